@@ -1,0 +1,48 @@
+# Every target takes all the .cpp files below its folder.
+macro(warpglass_glob_sources)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+endmacro()
+
+# warpglass_library(NAME DEPENDENCY...): the static library wg_NAME.
+function(warpglass_library name)
+  warpglass_glob_sources()
+  add_library(wg_${name} STATIC ${sources})
+  target_include_directories(wg_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(wg_${name} PUBLIC ${ARGN})
+endfunction()
+
+# warpglass_guest(NAME DEPENDENCY...): libwarpglass-NAME.so, which is loaded into the user's process. It exports what
+# the folder's exports.map lists, carries its own C++ runtime, and is never unloaded.
+function(warpglass_guest name)
+  warpglass_glob_sources()
+  set(target warpglass-${name})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  add_library(${target} MODULE ${sources})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--version-script=${exports},--no-undefined,--gc-sections,-z,nodelete)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPGLASS_GUEST_DIR})
+  install(TARGETS ${target} LIBRARY DESTINATION ${WARPGLASS_GUEST_DIR})
+endfunction()
+
+# warpglass_test(NAME DEPENDENCY...): the GoogleTest program NAME_test, from the folder's own .cpp files.
+function(warpglass_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_compile_definitions(${name}_test PRIVATE WARPGLASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                  WARPGLASS_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+# warpglass_embed(TARGET FILE NAME): lets TARGET's sources write `#include "NAME.inc"` for FILE as a string literal.
+function(warpglass_embed target file name)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,0 +1,109 @@
+#include "platform/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
+namespace wg::platform {
+namespace {
+
+[[noreturn]] void fail(const std::string& path, int code = errno) {
+  throw std::system_error(code, std::generic_category(), path);
+}
+
+class Descriptor {
+ public:
+  Descriptor(const std::string& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (number_ < 0) fail(path);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(number_); }
+
+  operator int() const { return number_; }
+
+ private:
+  int number_;
+};
+
+Mapping map(const std::string& path, int descriptor, uint64_t offset, size_t size, int protection, int flags) {
+  void* start = mmap(nullptr, size, protection, flags, descriptor, static_cast<off_t>(offset));
+  if (start == MAP_FAILED) fail(path);
+  return Mapping({static_cast<std::byte*>(start), size});
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+void Mapping::release(size_t offset, size_t size) const { madvise(bytes_.data() + offset, size, MADV_DONTNEED); }
+
+Mapping map_file(const std::string& path) {
+  const Descriptor file(path, O_RDONLY);
+  struct stat status {};
+  if (fstat(file, &status) != 0) fail(path);
+  if (S_ISDIR(status.st_mode)) fail(path, EISDIR);
+  if (status.st_size == 0) return {};
+  return map(path, file, 0, status.st_size, PROT_READ, MAP_PRIVATE);
+}
+
+bool create_private_file(const std::string& path) {
+  const int number = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (number < 0 && errno == EEXIST) return false;
+  if (number < 0) fail(path);
+  close(number);
+  return true;
+}
+
+Mapping reserve_and_map(const std::string& path, uint64_t offset, size_t size) {
+  // Growing a file past `ulimit -f` would kill the process with SIGXFSZ.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) fail(path, EFBIG);
+  const Descriptor file(path, O_RDWR);
+  int code = 0;
+  do {
+    code = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(size));
+  } while (code == EINTR);
+  if (code != 0) fail(path, code);
+  return map(path, file, offset, size, PROT_READ | PROT_WRITE, MAP_SHARED);
+}
+
+std::string read_file(const std::string& path) {
+  const Descriptor file(path, O_RDONLY);
+  std::string content;
+  char block[16384];
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file, block, sizeof block));
+    if (count < 0) fail(path);
+    if (count == 0) return content;
+    content.append(block, count);
+  }
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  while (!content.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(file, content.data(), content.size()));
+    if (count < 0) fail(path);
+    content.remove_prefix(count);
+  }
+}
+
+TemporaryFolder::TemporaryFolder()
+    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / "warpglass-XXXXXX")) {
+  if (mkdtemp(path_.data()) == nullptr) fail(path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace wg::platform

@@ -1,0 +1,64 @@
+// Files and their mappings. Failures throw std::system_error, with the path in the message.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace wg::platform {
+
+using Bytes = std::span<const std::byte>;
+
+inline Bytes bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+inline std::string_view text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+class Mapping {
+ public:
+  Mapping() = default;
+  explicit Mapping(std::span<std::byte> bytes) : bytes_(bytes) {}
+  Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+  Mapping& operator=(Mapping&& other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Mapping();
+
+  std::span<std::byte> bytes() const { return bytes_; }
+
+  // Gives back the memory of a part that has been read. It is loaded again if touched.
+  void release(size_t offset, size_t size) const;
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+Mapping map_file(const std::string& path);
+
+// Creates an empty file that only this user can read. False if the name is taken.
+bool create_private_file(const std::string& path);
+
+// Reserves disk space for a page-aligned part of a file, then maps it for writing, so that a full disk is an error
+// here and not a signal later. No descriptor stays open: the user's program may close or reuse any of them.
+Mapping reserve_and_map(const std::string& path, uint64_t offset, size_t size);
+
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, std::string_view content);
+
+// A private folder under the system's temporary folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace wg::platform

@@ -1,0 +1,12 @@
+#define FMT_HEADER_ONLY
+#include "platform/format.h"
+
+#include <fmt/format.h>
+
+namespace wg {
+
+std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
+
+}  // namespace wg

@@ -1,0 +1,40 @@
+#include "platform/self.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <filesystem>
+
+#include "platform/file.h"
+
+namespace wg::platform {
+
+uint32_t process_id() { return getpid(); }
+uint32_t parent_process_id() { return getppid(); }
+uint32_t thread_id() { return gettid(); }
+std::string executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::vector<std::string> command_line() {
+  const std::string packed = read_file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (size_t start = 0; start < packed.size(); start += words.back().size() + 1) words.emplace_back(&packed[start]);
+  return words;
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+uint64_t wall_clock_ns() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1'000'000'000ULL + now.tv_nsec;
+}
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+
+}  // namespace wg::platform

@@ -1,0 +1,24 @@
+// The calling process and thread.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wg::platform {
+
+uint32_t process_id();
+uint32_t parent_process_id();
+uint32_t thread_id();
+std::string executable_path();
+std::vector<std::string> command_line();
+std::optional<std::string> environment_variable(const std::string& name);
+
+// Nanoseconds since 1970: CUPTI's clock too.
+uint64_t wall_clock_ns();
+
+// `before` and `in_parent` surround a fork; `in_child` runs in the new process. Each may be null.
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+
+}  // namespace wg::platform

@@ -1,0 +1,1 @@
+warpglass_library(record wg_platform)

@@ -1,0 +1,70 @@
+#include "record/kernel_name.h"
+
+#include <cxxabi.h>
+
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+
+namespace wg::record {
+namespace {
+
+// The position of the bracket that opens the group with which `text` ends.
+size_t start_of_last_group(std::string_view text, char open, char close) {
+  int depth = 0;
+  int parentheses = 0;
+  for (size_t index = text.size(); index-- > 0;) {
+    const char letter = text[index];
+    // An angle bracket inside parentheses may be an operator.
+    if (open == '<') parentheses += static_cast<int>(letter == ')') - static_cast<int>(letter == '(');
+    if (parentheses != 0) continue;
+    if (letter == close) ++depth;
+    if (letter == open && --depth == 0) return index;
+  }
+  return text.size();
+}
+
+std::string_view bare_name_in(std::string_view signature) {
+  std::string_view name = signature.substr(0, signature.rfind(')') + 1);
+  name = name.substr(0, start_of_last_group(name, '(', ')'));
+  if (name.ends_with('>')) name = name.substr(0, start_of_last_group(name, '<', '>'));
+  while (name.ends_with(']') && name.rfind("[abi:") != std::string_view::npos) {
+    name = name.substr(0, name.rfind("[abi:"));
+  }
+  name = name.substr(name.find_last_of(": ") + 1);
+  return name.empty() ? signature : name;
+}
+
+// The function's own name, read from the start of the mangled one: the last length-prefixed part before any template
+// arguments. It serves when the demangler gives up, as it does on very long names.
+std::string_view bare_name_in_mangled(std::string_view mangled) {
+  std::string_view name = mangled;
+  std::string_view rest = mangled.substr(2);
+  const bool nested = rest.starts_with('N');
+  if (nested) rest.remove_prefix(1);
+  do {
+    if (rest.starts_with('L')) rest.remove_prefix(1);
+    size_t length = 0;
+    size_t digits = 0;
+    while (digits < rest.size() && length < rest.size() && std::isdigit(static_cast<unsigned char>(rest[digits]))) {
+      length = length * 10 + (rest[digits++] - '0');
+    }
+    if (length == 0 || digits + length > rest.size()) break;
+    name = rest.substr(digits, length);
+    rest.remove_prefix(digits + length);
+  } while (nested);
+  return name;
+}
+
+}  // namespace
+
+KernelName demangle_kernel(std::string_view mangled) {
+  const std::string name(mangled);
+  if (!name.starts_with("_Z")) return {name, name};
+  const std::unique_ptr<char, decltype(&std::free)> signature(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (signature == nullptr) return {std::string(bare_name_in_mangled(mangled)), name};
+  return {std::string(bare_name_in(signature.get())), signature.get()};
+}
+
+}  // namespace wg::record

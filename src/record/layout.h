@@ -1,0 +1,73 @@
+// The layout of a record file: a header page, then frames.
+//
+// The file is written through a shared mapping, and a frame's header is stored after its content, so whatever kills
+// the process leaves whole frames followed by zeros. No frame crosses the end of the mapped window: padding fills it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "record/records.h"
+
+namespace wg::record {
+
+// Running totals, kept in the header so that they outlive the process. Most causes are a gap between two of them.
+enum class Tally : uint32_t {
+  launches_attempted,
+  launches_rejected,  // By the driver or the simulator.
+  launches_before_start,
+  launches_outside_window,
+  launches_outside_range,
+  launches_other_name,
+  launches_skipped,
+  launches_past_count,
+  launches_admitted,  // By the filters.
+  launches_recorded,
+  launches_measured,  // With counters.
+  records_unwritten,  // The file could not grow.
+  records_dropped,    // By CUPTI.
+  records_untimed,
+};
+
+inline constexpr auto tally_names = std::to_array<std::string_view>({
+    "launches_attempted",
+    "launches_rejected",
+    "launches_before_start",
+    "launches_outside_window",
+    "launches_outside_range",
+    "launches_other_name",
+    "launches_skipped",
+    "launches_past_count",
+    "launches_admitted",
+    "launches_recorded",
+    "launches_measured",
+    "records_unwritten",
+    "records_dropped",
+    "records_untimed",
+});
+
+inline constexpr std::array<char, 8> file_magic = {'W', 'G', 'R', 'E', 'C', '0', '0', '1'};
+inline constexpr std::string_view file_extension = ".records";
+inline constexpr size_t header_bytes = 4096;
+inline constexpr size_t max_tail_bytes = size_t{1} << 30;
+
+struct FileHeader {
+  std::array<char, 8> magic;
+  std::array<uint64_t, 64> tallies;
+};
+
+struct alignas(8) FrameHeader {
+  Kind kind;
+  uint16_t record_bytes;
+  uint32_t tail_bytes;
+};
+
+constexpr size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+constexpr size_t frame_bytes(size_t record_bytes, size_t tail_bytes) {
+  return sizeof(FrameHeader) + round_up(record_bytes, 8) + round_up(tail_bytes, 8);
+}
+
+}  // namespace wg::record

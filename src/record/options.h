@@ -1,0 +1,56 @@
+// What warpglass tells a profiled process.
+//
+// A run has a private folder, named in the variable WARPGLASS_RUN. It holds the options, and each process's records.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wg::record {
+
+inline constexpr const char* run_folder_variable = "WARPGLASS_RUN";
+
+// Which launches enter the report. Each process counts its own launches.
+struct FilterOptions {
+  std::string kernel;  // A bare function name, or "regex:" and a pattern to search it for.
+  uint64_t skip = 0;
+  uint64_t count = UINT64_MAX;
+  std::string nvtx_range;
+  bool from_start = true;
+  uint64_t window_start = 0;  // From --delay and --duration, as times.
+  uint64_t window_end = UINT64_MAX;
+
+  friend bool operator==(const FilterOptions&, const FilterOptions&) = default;
+};
+
+// What the collector measures on a GPU.
+struct CounterOptions {
+  std::string set;  // Empty if only `metrics` are wanted.
+  std::vector<std::string> metrics;
+  bool all_launches = false;
+  std::string replay_mode;  // "kernel", "application", or empty to replay only where that is safe.
+  uint64_t application_pass = 0;
+
+  friend bool operator==(const CounterOptions&, const CounterOptions&) = default;
+};
+
+struct Options {
+  bool trace_only = false;
+  FilterOptions filter;
+  CounterOptions counters;
+  std::string simulated_gpu;  // A GPU's description in full; empty to suit the program's architecture.
+  // What a descendant needs in its environment to be profiled, as NAME=VALUE.
+  std::vector<std::string> environment;
+
+  friend bool operator==(const Options&, const Options&) = default;
+};
+
+void save_options(const std::string& run_folder, const Options& options);
+Options load_options(const std::string& run_folder);
+
+// The run that this process belongs to, if any.
+std::optional<std::string> current_run_folder();
+
+}  // namespace wg::record

@@ -1,0 +1,205 @@
+// What a profiled process tells warpglass.
+//
+// Each record is a plain struct, perhaps followed by a tail of bytes. Recordings made on GPUs are kept as test
+// fixtures, so kinds keep their numbers and structs only grow at the end; a reader takes a missing field as zero.
+// Times are nanoseconds on the process's clock: the wall clock on a GPU, and in simulation the virtual clock, which
+// starts from the wall clock. Records come in no particular order, but a Text precedes its first use.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace wg::record {
+
+enum class Kind : uint16_t {
+  padding = 1,
+  text,
+  process,
+  device,
+  launch,
+  launch_metrics,
+  site_metrics,
+  cubin,
+  api_call,
+  transfer,
+  allocation,
+  range_start,
+  range_end,
+  unified_memory,
+  evidence,
+};
+
+// A string, stored once in each file. 0 is the empty string.
+using TextId = uint32_t;
+using Shape = std::array<uint32_t, 3>;
+
+enum class Origin : uint32_t { measured, simulated, estimated };
+
+// Named as CUPTI names it, in base units.
+struct Metric {
+  TextId name;
+  Origin origin;
+  double value;
+};
+
+// Tail: the string.
+struct Text {
+  static constexpr Kind kind = Kind::text;
+  TextId id;
+};
+
+// Tail: the command line, each word ended by a zero byte.
+struct Process {
+  static constexpr Kind kind = Kind::process;
+  uint32_t pid;
+  uint32_t parent_pid;
+  uint64_t start;
+};
+
+// Tail: a Metric for each attribute, named as the columns of data/gpus.tsv are.
+struct Device {
+  static constexpr Kind kind = Kind::device;
+  uint32_t ordinal;
+  TextId name;
+  TextId chip;
+};
+
+// Identifies a launch in its process, and sorts launches into the order in which they were made.
+struct LaunchKey {
+  uint64_t correlation;  // Shared with the API call that made it.
+  uint64_t node;         // Tells the kernels of one graph launch apart; otherwise 0.
+
+  friend auto operator<=>(const LaunchKey&, const LaunchKey&) = default;
+};
+
+// How a launch's duration was obtained.
+enum class Timing : uint32_t {
+  none,       // It did not complete, or its times were lost.
+  traced,     // On a GPU, undisturbed.
+  replayed,   // On a GPU, alone and while counters were read. Its span on the timeline is not its duration.
+  estimated,  // By the simulator's time model.
+};
+
+// A kernel launch that passed the filters. A later record with the same key replaces an earlier one.
+struct Launch {
+  static constexpr Kind kind = Kind::launch;
+  LaunchKey key;
+  uint64_t start;
+  uint64_t end;
+  Timing timing;
+  TextId mangled_name;
+  uint32_t device;
+  uint32_t context;
+  uint32_t stream;
+  uint32_t graph;  // 0 outside a graph.
+  Shape grid;
+  Shape block;
+  uint32_t registers_per_thread;  // 0 if unknown.
+  uint32_t static_shared_bytes;
+  uint32_t dynamic_shared_bytes;
+  uint32_t local_bytes_per_thread;
+};
+
+// Tail: Metrics. Several records for one launch add to each other. The duration is end less start, unless
+// gpu__time_duration.sum is given here.
+struct LaunchMetrics {
+  static constexpr Kind kind = Kind::launch_metrics;
+  LaunchKey key;
+};
+
+// Tail: Metrics, for one instruction of a launch.
+struct SiteMetrics {
+  static constexpr Kind kind = Kind::site_metrics;
+  LaunchKey key;
+  uint64_t cubin;      // On a GPU, the Cubin in which warpglass looks up the line and the instruction; otherwise 0.
+  uint64_t offset;     // In `function`: bytes of machine code, or the index of a PTX instruction.
+  TextId function;     // Mangled.
+  TextId instruction;  // As in "st.global.f32 [%rd8], %f1".
+  TextId file;         // The innermost place outside CUDA's headers; 0 without line information.
+  uint32_t line;
+};
+
+// Tail: machine code that SiteMetrics refer to.
+struct Cubin {
+  static constexpr Kind kind = Kind::cubin;
+  uint64_t id;
+};
+
+enum class Api : uint32_t { runtime, driver };
+
+struct ApiCall {
+  static constexpr Kind kind = Kind::api_call;
+  uint64_t correlation;
+  uint64_t start;
+  uint64_t end;
+  TextId name;  // As the user writes it: "cudaMemcpy", with no suffix for a version or a default stream.
+  Api api;
+  uint32_t thread;
+  uint32_t result;
+};
+
+enum class Direction : uint32_t { unknown, host_to_device, device_to_host, device_to_device, host_to_host, peer, set };
+enum class Memory : uint32_t { unknown, pageable, pinned, device, array, managed };
+
+// A copy, or a memset.
+struct Transfer {
+  static constexpr Kind kind = Kind::transfer;
+  uint64_t correlation;
+  uint64_t start;
+  uint64_t end;
+  uint64_t bytes;
+  Direction direction;
+  Memory source;
+  Memory destination;
+  uint32_t device;
+  uint32_t context;
+  uint32_t stream;
+};
+
+struct Allocation {
+  static constexpr Kind kind = Kind::allocation;
+  uint64_t correlation;
+  uint64_t time;
+  uint64_t address;
+  int64_t bytes;  // Negative when freed.
+  Memory memory;
+  uint32_t device;
+};
+
+// An NVTX range. One that never ends lasts until the process's last record; a mark ends when it starts.
+struct RangeStart {
+  static constexpr Kind kind = Kind::range_start;
+  uint64_t id;
+  uint64_t time;
+  TextId name;
+  TextId domain;
+  uint32_t thread;
+};
+
+struct RangeEnd {
+  static constexpr Kind kind = Kind::range_end;
+  uint64_t id;
+  uint64_t time;
+};
+
+enum class PageEvent : uint32_t { host_to_device, device_to_host, device_to_device, cpu_fault, gpu_fault };
+
+struct UnifiedMemory {
+  static constexpr Kind kind = Kind::unified_memory;
+  uint64_t start;
+  uint64_t end;
+  uint64_t address;
+  uint64_t amount;  // Bytes migrated, or faults.
+  PageEvent event;
+  uint32_t device;
+};
+
+// Something seen that may explain an empty, partial or misleading profile: facts, never wording. The topic is the id of
+// the cause that it supports, where there is one. Tail: names and values in turn, each ended by a zero byte.
+struct Evidence {
+  static constexpr Kind kind = Kind::evidence;
+  uint64_t time;
+  TextId topic;
+};
+
+}  // namespace wg::record

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "platform/file.h"
+#include "record/layout.h"
+
+namespace wg::record {
+
+using Facts = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+// Appends records to a new file, from any thread. When the disk is full, records are counted and dropped.
+class Writer {
+ public:
+  // Creates the file in `folder`, and describes the calling process in it. Throws if it cannot.
+  explicit Writer(const std::string& folder);
+
+  template <class Record>
+  void append(const Record& record, platform::Bytes tail = {}) {
+    const std::lock_guard lock(mutex_);
+    append_frame(Record::kind, std::as_bytes(std::span(&record, 1)), tail);
+  }
+
+  template <class Record>
+  void append(const Record& record, std::span<const Metric> metrics) {
+    append(record, std::as_bytes(metrics));
+  }
+
+  TextId text(std::string_view content);
+  void evidence(std::string_view topic, Facts facts);
+
+  void count(Tally tally, uint64_t amount = 1) { tally_of(tally).fetch_add(amount, std::memory_order_relaxed); }
+  uint64_t total(Tally tally) const { return tally_of(tally).load(std::memory_order_relaxed); }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::atomic_ref<uint64_t> tally_of(Tally tally) const {
+    return std::atomic_ref(reinterpret_cast<FileHeader*>(header_.bytes().data())->tallies[static_cast<size_t>(tally)]);
+  }
+  void append_frame(Kind kind, platform::Bytes record, platform::Bytes tail);
+  bool map_next_window(size_t needed);
+
+  std::string path_;
+  platform::Mapping header_;
+  std::mutex mutex_;
+  platform::Mapping window_;
+  std::span<std::byte> unused_;
+  uint64_t file_bytes_ = header_bytes;
+  bool full_ = false;
+  std::map<std::string, TextId, std::less<>> texts_;
+  TextId last_text_ = 0;
+};
+
+}  // namespace wg::record
