@@ -1,0 +1,19 @@
+#include "platform/pages.h"
+
+#include <sys/mman.h>
+
+#include <new>
+
+namespace wg::platform {
+
+Pages::Pages(size_t size) : size_(size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  constexpr size_t worth_huge_pages = 4 << 20;
+  if (size >= worth_huge_pages) madvise(start, size, MADV_HUGEPAGE);
+  data_ = static_cast<std::byte*>(start);
+}
+
+Pages::~Pages() { munmap(data_, size_); }
+
+}  // namespace wg::platform

@@ -1,0 +1,1 @@
+warpglass_library(sim wg_platform)

@@ -1,0 +1,93 @@
+// What the simulator counts, for one instruction or a whole launch. docs/simulator.md gives the rules.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace wg::sim {
+
+enum class Counter : uint8_t {
+  warp_instructions,
+  thread_instructions,
+  branches,
+  divergent_branches,
+
+  global_load_requests,
+  global_load_sectors,
+  global_load_ideal_sectors,
+  global_store_requests,
+  global_store_sectors,
+  global_store_ideal_sectors,
+  global_atomic_requests,
+  global_atomic_sectors,
+  global_reduction_requests,
+  global_reduction_sectors,
+  local_load_requests,
+  local_load_sectors,
+  local_store_requests,
+  local_store_sectors,
+
+  shared_loads,
+  shared_load_wavefronts,
+  shared_load_conflicts,
+  shared_stores,
+  shared_store_wavefronts,
+  shared_store_conflicts,
+  shared_atomics,
+  shared_atomic_wavefronts,
+  shared_atomic_conflicts,
+
+  // In threads.
+  fadd,
+  fmul,
+  ffma,
+  dadd,
+  dmul,
+  dfma,
+  hadd,
+  hmul,
+  hfma,
+
+  // The rest have no metric, and feed the time model.
+  tag_lines,   // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
+  barriers,    // Arrivals of warps.
+  tensor_fma,  // Multiply-adds.
+
+  // Warp instructions by the unit that runs them. They leave out what ptxas folds away: moves, parameter loads.
+  pipe_alu,  // Integer, logic and comparison.
+  pipe_fma,  // Single precision and integer multiplication.
+  pipe_fp16,
+  pipe_fp64,
+  pipe_xu,  // Transcendentals, conversions and bit counts.
+  pipe_lsu,
+  pipe_tensor,
+  pipe_control,
+
+  end,
+};
+
+struct Counts {
+  std::array<uint64_t, static_cast<size_t>(Counter::end)> values{};
+
+  uint64_t& operator[](Counter counter) { return values[static_cast<size_t>(counter)]; }
+  uint64_t operator[](Counter counter) const { return values[static_cast<size_t>(counter)]; }
+  Counts& operator+=(const Counts& other);
+  friend bool operator==(const Counts&, const Counts&) = default;
+};
+
+struct Metric {
+  std::string_view name;  // As CUPTI names it. Static storage.
+  double value;
+  bool estimated;  // Otherwise simulated.
+};
+
+// Every metric, zeros and ratios too.
+std::vector<Metric> launch_metrics(const Counts& counts);
+
+// The sums that are not zero, and the conflicts of an instruction that used shared memory.
+std::vector<Metric> site_metrics(const Counts& counts);
+
+}  // namespace wg::sim

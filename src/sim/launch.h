@@ -1,0 +1,102 @@
+// Runs one kernel to its end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/counts.h"
+#include "sim/memory.h"
+#include "sim/module.h"
+
+namespace wg::sim {
+
+// The vector instructions that the fast paths may use. With `none`, every instruction takes its plain path.
+enum class FastPaths : uint8_t { none, avx2, avx512 };
+FastPaths best_fast_paths();
+
+struct LaunchConfig {
+  Shape grid{1, 1, 1};
+  Shape block{1, 1, 1};  // At most 1024 threads.
+  uint32_t dynamic_shared_bytes = 0;
+  std::span<const std::byte> parameters;  // Laid out as Kernel::parameters says.
+
+  uint32_t multiprocessors = 1;
+  uint32_t resident_blocks = 1024;  // How many blocks the GPU holds at once, and so may wait for each other.
+  bool cooperative = false;         // Gives the kernel a workspace for grid barriers.
+  uint64_t launch_number = 0;       // %gridid
+
+  // %globaltimer and %clock64 start here, and advance with the instructions that a warp executes.
+  uint64_t start_ns = 0;
+  double clock_ghz = 1.5;
+
+  // Called from any of the launch's threads, one call at a time. Either may be empty.
+  std::function<void(std::string_view text)> print;    // Once for each thread's printf.
+  std::function<void(uint64_t blocks_done)> progress;  // A few times a second at most.
+
+  uint32_t threads = 0;  // 0: one for each core of the affinity mask.
+  FastPaths fast_paths = best_fast_paths();
+};
+
+// One PTX instruction. Valid as long as its Module, and the same object in every launch of a kernel.
+struct Site {
+  std::string_view function;  // Mangled.
+  uint32_t index = 0;         // Among the function's instructions.
+  std::string instruction;    // As in "st.global.f32 [%rd8], %f1".
+  std::string_view file;      // The innermost place outside CUDA's headers; empty without line information.
+  uint32_t line = 0;
+};
+
+enum class FaultKind : uint8_t {
+  illegal_address,
+  misaligned_address,
+  out_of_bounds,  // Only in LaunchResult::out_of_bounds.
+  trap,
+  assertion,  // The message is what CUDA prints, a line for each thread; the caller prints it.
+  deadlock,
+  stack_overflow,
+  unsupported,  // An instruction or function that we lack, or PTX that we cannot read.
+};
+
+struct Fault {
+  FaultKind kind = FaultKind::trap;
+  std::string message;         // As in "4-byte global read at 0x7f00a0000400".
+  const Site* site = nullptr;  // Null if the kernel could not be decoded.
+  Shape block{};
+  Shape thread{};
+  uint64_t address = 0;
+  std::optional<Allocation> nearest;
+};
+
+struct SiteCounts {
+  const Site* site;
+  Counts counts;
+};
+
+struct LaunchResult {
+  std::optional<Fault> fault;        // It ended the launch, and the counts are partial.
+  std::vector<Fault> out_of_bounds;  // The first stray access of each instruction that made one.
+
+  Counts totals;
+  std::vector<SiteCounts> sites;  // Each instruction that ran.
+
+  // Global memory touched at least once, in whole sectors.
+  uint64_t distinct_bytes_read = 0;
+  uint64_t distinct_bytes_written = 0;
+
+  // The latest time since the start that a thread read from a clock, or slept until: the kernel lasts at least so long.
+  uint64_t observed_ns = 0;
+
+  // The kernel read what other blocks may have been writing, so its counts can differ between runs.
+  bool order_dependent = false;
+};
+
+// Several threads may launch at once. The caller has checked the shapes against the GPU's limits.
+LaunchResult launch(const Kernel& kernel, const LaunchConfig& config);
+
+}  // namespace wg::sim

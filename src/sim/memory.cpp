@@ -1,0 +1,72 @@
+#include "sim/memory.h"
+
+#include <iterator>
+#include <new>
+
+#include "platform/pages.h"
+
+namespace wg::sim {
+
+uint64_t Allocation::distance_to(uint64_t other) const {
+  if (other < address) return address - other;
+  return other - address < size ? 0 : other - address - size + 1;
+}
+
+DeviceMemory::DeviceMemory() = default;
+DeviceMemory::~DeviceMemory() = default;
+
+uint64_t DeviceMemory::allocate(uint64_t size, MemoryKind kind, std::string name) {
+  if (size > UINT64_MAX / 2) return 0;
+  std::unique_ptr<platform::Pages> pages;
+  try {
+    pages = std::make_unique<platform::Pages>(size + 2 * margin);
+  } catch (const std::bad_alloc&) {
+    return 0;
+  }
+  const uint64_t address = reinterpret_cast<uint64_t>(pages->data()) + margin;
+  const std::lock_guard lock(mutex_);
+  entries_[address] = {{address, size, kind, std::move(name)}, std::move(pages)};
+  return address;
+}
+
+bool DeviceMemory::register_host(uint64_t address, uint64_t size) {
+  const std::lock_guard lock(mutex_);
+  const auto after = entries_.lower_bound(address);
+  if (after != entries_.end() && after->first - address < size) return false;
+  if (after != entries_.begin() && std::prev(after)->second.allocation.holds(address, 1)) return false;
+  return entries_.emplace(address, Entry{{address, size, MemoryKind::registered}}).second;
+}
+
+bool DeviceMemory::release(uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  auto node = entries_.extract(address);
+  if (node && leases_ > 0) retired_.push_back(std::move(node.mapped().pages));
+  return !node.empty();
+}
+
+std::optional<Allocation> DeviceMemory::find(uint64_t address) const {
+  auto allocation = nearest(address);
+  return allocation && allocation->holds(address, 1) ? allocation : std::nullopt;
+}
+
+std::optional<Allocation> DeviceMemory::nearest(uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  if (entries_.empty()) return std::nullopt;
+  const auto after = entries_.upper_bound(address);
+  if (after == entries_.begin()) return after->second.allocation;
+  const Allocation& before = std::prev(after)->second.allocation;
+  if (after == entries_.end()) return before;
+  return before.distance_to(address) <= after->first - address ? before : after->second.allocation;
+}
+
+DeviceMemory::Lease::Lease(DeviceMemory& memory) : memory_(memory) {
+  const std::lock_guard lock(memory_.mutex_);
+  ++memory_.leases_;
+}
+
+DeviceMemory::Lease::~Lease() {
+  const std::lock_guard lock(memory_.mutex_);
+  if (--memory_.leases_ == 0) memory_.retired_.clear();
+}
+
+}  // namespace wg::sim

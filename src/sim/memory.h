@@ -1,0 +1,79 @@
+// The memory that kernels may touch. A device address is the host address of the same bytes, so copies are memcpy and
+// managed or pinned memory needs no translation; what keeps kernels out of the rest of the process is this table.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wg::platform {
+class Pages;
+}
+
+namespace wg::sim {
+
+enum class MemoryKind : uint8_t { device, pinned, managed, registered, variable, heap };
+
+struct Allocation {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  MemoryKind kind = MemoryKind::device;
+  std::string name;  // Of a module's variable.
+
+  bool holds(uint64_t start, uint64_t bytes) const { return bytes <= size && start - address <= size - bytes; }
+  uint64_t distance_to(uint64_t other) const;
+};
+
+// Thread-safe.
+class DeviceMemory {
+ public:
+  // Spare bytes on both sides of what `allocate` returns. A GPU lets an access this close pass, so we only report it.
+  static constexpr uint64_t margin = 64 << 10;
+
+  DeviceMemory();
+  ~DeviceMemory();
+
+  // Zeroed and page-aligned. Returns 0 if the host has no room.
+  uint64_t allocate(uint64_t size, MemoryKind kind = MemoryKind::device, std::string name = {});
+
+  // Lets kernels use memory that the caller owns. False if it overlaps an allocation.
+  bool register_host(uint64_t address, uint64_t size);
+
+  // Frees or unregisters the allocation that starts at `address`. False if there is none.
+  bool release(uint64_t address);
+
+  std::optional<Allocation> find(uint64_t address) const;
+  std::optional<Allocation> nearest(uint64_t address) const;
+
+  // While a launch holds one, released memory stays mapped: a racing free cannot crash the process.
+  class Lease {
+   public:
+    explicit Lease(DeviceMemory& memory);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+   private:
+    DeviceMemory& memory_;
+  };
+
+ private:
+  struct Entry {
+    Allocation allocation;
+    std::unique_ptr<platform::Pages> pages;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<uint64_t, Entry> entries_;
+  std::vector<std::unique_ptr<platform::Pages>> retired_;
+  int leases_ = 0;
+};
+
+inline std::byte* host_pointer(uint64_t address) { return reinterpret_cast<std::byte*>(address); }
+
+}  // namespace wg::sim

@@ -1,0 +1,69 @@
+// PTX loaded into device memory: its variables, and its kernels, which are decoded when first launched.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/memory.h"
+
+namespace wg::sim {
+
+using Shape = std::array<uint32_t, 3>;
+
+class Image;
+
+struct Parameter {
+  uint32_t offset;
+  uint32_t size;
+};
+
+// Valid as long as its Module.
+struct Kernel {
+  std::string name;  // Mangled.
+  std::vector<Parameter> parameters;
+  uint32_t parameter_bytes = 0;
+  uint32_t max_threads = 0;    // From __launch_bounds__; 0 if not given.
+  uint32_t max_registers = 0;  // From .maxnreg; 0 if not given.
+  Shape required_block{};      // From .reqntid; zeros if not given.
+  Image* image = nullptr;
+  uint32_t function = 0;
+};
+
+struct KernelResources {
+  uint32_t static_shared_bytes = 0;
+  uint32_t local_bytes_per_thread = 0;
+};
+
+// Decodes the kernel. Throws ptx::Error if its text is wrong.
+KernelResources resources_of(const Kernel& kernel);
+
+struct Symbol {
+  uint64_t address;
+  uint64_t size;
+  bool constant;
+  bool managed;
+};
+
+// Thread-safe.
+class Module {
+ public:
+  // Several texts are linked to each other, as -rdc=true needs. Throws ptx::Error, a std::runtime_error whose message
+  // names the place, or std::bad_alloc if the variables do not fit. `memory` must outlive the module.
+  Module(DeviceMemory& memory, std::vector<std::string> ptx_texts);
+  ~Module();
+
+  const Kernel* find_kernel(std::string_view mangled_name) const;
+
+  // A __device__, __constant__ or __managed__ variable.
+  std::optional<Symbol> find_symbol(std::string_view mangled_name) const;
+
+ private:
+  std::unique_ptr<Image> image_;
+};
+
+}  // namespace wg::sim
