@@ -1,0 +1,1 @@
+warpglass_library(nvtx wg_record cuda_headers)

@@ -1,0 +1,1 @@
+warpglass_test(nvtx wg_nvtx)
