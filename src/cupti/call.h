@@ -1,0 +1,62 @@
+// A function of one of NVIDIA's libraries, found at run time. All of them return 0 for success.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "platform/library.h"
+
+namespace wg::cupti {
+
+// What a call returns when this release of the library lacks it.
+inline constexpr int function_missing = -1;
+
+class Error : public std::runtime_error {
+ public:
+  Error(const char* call, int code)
+      : std::runtime_error(call + (code == function_missing ? " is missing" : " returned " + std::to_string(code))),
+        call_(call),
+        code_(code) {}
+
+  const char* call() const { return call_; }
+  int code() const { return code_; }
+
+ private:
+  const char* call_;
+  int code_;
+};
+
+template <class Signature>
+class Call;
+
+template <class Result, class... Parameters>
+class Call<Result(Parameters...)> {
+ public:
+  Call(const platform::Library& library, const char* name)
+      : name_(name), function_(library.function<Result(Parameters...)>(name)) {}
+
+  explicit operator bool() const { return function_ != nullptr; }
+
+  // Throws Error.
+  void operator()(Parameters... arguments) const {
+    if (const int code = attempt(arguments...); code != 0) throw Error(name_, code);
+  }
+
+  int attempt(Parameters... arguments) const {
+    return function_ == nullptr ? function_missing : static_cast<int>(function_(arguments...));
+  }
+
+ private:
+  const char* name_;
+  Result (*function_)(Parameters...);
+};
+
+}  // namespace wg::cupti
+
+// A member, in a table whose first member is `library`. The header's declaration gives its type.
+#define WG_CALL(member, function) \
+  ::wg::cupti::Call<decltype(function)> member { library, #function }
+
+// Parameter structs grow at the end. Giving the size up to the last field in use suits every release that has it.
+#define WG_PARAMS(Type, last_field) \
+  Type { offsetof(Type, last_field) + sizeof(Type::last_field) }  // NOLINT(bugprone-sizeof-expression)

@@ -1,0 +1,39 @@
+// From --set and --metrics to what one chip collects.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cupti/chip.h"
+
+namespace wg::cupti {
+
+struct UnknownMetric {
+  std::string name;
+  std::string nearest;
+};
+
+struct Selection {
+  std::vector<Configuration> configurations;       // Each is collected in passes of its own.
+  std::map<std::string, std::string> usual_names;  // For metrics that this chip names in its own way.
+  std::vector<UnknownMetric> unknown;              // Of those asked for by name.
+
+  size_t passes() const;
+  const std::string& reported_name(const std::string& metric) const;
+};
+
+// `set` may be empty. A metric without a suffix gets the usual one for its type.
+Selection select_metrics(const Chip& chip, std::string_view set, const std::vector<std::string>& metrics);
+
+// The name under which `chip` collects `metric`, if it can.
+std::optional<std::string> collectable_name(const Chip& chip, const std::string& metric);
+
+// The collectable name that is fewest edits away.
+std::string nearest_metric(const Chip& chip, const std::string& metric);
+
+// Launch statistics, occupancy and the like, which warpglass works out without counters.
+bool needs_no_counter(std::string_view metric);
+
+}  // namespace wg::cupti

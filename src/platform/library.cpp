@@ -1,0 +1,56 @@
+#include "platform/library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+
+#include <stdexcept>
+
+namespace wg::platform {
+
+Library Library::open(const std::string& path) {
+  void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) throw std::runtime_error(dlerror());
+  return Library(handle);
+}
+
+std::optional<Library> Library::try_open(const std::string& path) {
+  try {
+    return open(path);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+void* Library::symbol(const char* name) const {
+  void* address = dlsym(handle_, name);
+  if (address == nullptr) dlerror();  // The program must not find our failure there.
+  return address;
+}
+
+std::string Library::path() const {
+  link_map* entry = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, &entry);
+  return entry->l_name;
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* list) {
+        if (*info->dlpi_name != '\0') static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+std::vector<std::string> matching_files(const std::string& pattern) {
+  glob_t found{};
+  glob(pattern.c_str(), 0, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+}  // namespace wg::platform
