@@ -1,0 +1,64 @@
+#include "binary/cubin.h"
+
+#include <algorithm>
+
+namespace wg::binary {
+namespace {
+
+constexpr uint8_t kernel_symbol_flag = 0x10;
+
+// .nv.info is a list of attributes. Only those of one format have a payload, which here is a symbol and a value.
+struct InfoHeader {
+  uint8_t format;
+  uint8_t attribute;
+  uint16_t payload_bytes;
+};
+constexpr uint8_t sized_format = 4;
+constexpr uint8_t frame_size_attribute = 0x11;
+constexpr uint8_t stack_size_attribute = 0x12;
+constexpr uint8_t register_count_attribute = 0x2F;
+
+// By symbol index.
+std::map<uint32_t, KernelResources> read_info(Bytes info) {
+  std::map<uint32_t, KernelResources> functions;
+  for (size_t offset = 0; offset < info.size();) {
+    const auto header = read<InfoHeader>(info, offset);
+    const Bytes payload = slice(info, offset + sizeof header, header.format == sized_format ? header.payload_bytes : 0);
+    offset += sizeof header + payload.size();
+    if (payload.size() != 8) continue;
+    KernelResources& function = functions[read<uint32_t>(payload, 0)];
+    const auto value = read<uint32_t>(payload, 4);
+    if (header.attribute == register_count_attribute) function.registers = value;
+    const bool is_stack = header.attribute == frame_size_attribute || header.attribute == stack_size_attribute;
+    // Recursion leaves the size of the whole stack unknown.
+    if (is_stack && value != UINT32_MAX) function.local_bytes = std::max(function.local_bytes, value);
+  }
+  return functions;
+}
+
+}  // namespace
+
+std::map<std::string, KernelResources, std::less<>> kernels_in(const ElfFile& cubin) {
+  const Section* info = cubin.section(".nv.info");
+  auto functions = read_info(info == nullptr ? Bytes() : info->content);
+  std::map<std::string, KernelResources, std::less<>> kernels;
+  const std::vector<Symbol> symbols = cubin.symbols();
+  for (uint32_t index = 0; index < symbols.size(); ++index) {
+    const Symbol& symbol = symbols[index];
+    if (symbol.is_function && symbol.section != 0 && (symbol.other & kernel_symbol_flag) != 0) {
+      kernels.emplace(symbol.name, functions[index]);
+    }
+  }
+
+  // From sm_90 on, each kernel's shared memory begins with the driver's part.
+  constexpr std::string_view shared_prefix = ".nv.shared.";
+  const uint64_t reserved = cubin.section(".nv.shared.reserved.0") == nullptr ? 0 : 1024;
+  for (const Section& section : cubin.sections()) {
+    if (!section.name.starts_with(shared_prefix)) continue;
+    const auto kernel = kernels.find(section.name.substr(shared_prefix.size()));
+    if (kernel != kernels.end()) kernel->second.shared_bytes = section.size - std::min(section.size, reserved);
+  }
+  return kernels;
+}
+
+}  // namespace wg::binary

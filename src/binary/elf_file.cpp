@@ -1,0 +1,118 @@
+#include "binary/elf_file.h"
+
+#include <algorithm>
+
+namespace wg::binary {
+namespace {
+
+struct SectionHeader {
+  uint32_t name;
+  uint32_t type;
+  uint64_t flags;
+  uint64_t address;
+  uint64_t offset;
+  uint64_t size;
+  uint32_t link;
+  uint32_t info;
+  uint64_t alignment;
+  uint64_t entry_size;
+};
+
+struct SymbolEntry {
+  uint32_t name;
+  uint8_t info;
+  uint8_t other;
+  uint16_t section;
+  uint64_t value;
+  uint64_t size;
+};
+
+struct DynamicEntry {
+  uint64_t tag;
+  uint64_t value;
+};
+
+constexpr uint32_t symbol_table_type = 2;
+constexpr uint32_t dynamic_type = 6;
+constexpr uint32_t no_bits_type = 8;
+constexpr uint32_t dynamic_symbol_table_type = 11;
+constexpr uint32_t first_processor_type = 0x70000000;
+
+// Relocatable cubins give their shared, local and zeroed global memory types of their own, with a size but no bytes.
+Bytes content_of(Bytes file, const SectionHeader& header) {
+  const bool in_file = header.offset <= file.size() && header.size <= file.size() - header.offset;
+  if (header.type == 0 || header.type == no_bits_type || (header.type >= first_processor_type && !in_file)) return {};
+  return slice(file, header.offset, header.size);
+}
+
+}  // namespace
+
+bool is_elf(Bytes bytes) { return platform::text_of(bytes).starts_with("\177ELF"); }
+
+ElfFile::ElfFile(Bytes bytes) {
+  if (!platform::text_of(bytes).starts_with("\177ELF\2\1")) throw Malformed("it is not 64-bit little-endian ELF");
+  const auto table_offset = read<uint64_t>(bytes, 40);
+  if (table_offset == 0) return;
+
+  // Numbers too large for the file's header are kept in the first section's.
+  const auto first = read<SectionHeader>(bytes, table_offset);
+  const auto short_count = read<uint16_t>(bytes, 60);
+  const auto short_names_index = read<uint16_t>(bytes, 62);
+  const uint64_t count = short_count == 0 ? first.size : short_count;
+  const uint64_t names_index = short_names_index == UINT16_MAX ? first.link : short_names_index;
+
+  const Bytes table = slice(bytes, table_offset, std::min<uint64_t>(count, bytes.size()) * sizeof first);
+  const Bytes names = content_of(bytes, read<SectionHeader>(table, names_index * sizeof first));
+  sections_.reserve(count);
+  for (size_t offset = 0; offset < table.size(); offset += sizeof first) {
+    const auto header = read<SectionHeader>(table, offset);
+    sections_.push_back({string_at(names, header.name), header.type, header.address, header.size, header.link,
+                         header.info, content_of(bytes, header)});
+  }
+}
+
+const Section* ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &Section::name);
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+std::vector<Symbol> ElfFile::symbols() const { return symbols_in(section_of_type(symbol_table_type)); }
+std::vector<Symbol> ElfFile::dynamic_symbols() const { return symbols_in(section_of_type(dynamic_symbol_table_type)); }
+
+std::vector<std::string_view> ElfFile::needed_libraries() const {
+  constexpr uint64_t needed_tag = 1;
+  std::vector<std::string_view> libraries;
+  const Section* table = section_of_type(dynamic_type);
+  if (table == nullptr) return libraries;
+  for (size_t offset = 0; offset < table->content.size(); offset += sizeof(DynamicEntry)) {
+    const auto entry = read<DynamicEntry>(table->content, offset);
+    if (entry.tag == needed_tag) libraries.push_back(string_at(strings_for(*table), entry.value));
+  }
+  return libraries;
+}
+
+const Section* ElfFile::section_of_type(uint32_t type) const {
+  const auto found = std::ranges::find(sections_, type, &Section::type);
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+Bytes ElfFile::strings_for(const Section& table) const {
+  if (table.link >= sections_.size()) throw Malformed("a table's names are in a section that does not exist");
+  return sections_[table.link].content;
+}
+
+std::vector<Symbol> ElfFile::symbols_in(const Section* table) const {
+  constexpr uint8_t function_type = 2;
+  std::vector<Symbol> symbols;
+  if (table == nullptr) return symbols;
+  const Bytes names = strings_for(*table);
+  symbols.reserve(table->content.size() / sizeof(SymbolEntry));
+  for (size_t offset = 0; offset < table->content.size(); offset += sizeof(SymbolEntry)) {
+    const auto entry = read<SymbolEntry>(table->content, offset);
+    symbols.push_back({string_at(names, entry.name), entry.value, entry.size, entry.section,
+                       (entry.info & 0xF) == function_type, entry.other});
+  }
+  return symbols;
+}
+
+}  // namespace wg::binary

@@ -1,0 +1,105 @@
+#include "binary/fatbin.h"
+
+#include <lz4.h>
+#include <zstd.h>
+
+namespace wg::binary {
+namespace {
+
+constexpr uint32_t fatbin_magic = 0xBA55ED50;
+
+struct EntryHeader {
+  uint16_t kind;
+  uint16_t version;
+  uint32_t header_bytes;
+  uint64_t payload_bytes;
+  uint32_t compressed_bytes;
+  uint32_t options_offset;
+  uint32_t code_version;
+  uint32_t architecture;
+  uint64_t name;
+  uint64_t flags;
+  uint64_t reserved;
+  uint64_t expanded_bytes;
+};
+
+constexpr uint16_t ptx_kind = 1;
+constexpr uint16_t cubin_kind = 2;
+constexpr uint64_t lz4_flag = 0x2000;
+constexpr uint64_t zstd_flag = 0x8000;
+constexpr uint64_t exact_flag = 0x100000;
+constexpr uint64_t family_flag = 0x200000;
+
+Image image_of(const EntryHeader& header, Bytes payload) {
+  Image image{header.kind == ptx_kind ? ImageKind::ptx : ImageKind::cubin, Target{header.architecture},
+              Compression::none, payload, payload.size()};
+  if ((header.flags & family_flag) != 0) image.target.scope = Target::Scope::family;
+  if ((header.flags & exact_flag) != 0) image.target.scope = Target::Scope::exact;
+  if ((header.flags & (lz4_flag | zstd_flag)) != 0) {
+    image.compression = (header.flags & zstd_flag) != 0 ? Compression::zstd : Compression::lz4;
+    image.stored = slice(payload, 0, header.compressed_bytes);
+    image.expanded_bytes = header.expanded_bytes;
+  }
+  return image;
+}
+
+}  // namespace
+
+std::string Target::name() const {
+  return std::to_string(architecture) + (scope == Scope::exact ? "a" : scope == Scope::family ? "f" : "");
+}
+
+bool Image::runs_on(uint32_t architecture) const {
+  if (target.scope == Target::Scope::exact) return architecture == target.architecture;
+  const bool crosses_generations = kind == ImageKind::ptx && target.scope == Target::Scope::portable;
+  return architecture >= target.architecture && (crosses_generations || architecture / 10 == target.architecture / 10);
+}
+
+std::string Image::expand() const {
+  if (expanded_bytes > max_image_bytes || stored.size() > max_image_bytes) {
+    throw Malformed("an image in its fatbin is larger than 1 GiB");
+  }
+  const std::string_view source = platform::text_of(stored);
+  std::string content = compression == Compression::none ? std::string(source) : std::string(expanded_bytes, '\0');
+  size_t size = content.size();
+  if (compression == Compression::zstd) size = ZSTD_decompress(content.data(), size, source.data(), source.size());
+  if (compression == Compression::lz4) size = LZ4_decompress_safe(source.data(), content.data(), source.size(), size);
+  if (size != content.size()) throw Malformed("a compressed image in its fatbin is damaged");
+  if (kind == ImageKind::ptx) content.resize(std::strlen(content.c_str()));
+  return content;
+}
+
+bool is_fatbin(Bytes bytes) { return bytes.size() >= fatbin_header_bytes && read<uint32_t>(bytes, 0) == fatbin_magic; }
+
+uint64_t fatbin_size(Bytes header) {
+  if (!is_fatbin(header)) throw Malformed("its device code is not a fatbin");
+  const auto header_bytes = read<uint16_t>(header, 6);
+  const auto payload_bytes = read<uint64_t>(header, 8);
+  if (header_bytes < fatbin_header_bytes || payload_bytes > INT64_MAX) throw Malformed("a fatbin's size is wrong");
+  return header_bytes + payload_bytes;
+}
+
+std::vector<Image> images_in(Bytes fatbin) {
+  Bytes rest = slice(fatbin, 0, fatbin_size(fatbin)).subspan(read<uint16_t>(fatbin, 6));
+  std::vector<Image> images;
+  while (!rest.empty()) {
+    const auto header = read<EntryHeader>(rest, 0);
+    if (header.header_bytes < sizeof header) throw Malformed("a fatbin entry's header is too short");
+    const Bytes payload = slice(rest, header.header_bytes, header.payload_bytes);
+    if (header.kind == ptx_kind || header.kind == cubin_kind) images.push_back(image_of(header, payload));
+    rest = rest.subspan(header.header_bytes + payload.size());
+  }
+  return images;
+}
+
+std::vector<Bytes> split_fatbins(Bytes section) {
+  std::vector<Bytes> fatbins;
+  while (!section.empty()) {
+    const bool is_padding = section[0] == std::byte{0};
+    if (!is_padding) fatbins.push_back(slice(section, 0, fatbin_size(section)));
+    section = section.subspan(is_padding ? 1 : fatbins.back().size());
+  }
+  return fatbins;
+}
+
+}  // namespace wg::binary

@@ -1,0 +1,56 @@
+// Fatbins: nvcc's containers of PTX and machine code, one for each source file. Anything here may throw Malformed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/bytes.h"
+
+namespace wg::binary {
+
+inline constexpr uint64_t max_image_bytes = uint64_t{1} << 30;
+
+// What code was built for, as in sm_86, sm_90a or sm_100f.
+struct Target {
+  enum class Scope { portable, family, exact };
+
+  uint32_t architecture;
+  Scope scope = Scope::portable;
+
+  std::string name() const;  // "90a"
+
+  friend auto operator<=>(const Target&, const Target&) = default;
+};
+
+enum class ImageKind { ptx, cubin };
+enum class Compression { none, lz4, zstd };
+
+struct Image {
+  ImageKind kind;
+  Target target;
+  Compression compression;
+  Bytes stored;
+  uint64_t expanded_bytes;
+
+  // Whether a GPU of this architecture could load it.
+  bool runs_on(uint32_t architecture) const;
+
+  // The PTX text or the cubin's bytes.
+  std::string expand() const;
+};
+
+bool is_fatbin(Bytes bytes);
+
+// The size of the fatbin that begins with `header`, for one in memory whose end is not known.
+inline constexpr size_t fatbin_header_bytes = 16;
+uint64_t fatbin_size(Bytes header);
+
+// The PTX and cubins of one fatbin. Other entries, such as link-time code, are left out.
+std::vector<Image> images_in(Bytes fatbin);
+
+// The fatbins that a section holds end to end.
+std::vector<Bytes> split_fatbins(Bytes section);
+
+}  // namespace wg::binary

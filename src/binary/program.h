@@ -1,0 +1,31 @@
+// What a file on disk holds of CUDA.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "binary/elf_file.h"
+#include "binary/fatbin.h"
+
+namespace wg::binary {
+
+enum class Runtime {
+  none,
+  shared,     // From libcudart.so, or else left for the linker to find.
+  linked_in,  // Static, or this is libcudart.so itself.
+  stripped,   // Static, and without the symbols that say where.
+};
+
+// Views point into the bytes given.
+struct Program {
+  std::vector<Bytes> fatbins;  // With those of -rdc=true, before linking.
+  Runtime runtime = Runtime::none;
+  std::vector<std::string_view> needed_libraries;
+};
+
+// Takes a program, a shared or static library, an object or a fatbin; any other file holds nothing. Throws Malformed.
+Program inspect_program(Bytes file);
+
+Runtime runtime_in(const ElfFile& file);
+
+}  // namespace wg::binary

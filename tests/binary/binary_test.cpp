@@ -1,0 +1,117 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+#include "binary/cubin.h"
+#include "binary/program.h"
+
+namespace wg::binary {
+namespace {
+
+using platform::bytes_of;
+using testing::HasSubstr;
+
+std::string built(const std::string& name) { return platform::read_file(WARPGLASS_BUILD_DIR "/tests/binary/" + name); }
+
+std::vector<Image> all_images(const std::string& file) {
+  std::vector<Image> images;
+  for (const Bytes fatbin : inspect_program(bytes_of(file)).fatbins) {
+    std::ranges::copy(images_in(fatbin), std::back_inserter(images));
+  }
+  return images;
+}
+
+Image last_image(const std::string& file, ImageKind kind) {
+  std::vector<Image> images = all_images(file);
+  std::erase_if(images, [&](const Image& image) { return image.kind != kind; });
+  return images.at(images.size() - 1);
+}
+
+auto kernels_of(const std::string& file) {
+  const std::string cubin = last_image(file, ImageKind::cubin).expand();
+  return kernels_in(ElfFile(bytes_of(cubin)));
+}
+
+TEST(Program, AStaticRuntimeIsFoundOrKnownToBeStripped) {
+  const std::string file = built("program");
+  const Program program = inspect_program(bytes_of(file));
+  EXPECT_EQ(program.runtime, Runtime::linked_in);
+  EXPECT_THAT(program.needed_libraries, testing::Contains("libc.so.6"));
+  EXPECT_EQ(inspect_program(bytes_of(built("stripped"))).runtime, Runtime::stripped);
+}
+
+TEST(Program, OtherFilesHoldNoCuda) {
+  for (const std::string& file : {std::string(), std::string("#!/bin/sh\n"), built("binary_test")}) {
+    const Program program = inspect_program(bytes_of(file));
+    EXPECT_EQ(program.runtime, Runtime::none);
+    EXPECT_TRUE(program.fatbins.empty());
+  }
+}
+
+TEST(Fatbin, PtxExpandsFromEachContainerAndCompression) {
+  for (const auto& [name, compression, target] : {std::tuple{"program", Compression::zstd, "86"},
+                                                  {"library.a", Compression::zstd, "75"},
+                                                  {"lz4.fatbin", Compression::lz4, "90a"}}) {
+    const std::string file = built(name);
+    const Image image = last_image(file, ImageKind::ptx);
+    EXPECT_EQ(image.compression, compression) << name;
+    EXPECT_EQ(image.target.name(), target);
+    EXPECT_THAT(image.expand(), HasSubstr(".entry tiled("));
+    EXPECT_EQ(image.expand().find('\0'), std::string::npos);
+  }
+}
+
+TEST(Fatbin, OnlyPortablePtxRunsOnLaterGenerations) {
+  using enum Target::Scope;
+  EXPECT_TRUE((Image{ImageKind::ptx, {80}}.runs_on(120)));
+  EXPECT_FALSE((Image{ImageKind::ptx, {86}}.runs_on(80)));
+  EXPECT_TRUE((Image{ImageKind::cubin, {80}}.runs_on(89)));
+  EXPECT_FALSE((Image{ImageKind::cubin, {80}}.runs_on(90)));
+  EXPECT_TRUE((Image{ImageKind::ptx, {100, family}}.runs_on(103)));
+  EXPECT_FALSE((Image{ImageKind::ptx, {100, family}}.runs_on(120)));
+  EXPECT_FALSE((Image{ImageKind::ptx, {100, exact}}.runs_on(103)));
+}
+
+TEST(Fatbin, AHugeImageIsRefusedBeforeItIsExpanded) {
+  const Image image{ImageKind::ptx, {75}, Compression::zstd, {}, max_image_bytes + 1};
+  EXPECT_THAT([&] { image.expand(); }, testing::ThrowsMessage<Malformed>(HasSubstr("1 GiB")));
+}
+
+TEST(Cubin, KernelsHaveTheirResourcesWithoutTheDriversSharedMemory) {
+  for (const char* name : {"program", "library.a", "lz4.fatbin"}) {
+    const auto kernels = kernels_of(built(name));
+    ASSERT_EQ(kernels.size(), 2) << name;
+    EXPECT_EQ(kernels.at("plain").shared_bytes, 0) << name;
+    EXPECT_EQ(kernels.at("plain").local_bytes, 0) << name;
+    EXPECT_EQ(kernels.at("tiled").shared_bytes, 400) << name;
+    EXPECT_EQ(kernels.at("tiled").local_bytes, 200) << name;
+    EXPECT_THAT(kernels.at("tiled").registers, testing::AllOf(testing::Ge(4), testing::Le(32))) << name;
+  }
+}
+
+// Anything but Malformed fails the test, as does a stray read under the sanitizers.
+TEST(Damage, IsReadOrRefused) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (const char* name : {"library.a", "lz4.fatbin"}) {
+    const std::string whole = built(name);
+    for (int trial = 0; trial < 1000; ++trial) {
+      std::string file = trial % 4 == 0 ? whole.substr(0, 1 + random() % whole.size()) : whole;
+      for (int flip = 0; flip < 8; ++flip) file[random() % file.size()] = static_cast<char>(random());
+      try {
+        for (const Image& image : all_images(file)) {
+          if (image.expanded_bytes > 1 << 20) continue;
+          const std::string content = image.expand();
+          if (image.kind == ImageKind::cubin) kernels_in(ElfFile(bytes_of(content)));
+        }
+      } catch (const Malformed&) {
+        ++refused;
+      }
+    }
+  }
+  EXPECT_GT(refused, 500);
+}
+
+}  // namespace
+}  // namespace wg::binary
