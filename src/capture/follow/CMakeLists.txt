@@ -1,0 +1,1 @@
+warpglass_guest(follow wg_record)

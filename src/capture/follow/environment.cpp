@@ -1,0 +1,92 @@
+#include "capture/follow/environment.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "record/options.h"
+
+namespace wg::follow {
+namespace {
+
+std::string_view name_of(std::string_view entry) { return entry.substr(0, entry.find('=')); }
+std::string_view value_of(std::string_view entry) { return entry.substr(entry.find('=') + 1); }
+
+std::span<char* const> entries_of(Environment environment) {
+  size_t count = 0;
+  while (environment != nullptr && environment[count] != nullptr) ++count;
+  return {environment, count};
+}
+
+// The loader goes by the last of several entries with one name.
+std::optional<std::string_view> find_value(std::span<char* const> entries, std::string_view name) {
+  std::optional<std::string_view> value;
+  for (const std::string_view entry : entries) {
+    if (entry.size() > name.size() && name_of(entry) == name) value = value_of(entry);
+  }
+  return value;
+}
+
+bool has_items(std::string_view list, std::string_view items) {
+  const auto is_edge = [&](size_t index) { return index >= list.size() || list[index] == ':' || list[index] == ' '; };
+  for (size_t at = list.find(items); at != std::string_view::npos; at = list.find(items, at + 1)) {
+    if ((at == 0 || is_edge(at - 1)) && is_edge(at + items.size())) return true;
+  }
+  return false;
+}
+
+// Calls `visit` with each entry that must be set, and the child's own list that must follow its value.
+template <class Visitor>
+void for_each_missing(std::span<const std::string> needs, std::span<char* const> given, const Visitor& visit) {
+  for (const std::string_view need : needs) {
+    if (name_of(need) != record::run_folder_variable) continue;
+    if (find_value(given, name_of(need)).value_or(value_of(need)) != value_of(need)) return;
+  }
+  for (const std::string_view need : needs) {
+    const std::string_view name = name_of(need);
+    const auto own = find_value(given, name);
+    const bool is_list = name == "LD_PRELOAD" || name == "LD_LIBRARY_PATH";
+    if (!own || own->empty() || (is_list && !has_items(*own, value_of(need)))) visit(need, own.value_or(""));
+  }
+}
+
+}  // namespace
+
+size_t Needs::room_to_restore(Environment given) const {
+  const auto entries = entries_of(given);
+  size_t bytes = 0;
+  for_each_missing(entries_, entries,
+                   [&](std::string_view need, std::string_view own) { bytes += need.size() + own.size() + 2; });
+  return bytes == 0 ? 0 : entries.size() + entries_.size() + 2 + bytes / sizeof(char*);
+}
+
+Environment Needs::restore(Environment given, std::span<char*> room) const {
+  const auto entries = entries_of(given);
+  char** end = std::ranges::copy(entries, room.data()).out;
+  char* text = reinterpret_cast<char*>(end + entries_.size() + 1);
+  for_each_missing(entries_, entries, [&](std::string_view need, std::string_view own) {
+    end = std::remove_if(room.data(), end, [&](const char* entry) { return name_of(entry) == name_of(need); });
+    *end++ = text;
+    text = std::ranges::copy(need, text).out;
+    if (!own.empty()) *text++ = ':';
+    text = std::ranges::copy(own, text).out;
+    *text++ = '\0';
+  });
+  *end = nullptr;
+  return room.data();
+}
+
+std::string Needs::as_exports(Environment given) const {
+  std::string commands;
+  for_each_missing(entries_, entries_of(given), [&](std::string_view need, std::string_view own) {
+    const std::string entry = std::string(need).append(own.empty() ? "" : ":").append(own);
+    commands += "export '";
+    for (const char letter : entry) {
+      commands += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
+    }
+    commands += "'; ";
+  });
+  return commands;
+}
+
+}  // namespace wg::follow

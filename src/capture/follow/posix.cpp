@@ -1,0 +1,171 @@
+// Stands in front of every function of the C library that starts a program. The library's own calls between them
+// bypass the loader, so each is defined here.
+//
+// It names the OS outside src/platform because in that archive it would replace these functions for warpglass too.
+#undef _FORTIFY_SOURCE
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "capture/follow/environment.h"
+#include "record/options.h"
+
+namespace wg::follow {
+namespace {
+
+// Scratch space comes from the caller's stack, which may be small. A larger environment is passed on as it is.
+constexpr size_t max_room = (256 << 10) / sizeof(char*);
+
+template <class Function>
+Function* next(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+std::vector<std::string> needed_entries() noexcept {
+  try {
+    if (const auto folder = record::current_run_folder()) return record::load_options(*folder).environment;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run is over, and this process outlived it.
+  }
+  return {};
+}
+
+struct Follower {
+  Needs needs{needed_entries()};
+  decltype(&::execve) execve = next<decltype(::execve)>("execve");
+  decltype(&::execvpe) execvpe = next<decltype(::execvpe)>("execvpe");
+  decltype(&::fexecve) fexecve = next<decltype(::fexecve)>("fexecve");
+  decltype(&::execveat) execveat = next<decltype(::execveat)>("execveat");
+  decltype(&::posix_spawn) posix_spawn = next<decltype(::posix_spawn)>("posix_spawn");
+  decltype(&::posix_spawnp) posix_spawnp = next<decltype(::posix_spawnp)>("posix_spawnp");
+  decltype(&::system) system = next<decltype(::system)>("system");
+  decltype(&::popen) popen = next<decltype(::popen)>("popen");
+};
+
+// Never destroyed: programs start others while they exit.
+const Follower& follower() {
+  static const Follower* const instance = new Follower;
+  return *instance;
+}
+
+// Before the program can clear its environment, or call vfork.
+[[gnu::constructor]] void prepare() {
+  const int saved = errno;
+  follower();
+  errno = saved;
+}
+
+template <class Start>
+int with_restored(Environment given, const Start& start) {
+  const size_t size = follower().needs.room_to_restore(given);
+  if (size == 0 || size > max_room) return start(given);
+  auto* room = static_cast<char**>(alloca(size * sizeof(char*)));
+  return start(follower().needs.restore(given, {room, size}));
+}
+
+// Gathers the arguments of execl and its kin, and leaves `rest` after the null pointer that ends them.
+template <class Start>
+int with_arguments(const char* first, va_list& rest, const Start& start) {
+  va_list counting;
+  va_copy(counting, rest);
+  size_t count = 1;
+  for (const char* word = first; word != nullptr; word = va_arg(counting, const char*)) ++count;
+  va_end(counting);
+  auto* words = static_cast<char**>(alloca(count * sizeof(char*)));
+  words[0] = const_cast<char*>(first);
+  for (size_t index = 1; index < count; ++index) words[index] = va_arg(rest, char*);
+  return start(words);
+}
+
+// Changing `environ` for system and popen would race with other threads, so their shell sets the variables.
+std::string restoring_command(const char* command) noexcept {
+  try {
+    std::string exports = command == nullptr ? "" : follower().needs.as_exports(environ);
+    return exports.empty() ? exports : exports + command;
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+int execve(const char* path, char* const words[], char* const given[]) noexcept {
+  return with_restored(given, [&](Environment whole) { return follower().execve(path, words, whole); });
+}
+
+int execvpe(const char* file, char* const words[], char* const given[]) noexcept {
+  return with_restored(given, [&](Environment whole) { return follower().execvpe(file, words, whole); });
+}
+
+int fexecve(int file, char* const words[], char* const given[]) noexcept {
+  return with_restored(given, [&](Environment whole) { return follower().fexecve(file, words, whole); });
+}
+
+int execveat(int folder, const char* path, char* const words[], char* const given[], int flags) noexcept {
+  return with_restored(given,
+                       [&](Environment whole) { return follower().execveat(folder, path, words, whole, flags); });
+}
+
+int execv(const char* path, char* const words[]) noexcept { return execve(path, words, environ); }
+int execvp(const char* file, char* const words[]) noexcept { return execvpe(file, words, environ); }
+
+int execl(const char* path, const char* first, ...) noexcept {
+  va_list rest;
+  va_start(rest, first);
+  const int result = with_arguments(first, rest, [&](char** words) { return execv(path, words); });
+  va_end(rest);
+  return result;
+}
+
+int execlp(const char* file, const char* first, ...) noexcept {
+  va_list rest;
+  va_start(rest, first);
+  const int result = with_arguments(first, rest, [&](char** words) { return execvp(file, words); });
+  va_end(rest);
+  return result;
+}
+
+int execle(const char* path, const char* first, ...) noexcept {
+  va_list rest;
+  va_start(rest, first);
+  const int result =
+      with_arguments(first, rest, [&](char** words) { return execve(path, words, va_arg(rest, char**)); });
+  va_end(rest);
+  return result;
+}
+
+int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
+                const posix_spawnattr_t* attributes, char* const words[], char* const given[]) {
+  return with_restored(
+      given, [&](Environment whole) { return follower().posix_spawn(child, path, actions, attributes, words, whole); });
+}
+
+int posix_spawnp(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,
+                 const posix_spawnattr_t* attributes, char* const words[], char* const given[]) {
+  return with_restored(given, [&](Environment whole) {
+    return follower().posix_spawnp(child, file, actions, attributes, words, whole);
+  });
+}
+
+int system(const char* command) {
+  const std::string restoring = restoring_command(command);
+  return follower().system(restoring.empty() ? command : restoring.c_str());
+}
+
+FILE* popen(const char* command, const char* mode) {
+  const std::string restoring = restoring_command(command);
+  return follower().popen(restoring.empty() ? command : restoring.c_str(), mode);
+}
+}
+#pragma GCC visibility pop
+
+}  // namespace wg::follow

@@ -1,0 +1,3 @@
+warpglass_test(follow wg_record)
+add_executable(clearing_wrapper wrapper/clearing_wrapper.cpp)
+add_dependencies(follow_test clearing_wrapper warpglass-follow)
