@@ -19,6 +19,7 @@ void visit_fields(SomeOptions& options, Visitor& visitor) {
   visit(filter.kernel, filter.skip, filter.count, filter.nvtx_range, filter.from_start);
   visit(filter.window_start, filter.window_end);
   visit(counters.set, counters.metrics, counters.all_launches, counters.replay_mode, counters.application_pass);
+  visit(options.cupti.patterns, options.cupti.chosen);
 }
 
 struct Packer {

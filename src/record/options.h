@@ -36,10 +36,19 @@ struct CounterOptions {
   friend bool operator==(const CounterOptions&, const CounterOptions&) = default;
 };
 
+// Where the collector looks for CUPTI. warpglass works this out, since the program may have lost its environment.
+struct CuptiOptions {
+  std::vector<std::string> patterns;
+  bool chosen = false;  // By the user, so that even one that the program has loaded comes second.
+
+  friend bool operator==(const CuptiOptions&, const CuptiOptions&) = default;
+};
+
 struct Options {
   bool trace_only = false;
   FilterOptions filter;
   CounterOptions counters;
+  CuptiOptions cupti;
   std::string simulated_gpu;  // A GPU's description in full; empty to suit the program's architecture.
   // What a descendant needs in its environment to be profiled, as NAME=VALUE.
   std::vector<std::string> environment;
