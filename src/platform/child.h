@@ -1,0 +1,38 @@
+// Running other programs.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace wg::platform {
+
+struct Outcome {
+  int status = 0;               // As a shell gives it: 128 + signal if killed, 126 or 127 if it could not start.
+  std::string signal;           // As in "SIGSEGV", if one ended it.
+  std::error_code start_error;  // Why it could not start.
+};
+
+struct Invocation {
+  std::vector<std::string> command;
+  std::vector<std::string> environment;      // NAME=VALUE, laid over the caller's.
+  std::function<void()> on_tick = [] {};     // A few times a second while the program runs.
+  std::function<void()> on_suspend = [] {};  // Before the caller stops at Ctrl-Z.
+};
+
+// Runs a program as though it stood in the caller's place: it has the caller's terminal and open files, receives the
+// signals that are sent to the caller, and is killed if the caller is. The caller outlives any signal but SIGKILL.
+Outcome run_in_foreground(const Invocation& invocation);
+
+// The file that a command's first word names, looked up in PATH.
+std::optional<std::string> find_program(const std::string& name);
+
+// The shared libraries that a program needs and the loader cannot find. The program is not run.
+std::vector<std::string> missing_libraries(const std::string& program);
+
+// Words as one line that a shell would split into the same words.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace wg::platform
