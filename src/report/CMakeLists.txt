@@ -1,0 +1,6 @@
+find_package(SQLite3 REQUIRED)
+warpglass_find_static(sqlite3)
+warpglass_library(report wg_record static::sqlite3)
+target_include_directories(wg_report SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
+warpglass_embed(wg_report ${CMAKE_CURRENT_SOURCE_DIR}/schema.sql schema)
+warpglass_embed(wg_report ${CMAKE_CURRENT_SOURCE_DIR}/summaries.sql summaries)

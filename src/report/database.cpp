@@ -1,0 +1,98 @@
+#include "report/database.h"
+
+#include <sqlite3.h>
+
+#include <array>
+
+namespace wg::report {
+namespace {
+
+void check(sqlite3* connection, int result) {
+  if (result != SQLITE_OK) throw DatabaseError(sqlite3_errmsg(connection));
+}
+
+// The state of the aggregate best(id, rank, rank): a flag for "seen", the two ranks, and the negated id.
+using Ranking = std::array<int64_t, 4>;
+
+void best_step(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  if (sqlite3_value_type(values[0]) == SQLITE_NULL) return;
+  auto* best = static_cast<Ranking*>(sqlite3_aggregate_context(context, sizeof(Ranking)));
+  if (best == nullptr) return sqlite3_result_error_nomem(context);
+  const auto value = [values](int index) -> int64_t { return sqlite3_value_int64(values[index]); };
+  *best = std::max(*best, Ranking{1, value(1), value(2), -value(0)});
+}
+
+void best_result(sqlite3_context* context) {
+  if (const auto* best = static_cast<Ranking*>(sqlite3_aggregate_context(context, 0))) {
+    sqlite3_result_int64(context, -best->back());
+  }
+}
+
+}  // namespace
+
+void Statement::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+bool Statement::step() {
+  const int result = sqlite3_step(statement_.get());
+  if (result != SQLITE_ROW && result != SQLITE_DONE) check(sqlite3_db_handle(statement_.get()), result);
+  return result == SQLITE_ROW;
+}
+
+bool Statement::is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+int64_t Statement::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
+double Statement::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+
+std::string Statement::text(int column) const {
+  const auto* start = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
+  return start == nullptr ? std::string() : std::string(start, sqlite3_column_bytes(statement_.get(), column));
+}
+
+std::optional<int64_t> Statement::optional_integer(int column) const {
+  if (is_null(column)) return std::nullopt;
+  return integer(column);
+}
+
+void Statement::reset() { sqlite3_reset(statement_.get()); }
+void Statement::bind(int position, std::nullopt_t) { sqlite3_bind_null(statement_.get(), position); }
+void Statement::bind(int position, int64_t value) { sqlite3_bind_int64(statement_.get(), position, value); }
+void Statement::bind(int position, double value) { sqlite3_bind_double(statement_.get(), position, value); }
+
+void Statement::bind(int position, std::string_view value) {
+  sqlite3_bind_text64(statement_.get(), position, value.empty() ? "" : value.data(), value.size(), SQLITE_STATIC,
+                      SQLITE_UTF8);
+}
+
+void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
+
+Database::Database(const std::string& path, Access access) {
+  const int flags = access == Access::create ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+  // SQLite gives some relative names a meaning of their own, such as ":memory:" and "file:".
+  const std::string name = path.starts_with('/') ? path : "./" + path;
+  sqlite3* connection = nullptr;
+  // A report is written by one process under a private name and never changed, so it needs no locks, which many
+  // clusters' file systems lack.
+  const int result = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
+  connection_.reset(connection);
+  check(connection, result);
+  for (const int feature :
+       {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
+    sqlite3_db_config(connection, feature, 0, nullptr);
+  }
+  check(connection,
+        sqlite3_create_function(connection, "best", 3, SQLITE_UTF8, nullptr, nullptr, &best_step, &best_result));
+}
+
+void Database::execute(const std::string& statements) {
+  check(connection_.get(), sqlite3_exec(connection_.get(), statements.c_str(), nullptr, nullptr, nullptr));
+}
+
+Statement Database::prepare(std::string_view statement) const {
+  sqlite3_stmt* prepared = nullptr;
+  check(connection_.get(), sqlite3_prepare_v2(connection_.get(), statement.data(), static_cast<int>(statement.size()),
+                                              &prepared, nullptr));
+  return Statement(prepared);
+}
+
+Id Database::last_id() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+}  // namespace wg::report

@@ -1,0 +1,92 @@
+// The little of SQLite that reports need. Failures throw DatabaseError.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace wg::report {
+
+using Id = int64_t;
+
+// The file header's application id, "WGLS", and the format version that this release writes.
+inline constexpr int application_id = 0x57474C53;
+inline constexpr int format_version = 1;
+
+class DatabaseError : public std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+class Statement {
+ public:
+  // Starts again with new parameters. Bound text must live until the last step().
+  template <class... Values>
+  Statement& with(const Values&... values) {
+    reset();
+    int position = 0;
+    (bind(++position, values), ...);
+    return *this;
+  }
+
+  template <class... Values>
+  void run(const Values&... values) {
+    with(values...).step();
+  }
+
+  // Moves to the next row, if there is one.
+  bool step();
+
+  bool is_null(int column) const;
+  int64_t integer(int column) const;
+  double real(int column) const;
+  std::string text(int column) const;
+  std::optional<int64_t> optional_integer(int column) const;
+
+ private:
+  friend class Database;
+  struct Finalize {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  explicit Statement(sqlite3_stmt* statement) : statement_(statement) {}
+  void reset();
+  void bind(int position, std::nullopt_t);
+  void bind(int position, int64_t value);
+  void bind(int position, double value);
+  void bind(int position, std::string_view value);
+  void bind(int position, std::integral auto value) { bind(position, static_cast<int64_t>(value)); }
+  template <class Value>
+  void bind(int position, const std::optional<Value>& value) {
+    value ? bind(position, *value) : bind(position, std::nullopt);
+  }
+
+  std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+};
+
+class Database {
+ public:
+  // A read-only file is treated as untrusted: nothing that it defines is executed.
+  enum class Access { read_only, create };
+
+  Database(const std::string& path, Access access);
+
+  void execute(const std::string& statements);
+  Statement prepare(std::string_view statement) const;
+  Id last_id() const;
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  std::unique_ptr<sqlite3, Close> connection_;
+};
+
+}  // namespace wg::report

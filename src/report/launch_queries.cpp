@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <sstream>
+
+#include "report/report.h"
+#include "report/rows.h"
+
+namespace wg::report {
+namespace {
+
+const std::string select_launches = R"(
+    SELECT id, process, kernel, device, stream, start_ns, duration_ns, timing, grid_x, grid_y, grid_z, block_x, block_y,
+           block_z, registers_per_thread, static_shared_bytes, dynamic_shared_bytes, local_bytes_per_thread
+    FROM launch )";
+
+Shape shape_in(const Statement& row, int first_column) {
+  Shape shape{};
+  for (int axis = 0; axis < 3; ++axis) shape[axis] = static_cast<uint32_t>(row.integer(first_column + axis));
+  return shape;
+}
+
+}  // namespace
+
+Launch Report::launch_in(const Statement& row) const {
+  return {.id = row.integer(0),
+          .process = &required_row(processes_, row.integer(1)),
+          .kernel = &required_row(kernels_, row.integer(2)),
+          .device = optional_row(devices_, row.integer(3)),
+          .stream = row.integer(4),
+          .start = row.optional_integer(5),
+          .duration = row.optional_integer(6),
+          .timing = row.text(7),
+          .grid = shape_in(row, 8),
+          .block = shape_in(row, 11),
+          .registers_per_thread = row.optional_integer(14),
+          .static_shared_bytes = row.optional_integer(15),
+          .dynamic_shared_bytes = row.optional_integer(16),
+          .local_bytes_per_thread = row.optional_integer(17)};
+}
+
+void Report::for_each_launch(const std::function<void(const Launch&)>& visit) const {
+  for (auto row = database_.prepare(select_launches + "ORDER BY id"); row.step();) visit(launch_in(row));
+}
+
+Launch Report::launch(Id id) const {
+  auto row = database_.prepare(select_launches + "WHERE id = ?");
+  if (!row.with(id).step()) throw DatabaseError("it is damaged: a launch is missing");
+  return launch_in(row);
+}
+
+void Report::add_metric(Metrics& metrics, Id metric, double value) const {
+  if (const auto* known = optional_row(metric_names_, metric)) metrics[known->name] = {value, known->origin};
+}
+
+Metrics Report::metrics_of(Id launch) const {
+  Metrics metrics;
+  for (Statement& row = launch_metrics_.with(launch); row.step();) add_metric(metrics, row.integer(0), row.real(1));
+  return metrics;
+}
+
+std::vector<Site> Report::sites_of(Id launch) const {
+  std::vector<Site> sites;
+  std::optional<Id> instruction;
+  for (Statement& row = site_metrics_.with(launch); row.step();) {
+    if (instruction != row.integer(0)) {
+      instruction = row.integer(0);
+      sites.push_back({row.text(3), row.integer(4), row.text(5), {row.integer(6), row.text(7), row.integer(8)}});
+    }
+    add_metric(sites.back().metrics, row.integer(1), row.real(2));
+  }
+  std::ranges::stable_sort(sites, {}, [](const Site& site) { return std::tie(site.function, site.position); });
+  return sites;
+}
+
+std::optional<std::string> Report::source_line(const Place& place) const {
+  const auto [file, is_new] = source_lines_.try_emplace(place.file_id);
+  std::vector<std::string>& lines = file->second;
+  if (is_new) {
+    auto row = database_.prepare("SELECT content FROM source_file WHERE id = ?");
+    std::istringstream content(row.with(place.file_id).step() ? row.text(0) : "");
+    for (std::string line; std::getline(content, line);) lines.push_back(line);
+  }
+  if (place.line < 1 || static_cast<size_t>(place.line) > lines.size()) return std::nullopt;
+  return lines[place.line - 1];
+}
+
+}  // namespace wg::report

@@ -1,0 +1,187 @@
+// What a report holds, as analysis and output see it. docs/report-format.md explains the fields.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/format.h"
+#include "record/records.h"
+
+namespace wg::report {
+
+using Id = int64_t;
+using record::Origin;
+using record::Shape;
+
+template <class Value>
+using ByName = std::map<std::string, Value, std::less<>>;
+
+inline constexpr auto origin_names = std::to_array<std::string_view>({"measured", "simulated", "estimated"});
+inline std::string_view name_of(Origin origin) { return origin_names.at(static_cast<size_t>(origin)); }
+
+inline constexpr const char* duration_metric = "gpu__time_duration.sum";
+
+struct Value {
+  double number;
+  Origin origin;
+};
+
+using Metrics = ByName<Value>;
+
+struct Run {
+  std::string backend;  // "gpu", "sim" or "import".
+  std::string mode;     // "profile" or "trace".
+  std::string tool;
+  std::string host;
+  std::string directory;
+  std::string program;
+  std::string command;  // Quoted for a shell.
+  std::optional<int64_t> start;
+  std::optional<int64_t> exit_status;  // Missing if warpglass did not see the program end.
+  std::string signal;
+  ByName<std::string> settings;  // Options by their long names, as in "--launch-skip", and CUDA's variables.
+
+  // Of the times of calls, copies and ranges.
+  Origin origin_of_times() const { return backend == "sim" ? Origin::estimated : Origin::measured; }
+};
+
+struct Process {
+  const Run* run;
+  int64_t pid;
+  std::string command;
+  ByName<uint64_t> tallies;
+  uint64_t api_calls;
+  std::string last_call;
+};
+
+struct Device {
+  int64_t ordinal;
+  std::string name;
+  std::string chip;
+  ByName<double> attributes;
+
+  // As in "8.6"; empty if it is not known.
+  std::string compute_capability() const {
+    const auto major = attributes.find("compute_capability_major");
+    const auto minor = attributes.find("compute_capability_minor");
+    return major == attributes.end() || minor == attributes.end() ? "" : format("{}.{}", major->second, minor->second);
+  }
+};
+
+struct Kernel {
+  Id id;
+  std::string name;
+  std::string signature;
+};
+
+struct Launch {
+  Id id;
+  const Process* process;
+  const Kernel* kernel;
+  const Device* device;  // May be null.
+  int64_t stream;
+  std::optional<int64_t> start;
+  std::optional<int64_t> duration;
+  std::string timing;  // "traced", "replayed" or "estimated"; empty if the launch has no times.
+  Shape grid;
+  Shape block;
+  std::optional<int64_t> registers_per_thread;
+  std::optional<int64_t> static_shared_bytes;
+  std::optional<int64_t> dynamic_shared_bytes;
+  std::optional<int64_t> local_bytes_per_thread;
+};
+
+struct Place {
+  Id file_id = 0;  // 0 without line information.
+  std::string file;
+  int64_t line = 0;
+
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+// One instruction, with its counts in one launch.
+struct Site {
+  std::string function;
+  int64_t position;
+  std::string instruction;
+  Place place;
+  Metrics metrics;
+};
+
+struct LaunchTotals {
+  uint64_t launches = 0;
+  uint64_t completed = 0;
+  uint64_t timed = 0;
+  uint64_t replayed = 0;
+  uint64_t estimated = 0;
+  double total_ns = 0;
+
+  LaunchTotals& operator+=(const LaunchTotals& other) {
+    launches += other.launches;
+    completed += other.completed;
+    timed += other.timed;
+    replayed += other.replayed;
+    estimated += other.estimated;
+    total_ns += other.total_ns;
+    return *this;
+  }
+};
+
+struct KernelTotals : LaunchTotals {
+  const Kernel* kernel;
+};
+
+// The launches of one kernel with one grid and block.
+struct LaunchGroup : LaunchTotals {
+  std::optional<int64_t> shortest_ns;
+  std::optional<int64_t> longest_ns;
+  Id first_launch;
+  std::optional<Id> counted_launch;   // The one with the most metrics, and then the longest.
+  std::optional<Id> detailed_launch;  // Likewise among those with counts for each instruction.
+};
+
+struct Activity {
+  std::string name;
+  uint64_t count;
+  double total_ns;
+  double longest_ns;
+  double amount;  // Bytes, or faults.
+
+  bool counts_faults() const { return name.ends_with("_fault"); }
+};
+
+struct MemoryPeak {
+  const Process* process;
+  const Device* device;  // May be null.
+  std::string memory;
+  uint64_t allocations;
+  double peak_bytes;
+};
+
+// One process's calls of one function that returned one error.
+struct Failure {
+  const Process* process;
+  std::string call;
+  std::string api;
+  int64_t result;
+  uint64_t count;
+};
+
+struct Evidence {
+  std::string topic;
+  const Process* process;  // Null for what warpglass saw from outside.
+  ByName<std::string> facts;
+
+  // Empty if there is no such fact.
+  std::string operator[](std::string_view name) const {
+    const auto fact = facts.find(name);
+    return fact == facts.end() ? std::string() : fact->second;
+  }
+};
+
+}  // namespace wg::report

@@ -1,0 +1,98 @@
+#include "report/read_metrics.h"
+
+#include <cmath>
+
+namespace wg::report {
+namespace {
+
+class MetricReader {
+ public:
+  MetricReader(const RecordFile& file, Builder& builder, const SiteResolver& resolve_site)
+      : file_(file), builder_(builder), resolve_site_(resolve_site), reader_(file.path) {}
+
+  void read() {
+    while (const auto frame = reader_.next()) {
+      if (frame->kind == record::Kind::launch_metrics) add(frame->as<record::LaunchMetrics>(), frame->metrics());
+      if (frame->kind == record::Kind::site_metrics) add(frame->as<record::SiteMetrics>(), frame->metrics());
+    }
+  }
+
+ private:
+  static bool is_usable(const record::Metric& metric) {
+    return std::isfinite(metric.value) && static_cast<size_t>(metric.origin) < origin_names.size();
+  }
+
+  void add(const record::LaunchMetrics& record, std::span<const record::Metric> metrics) {
+    const auto launch = launch_id(record.key);
+    if (!launch) return;
+    for (const record::Metric& metric : metrics) {
+      if (!is_usable(metric)) continue;
+      if (reader_.text(metric.name) == duration_metric) {
+        set_duration_.run(std::llround(metric.value), launch);
+      } else {
+        add_launch_metric_.run(launch, metric_id(metric), metric.value);
+      }
+    }
+  }
+
+  void add(const record::SiteMetrics& site, std::span<const record::Metric> metrics) {
+    const auto launch = launch_id(site.key);
+    if (!launch) return;
+    const Id instruction = instruction_id(site);
+    for (const record::Metric& metric : metrics) {
+      if (is_usable(metric)) add_site_metric_.run(launch, instruction, metric_id(metric), metric.value);
+    }
+  }
+
+  std::optional<Id> launch_id(record::LaunchKey key) {
+    if (key != last_key_) {
+      last_key_ = key;
+      const bool found = find_launch_.with(file_.process, key.correlation, key.node).step();
+      last_launch_ = found ? std::optional(find_launch_.integer(0)) : std::nullopt;
+    }
+    return last_launch_;
+  }
+
+  Id metric_id(const record::Metric& metric) {
+    return metrics_[static_cast<size_t>(metric.origin)].get(
+        reader_, metric.name, [&](auto name) { return builder_.metric_id(name, metric.origin); });
+  }
+
+  Id instruction_id(const record::SiteMetrics& site) {
+    Id& id = instructions_[{site.cubin, site.offset, site.function, site.instruction, site.file, site.line}];
+    if (id != 0) return id;
+    const std::string_view function = reader_.text(site.function);
+    Disassembly code{std::string(reader_.text(site.file)), site.line, std::string(reader_.text(site.instruction))};
+    if (const auto cubin = file_.cubins.find(site.cubin); cubin != file_.cubins.end() && resolve_site_) {
+      code = resolve_site_(cubin->second, function, site.offset);
+    }
+    return id = builder_.instruction_id(function, site.offset, site.cubin == 0 ? "ptx" : "sass", code);
+  }
+
+  const RecordFile& file_;
+  Builder& builder_;
+  const SiteResolver& resolve_site_;
+  record::Reader reader_;
+  std::optional<record::LaunchKey> last_key_;
+  std::optional<Id> last_launch_;
+  std::array<TextRows, origin_names.size()> metrics_;
+  std::map<std::array<uint64_t, 6>, Id> instructions_;
+  Database& database_ = builder_.database();
+  Statement find_launch_ =
+      database_.prepare("SELECT id FROM launch WHERE process = ? AND correlation = ? AND node = ?");
+  // A launch that was timed undisturbed keeps that time, should another run of the program have replayed it.
+  Statement set_duration_ = database_.prepare(
+      "UPDATE launch SET duration_ns = ?, timing = coalesce(timing, 'replayed') WHERE id = ? AND timing IS NOT "
+      "'traced'");
+  Statement add_launch_metric_ = database_.prepare("REPLACE INTO launch_metric VALUES (?, ?, ?)");
+  Statement add_site_metric_ = database_.prepare(
+      "INSERT INTO instruction_metric VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value");
+};
+
+}  // namespace
+
+void read_metrics(const RecordFile& file, Builder& builder, const SiteResolver& resolve_site) {
+  MetricReader(file, builder, resolve_site).read();
+}
+
+}  // namespace wg::report

@@ -1,0 +1,97 @@
+// Opening a report: the small tables that every reader needs are loaded at once.
+#include "report/report.h"
+
+#include <algorithm>
+
+#include "platform/format.h"
+#include "report/rows.h"
+
+namespace wg::report {
+namespace {
+
+Database open_report(const std::string& path) {
+  Database database(path, Database::Access::read_only);
+  const auto header_field = [&](const std::string& name) {
+    Statement query = database.prepare("PRAGMA " + name);
+    return query.step() ? query.integer(0) : 0;
+  };
+  if (header_field("application_id") != application_id) throw DatabaseError("it is not a warpglass report");
+  if (const int64_t version = header_field("user_version"); version > format_version) {
+    throw DatabaseError(
+        format("it has report format {}, and this release reads up to {}: update warpglass", version, format_version));
+  }
+  return database;
+}
+
+}  // namespace
+
+Report::Report(const std::string& path)
+    : database_(open_report(path)),
+      launch_metrics_(database_.prepare("SELECT metric, value FROM launch_metric WHERE launch = ?")),
+      site_metrics_(database_.prepare(R"(
+          SELECT instruction.id, metric, value, string.text, position, instruction.text, file, path, line
+          FROM instruction_metric JOIN instruction ON instruction.id = instruction_metric.instruction
+          LEFT JOIN string ON string.id = function LEFT JOIN source_file ON source_file.id = file
+          WHERE launch = ? ORDER BY instruction_metric.instruction)")) {
+  load_runs();
+  load_processes();
+  load_devices();
+  load_names();
+}
+
+void Report::load_runs() {
+  auto row = database_.prepare(
+      "SELECT id, backend, mode, tool, host, directory, program, command, start_ns, exit_status, signal FROM run");
+  while (row.step()) {
+    runs_[row.integer(0)] = {row.text(1),
+                             row.text(2),
+                             row.text(3),
+                             row.text(4),
+                             row.text(5),
+                             row.text(6),
+                             row.text(7),
+                             row.optional_integer(8),
+                             row.optional_integer(9),
+                             row.text(10)};
+  }
+  if (runs_.empty()) throw DatabaseError("it is damaged: it describes no run");
+  row = database_.prepare("SELECT run, name, value FROM setting");
+  while (row.step()) required_row(runs_, row.integer(0)).settings[row.text(1)] = row.text(2);
+}
+
+void Report::load_processes() {
+  auto row = database_.prepare(R"(
+      SELECT process.id, run, pid, command, api_calls, text FROM process
+      LEFT JOIN process_summary ON process_summary.process = process.id
+      LEFT JOIN api_call ON api_call.id = last_call LEFT JOIN string ON string.id = name)");
+  while (row.step()) {
+    processes_[row.integer(0)] = {.run = &required_row(runs_, row.integer(1)),
+                                  .pid = row.integer(2),
+                                  .command = row.text(3),
+                                  .api_calls = static_cast<uint64_t>(row.integer(4)),
+                                  .last_call = row.text(5)};
+  }
+  row = database_.prepare("SELECT process, name, value FROM tally");
+  while (row.step()) required_row(processes_, row.integer(0)).tallies[row.text(1)] = row.integer(2);
+}
+
+void Report::load_devices() {
+  auto row = database_.prepare("SELECT id, ordinal, name, chip FROM device");
+  while (row.step()) devices_[row.integer(0)] = {row.integer(1), row.text(2), row.text(3)};
+  row = database_.prepare("SELECT device, name, value FROM device_attribute");
+  while (row.step()) required_row(devices_, row.integer(0)).attributes[row.text(1)] = row.real(2);
+}
+
+void Report::load_names() {
+  auto row = database_.prepare("SELECT id, name, signature FROM kernel");
+  while (row.step()) kernels_[row.integer(0)] = {row.integer(0), row.text(1), row.text(2)};
+  row = database_.prepare("SELECT id, name, origin FROM metric");
+  while (row.step()) {
+    const auto* origin = std::ranges::find(origin_names, row.text(2));
+    // A value is never shown without its origin, so one of an unknown kind is left out.
+    if (origin == origin_names.end()) continue;
+    metric_names_[row.integer(0)] = {row.text(1), static_cast<Origin>(origin - origin_names.begin())};
+  }
+}
+
+}  // namespace wg::report

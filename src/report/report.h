@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/database.h"
+#include "report/model.h"
+
+namespace wg::report {
+
+// A report, open for reading. Only for_each_launch takes time that grows with the number of events. A file that is
+// not a report, or is damaged, throws DatabaseError.
+class Report {
+ public:
+  explicit Report(const std::string& path);
+
+  // The first run. Only a report that joins several has more.
+  const Run& run() const { return runs_.begin()->second; }
+  const std::map<Id, Process>& processes() const { return processes_; }
+  const std::map<Id, Device>& devices() const { return devices_; }
+
+  // Each is sorted by total time, the longest first.
+  std::vector<KernelTotals> kernel_totals() const;
+  std::vector<LaunchGroup> groups_of(const Kernel& kernel) const;
+  // `kind` is "api_call", "transfer", "nvtx_range" or "unified_memory".
+  std::vector<Activity> activities(std::string_view kind, size_t limit) const;
+
+  std::vector<MemoryPeak> memory_peaks() const;
+  std::vector<Failure> failures() const;  // In the order of their first calls.
+  // In order of time, and at most `limit` of each topic.
+  std::vector<Evidence> evidence(size_t limit) const;
+
+  void for_each_launch(const std::function<void(const Launch&)>& visit) const;
+  Launch launch(Id id) const;
+  Metrics metrics_of(Id launch) const;
+  std::vector<Site> sites_of(Id launch) const;
+
+  // Nothing if the report does not hold that line.
+  std::optional<std::string> source_line(const Place& place) const;
+
+ private:
+  struct MetricName {
+    std::string name;
+    Origin origin;
+  };
+
+  void load_runs();
+  void load_processes();
+  void load_devices();
+  void load_names();
+  Launch launch_in(const Statement& row) const;
+  void add_metric(Metrics& metrics, Id metric, double value) const;
+
+  Database database_;
+  std::map<Id, Run> runs_;
+  std::map<Id, Process> processes_;
+  std::map<Id, Device> devices_;
+  std::map<Id, Kernel> kernels_;
+  std::map<Id, MetricName> metric_names_;
+  mutable Statement launch_metrics_;
+  mutable Statement site_metrics_;
+  mutable std::map<Id, std::vector<std::string>> source_lines_;
+};
+
+}  // namespace wg::report

@@ -1,0 +1,1 @@
+warpglass_test(report wg_report)
