@@ -1,0 +1,37 @@
+// A warp's lanes ask one bank of shared memory for different words, so the access is repeated for each.
+#include "analysis/advice/waste.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+// One wavefront moves 128 bytes at most.
+constexpr double sectors_per_wavefront = 4;
+
+std::optional<Work> wavefronts_in(const report::Metrics& metrics, const Access& access) {
+  const auto wavefronts = sum_for(metrics, shared_wavefronts, access);
+  const auto conflicts = sum_for(metrics, "l1tex__data_bank_conflicts_pipe_lsu_mem_shared", access);
+  if (!wavefronts || !conflicts || wavefronts->number <= conflicts->number) return std::nullopt;
+  return Work{
+      .actual = wavefronts->number, .ideal = wavefronts->number - conflicts->number, .origin = wavefronts->origin};
+}
+
+// A GPU also counts waits for other traffic in L1 as conflicts, so a small excess proves nothing.
+bool is_conflicting(const Work& work) { return work.actual >= 1.5 * work.ideal; }
+
+}  // namespace
+
+std::vector<Advice> bank_conflicts(const Counts& counts) {
+  const double global_wavefronts = sum_for_both(counts.totals, global_sectors) / sectors_per_wavefront;
+  const WasteModel model{wavefronts_in, is_conflicting, {{l1_data_pipe, global_wavefronts}}};
+  std::vector<Advice> advice;
+  for (const auto& [access, work, place, instruction, speedup] : find_waste(counts, model)) {
+    advice.push_back({"bank-conflicts", place, instruction,
+                      format("each shared {} has a {:.2g}-way bank conflict", access.noun, work.actual / work.ideal),
+                      "Pad the array's rows by one element, or let neighbouring threads use neighbouring words.",
+                      speedup, work.origin});
+  }
+  return advice;
+}
+
+}  // namespace wg::analysis

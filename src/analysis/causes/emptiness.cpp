@@ -1,0 +1,88 @@
+// An empty report, though nothing is known to have gone wrong.
+#include <algorithm>
+
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+// Programs that ask a service to do the work, which then does not descend from them.
+constexpr std::string_view clients[] = {"docker", "podman", "nerdctl", "kubectl", "ssh",
+                                        "srun",   "sbatch", "qsub",    "bsub"};
+
+uint64_t cuda_calls(const Diagnosis& diagnosis) {
+  uint64_t calls = 0;
+  for (const auto& [id, process] : diagnosis.report().processes()) calls += process.api_calls;
+  return calls;
+}
+
+bool no_launch_was_tried(const Diagnosis& diagnosis) {
+  return diagnosis.total(record::Tally::launches_attempted) == 0 && diagnosis.launches().launches == 0;
+}
+
+std::string ending_of(const report::Run& run) {
+  return run.exit_status.value_or(0) == 0 ? "ended" : format("ended with status {}", *run.exit_status);
+}
+
+std::string stage_reached(const Diagnosis& diagnosis) {
+  const std::string last_calls = diagnosis.last_calls();
+  if (last_calls.empty()) return "with no CUDA call recorded";
+  return format("after {}, the last being {}", counted(cuda_calls(diagnosis), "CUDA call"), last_calls);
+}
+
+}  // namespace
+
+void no_cuda_code(Diagnosis& diagnosis) {
+  if (!diagnosis.is_empty_and_unexplained() || !no_launch_was_tried(diagnosis)) return;
+  const report::Run& run = diagnosis.run();
+  // On a GPU, the driver loads the collector, so any record at all shows that CUDA was used.
+  const bool used_driver = run.backend == "gpu" && !diagnosis.report().processes().empty();
+  const bool holds_code = !diagnosis.about("kernel-found").empty() || !diagnosis.about("cuda-code").empty();
+  if (used_driver || holds_code || cuda_calls(diagnosis) > 0) return;
+
+  Cause cause{"no-cuda-code", Effect::excludes,
+              format("{} {}, and nothing in the run loaded CUDA code.", run.program, ending_of(run)),
+              "Check that this is the right program, and that it was built with CUDA."};
+  const std::string name = run.program.substr(run.program.rfind('/') + 1);
+  if (std::ranges::count(clients, name) > 0) {
+    cause.message += format(" {} starts its work elsewhere, where warpglass cannot follow.", name);
+    cause.fix =
+        format("Install warpglass where the work runs, and put it after {0}, as in: {0} ... warpglass ./app", name);
+  } else if (!diagnosis.about("uses-opencl").empty()) {
+    cause.message += " It uses OpenCL.";
+    cause.fix = "warpglass profiles only CUDA: use an OpenCL profiler, or the program's CUDA build.";
+  }
+  diagnosis.add(std::move(cause));
+}
+
+void no_launch(Diagnosis& diagnosis) {
+  if (!diagnosis.is_empty_and_unexplained() || !no_launch_was_tried(diagnosis)) return;
+  std::vector<std::string> kernels;
+  for (const report::Evidence& found : diagnosis.about("kernel-found")) kernels.push_back(bare_name(found["kernel"]));
+  std::string message =
+      format("The program launched no kernel. It {} {}.", ending_of(diagnosis.run()), stage_reached(diagnosis));
+  const std::string failure = diagnosis.first_failed_call();
+  if (!failure.empty()) message += format(" The first failure: {}.", failure);
+  if (!kernels.empty()) message += format(" It holds {}.", listed(kernels));
+  diagnosis.add({"no-launch", Effect::excludes, message,
+                 failure.empty() ? "Check its arguments and input: it takes a path that reaches no launch."
+                                 : "Mend that failure first."});
+}
+
+void unknown(Diagnosis& diagnosis) {
+  if (!diagnosis.is_empty_and_unexplained()) return;
+  using record::Tally;
+  std::string message = format(
+      "No launch completed, and the evidence does not show why: {} attempted, {} rejected, {} let in, {} recorded.",
+      diagnosis.total(Tally::launches_attempted), diagnosis.total(Tally::launches_rejected),
+      diagnosis.total(Tally::launches_admitted), diagnosis.launches().launches);
+  if (const std::string failure = diagnosis.first_failed_call(); !failure.empty()) {
+    message += format(" The first failure: {}.", failure);
+  }
+  diagnosis.add({"unknown", Effect::excludes, message,
+                 "Make a log, and send it with a bug report:", diagnosis.rerun("--log warpglass.log")});
+}
+
+}  // namespace wg::analysis

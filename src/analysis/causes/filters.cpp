@@ -1,0 +1,98 @@
+// The user's own options kept every launch out. A filter is blamed only if it removed some.
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/child.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+using record::Tally;
+
+std::vector<std::string> kernels_removed_by(Tally filter, const Diagnosis& diagnosis) {
+  std::vector<std::string> names;
+  for (const report::Evidence& evidence : diagnosis.about("filtered-out")) {
+    if (evidence["filter"] == record::tally_names[static_cast<size_t>(filter)]) {
+      names.push_back(bare_name(evidence["kernel"]));
+    }
+  }
+  return names;
+}
+
+std::string as_given(std::initializer_list<const char*> options, const Diagnosis& diagnosis) {
+  std::vector<std::string> words;
+  for (const char* option : options) {
+    if (diagnosis.run().settings.contains(option)) words.insert(words.end(), {option, diagnosis.setting(option)});
+  }
+  return words.empty() ? *options.begin() : platform::shell_line(words);
+}
+
+Cause removal_by(Tally filter, const std::string& option, std::string fix, const Diagnosis& diagnosis) {
+  const auto kernels = nearest_first(diagnosis.setting("--kernel"), kernels_removed_by(filter, diagnosis));
+  return {"filtered-out", Effect::excludes,
+          format("{} removed {}, of {}, and none was left.", option, counted(diagnosis.total(filter), "launch"),
+                 listed(kernels)),
+          std::move(fix)};
+}
+
+Cause name_mismatch(const Diagnosis& diagnosis) {
+  Cause cause = removal_by(Tally::launches_other_name, as_given({"--kernel"}, diagnosis),
+                           "Give a bare function name, or regex:PATTERN for a part of one.", diagnosis);
+  const auto kernels =
+      nearest_first(diagnosis.setting("--kernel"), kernels_removed_by(Tally::launches_other_name, diagnosis));
+  if (!kernels.empty()) {
+    cause.fix += " The nearest:";
+    cause.command = diagnosis.rerun(platform::shell_line({"-k", kernels.front()}));
+  }
+  return cause;
+}
+
+std::string ranges_seen(const Diagnosis& diagnosis) {
+  std::vector<std::string> names;
+  for (const report::Activity& range : diagnosis.report().activities("nvtx_range", 1000)) names.push_back(range.name);
+  if (names.empty()) return "The program opened no NVTX range.";
+  return format("Name a range that is open during the launches. The program's ranges: {}.",
+                listed(nearest_first(diagnosis.setting("--nvtx-include"), names)));
+}
+
+}  // namespace
+
+void never_started(Diagnosis& diagnosis) {
+  const uint64_t missed = diagnosis.total(Tally::launches_before_start);
+  if (missed == 0 || diagnosis.total(Tally::launches_admitted) > 0) return;
+  // A launch that a later filter removed came after the start.
+  for (const Tally later : {Tally::launches_outside_window, Tally::launches_outside_range, Tally::launches_other_name,
+                            Tally::launches_skipped, Tally::launches_past_count}) {
+    if (diagnosis.total(later) > 0) return;
+  }
+  diagnosis.add(
+      {"never-started", Effect::excludes,
+       format("--profile-from-start off waits for cudaProfilerStart, and no launch followed such a call. {} "
+              "went by, of {}.",
+              counted(missed, "launch"), listed(kernels_removed_by(Tally::launches_before_start, diagnosis))),
+       "Call cudaProfilerStart() before the launches of interest, or leave the option out:", diagnosis.rerun("")});
+}
+
+void filtered_out(Diagnosis& diagnosis) {
+  if (diagnosis.total(Tally::launches_admitted) > 0) return;
+  const auto removed = [&](Tally filter) { return diagnosis.total(filter) > 0; };
+  const auto blame = [&](Tally filter, std::initializer_list<const char*> options, std::string fix) {
+    diagnosis.add(removal_by(filter, as_given(options, diagnosis), std::move(fix), diagnosis));
+  };
+  // Launches meet the filters in the opposite order, so the first one here took the last of them.
+  if (removed(Tally::launches_past_count)) {
+    blame(Tally::launches_past_count, {"--launch-count"}, "Ask for at least one launch.");
+  } else if (removed(Tally::launches_skipped)) {
+    blame(Tally::launches_skipped, {"--launch-skip"},
+          "Skip fewer. Each process counts its own launches, and only those that pass the other filters.");
+  } else if (removed(Tally::launches_other_name)) {
+    diagnosis.add(name_mismatch(diagnosis));
+  } else if (removed(Tally::launches_outside_range)) {
+    blame(Tally::launches_outside_range, {"--nvtx-include"}, ranges_seen(diagnosis));
+  } else if (removed(Tally::launches_outside_window)) {
+    blame(Tally::launches_outside_window, {"--delay", "--duration"},
+          "Move or widen the window. It is counted in seconds from the program's start.");
+  }
+}
+
+}  // namespace wg::analysis

@@ -1,0 +1,52 @@
+// Something happened in the program that the report lacks.
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+using record::Tally;
+
+// Launches that were let in and not rejected, and yet never arrived or never finished.
+uint64_t unfinished_launches(const Diagnosis& diagnosis) {
+  const uint64_t admitted = diagnosis.total(Tally::launches_admitted);
+  const uint64_t accepted = admitted - std::min(admitted, diagnosis.total(Tally::launches_rejected));
+  return std::max(accepted, diagnosis.launches().launches) - diagnosis.launches().completed;
+}
+
+}  // namespace
+
+void records_lost(Diagnosis& diagnosis) {
+  const auto lost = [&](std::string message, std::string fix) {
+    diagnosis.add({"records-lost", Effect::loses, std::move(message), std::move(fix)});
+  };
+  const std::string record_less = "Record less, with -k, --launch-count or --duration.";
+  if (diagnosis.run().start && !diagnosis.run().exit_status) {
+    lost("The run has no end: warpglass was killed, or is still running. The report holds what was recorded so far.",
+         "For a whole report, let the run finish. Ctrl-C and SIGTERM stop the program and still leave a report.");
+  }
+  if (const uint64_t count = diagnosis.total(Tally::records_unwritten)) {
+    lost(format("{} could not be written: the temporary folder was full, or a limit on file size was reached.",
+                counted(count, "record")),
+         "Set TMPDIR to a folder with more room. " + record_less);
+  }
+  if (const uint64_t count = diagnosis.total(Tally::records_dropped)) {
+    lost(format("CUPTI dropped {} for lack of buffer space.", counted(count, "record")), record_less);
+  }
+  if (const size_t count = diagnosis.about("records-damaged").size()) {
+    lost(format("{} could be read only in part.", counted(count, "record file")),
+         "Check that the disk has room and that the files were copied whole, or profile the program again.");
+  }
+  // A fault, a death or a loss above leaves launches unfinished too.
+  if (diagnosis.has(Effect::fails) || diagnosis.has(Effect::loses)) return;
+  const std::string synchronise = "Call cudaDeviceSynchronize() before each process ends.";
+  if (const uint64_t count = unfinished_launches(diagnosis)) {
+    lost(format("{} had not finished, or had not been recorded, when the program ended.", counted(count, "launch")),
+         synchronise);
+  } else if (const uint64_t untimed = diagnosis.total(Tally::records_untimed)) {
+    lost(format("{} arrived without times.", counted(untimed, "record")), synchronise);
+  }
+}
+
+}  // namespace wg::analysis

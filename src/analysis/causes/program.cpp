@@ -1,0 +1,65 @@
+// The program did not start, or did not reach its end.
+#include <algorithm>
+
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/child.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+std::string fix_for_start(const report::Evidence& failure, const std::string& program) {
+  const std::string file = platform::shell_line({failure["file"]});
+  if (!failure["library"].empty()) return "Add the folder that holds it to LD_LIBRARY_PATH, or install it.";
+  if (!failure["nearby"].empty()) return format("It is not in PATH, but it is in this folder: write ./{}.", program);
+  if (failure["file"].empty()) return "Check the path, and that the program has been built.";
+  if (program.ends_with(".cu")) return format("This is source code. Build it first: nvcc -lineinfo {} -o app", file);
+  if (failure["problem"] == "missing") return "The file is there, so its interpreter is not: check its first line.";
+  return format("Check that it is a program for this machine, and may be run: chmod +x {}", file);
+}
+
+std::string progress_before_death(const Diagnosis& diagnosis) {
+  const std::string last_calls = diagnosis.last_calls();
+  if (last_calls.empty()) return "No CUDA call had been recorded.";
+  const std::string failure = diagnosis.first_failed_call();
+  return format("The last CUDA call recorded was {}. {}The report holds the {} that had completed.", last_calls,
+                failure.empty() ? "" : format("Before that, {}. ", failure),
+                counted(diagnosis.launches().completed, "launch"));
+}
+
+}  // namespace
+
+void cannot_start(Diagnosis& diagnosis) {
+  const auto failures = diagnosis.about("cannot-start");
+  if (failures.empty()) return;
+  std::vector<std::string> reasons;
+  reasons.reserve(failures.size());
+  for (const report::Evidence& failure : failures) {
+    reasons.push_back(failure["library"].empty() ? failure["reason"] : failure["library"] + " was not found");
+  }
+  const report::Run& run = diagnosis.run();
+  diagnosis.add({"cannot-start", Effect::excludes,
+                 format("{} could not be started in {}: {}.", run.program, run.directory, listed(reasons)),
+                 fix_for_start(failures.front(), run.program)});
+}
+
+void program_died(Diagnosis& diagnosis) {
+  const report::Run& run = diagnosis.run();
+  if (run.signal.empty()) return;
+  // Programs that check for errors, and C++ exceptions that nothing catches, abort.
+  if (run.signal == "SIGABRT" && (diagnosis.has(Effect::excludes) || diagnosis.has(Effect::fails))) return;
+  Cause cause{"program-died", Effect::loses,
+              format("{} ended the program. {}", run.signal, progress_before_death(diagnosis))};
+  if (run.signal == "SIGKILL") {
+    cause.fix = "If nobody killed it, it may have run out of memory or past a job's time limit: see the system's log.";
+  } else if (std::ranges::count(std::array{"SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL"}, run.signal) > 0) {
+    cause.fix = "Find where it crashes:";
+    cause.command = format("warpglass gdb -ex run -ex backtrace --args {}", run.command);
+  } else {
+    cause.fix = "For a whole report, let the program end by itself.";
+  }
+  diagnosis.add(std::move(cause));
+}
+
+}  // namespace wg::analysis

@@ -1,0 +1,55 @@
+// The rules that find causes, one file for each family. Add a rule here, and its id to docs/troubleshooting.md.
+#pragma once
+
+#include "analysis/causes/diagnosis.h"
+
+namespace wg::analysis {
+
+// program.cpp
+void cannot_start(Diagnosis& diagnosis);
+void program_died(Diagnosis& diagnosis);
+
+// machine.cpp
+void no_driver(Diagnosis& diagnosis);
+void devices_hidden(Diagnosis& diagnosis);
+
+// rejections.cpp
+void launch_rejected(Diagnosis& diagnosis);
+
+// filters.cpp
+void never_started(Diagnosis& diagnosis);
+void filtered_out(Diagnosis& diagnosis);
+
+// losses.cpp
+void records_lost(Diagnosis& diagnosis);
+
+// emptiness.cpp
+void no_cuda_code(Diagnosis& diagnosis);
+void no_launch(Diagnosis& diagnosis);
+void unknown(Diagnosis& diagnosis);
+
+// Causes are found and listed in this order, so a rule comes after all those whose consequences it might see.
+inline constexpr void (*cause_rules[])(Diagnosis&) = {
+    // The program cannot get to a GPU.
+    cannot_start,
+    no_driver,
+    devices_hidden,
+
+    // Its kernels do not run.
+    launch_rejected,
+
+    // They ran, but the report lacks them.
+    program_died,
+    never_started,
+    filtered_out,
+    records_lost,
+
+    // The report has them, but lacks counters or misleads.
+
+    // Nothing else explains an empty report.
+    no_cuda_code,
+    no_launch,
+    unknown,
+};
+
+}  // namespace wg::analysis

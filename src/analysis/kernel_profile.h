@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/launch_profile.h"
+
+namespace wg::analysis {
+
+// One piece of advice for all the launches of a kernel.
+struct KernelAdvice {
+  Advice advice;
+  report::Launch launch;  // Whose counts it quotes.
+  double saving_ns;       // At most.
+};
+
+struct KernelProfile {
+  std::optional<LaunchProfile> sample;  // Of the shape with counters that takes the most time.
+  std::vector<KernelAdvice> advice;     // The largest saving first.
+};
+
+KernelProfile profile_of(const report::Report& report, const report::Kernel& kernel);
+
+}  // namespace wg::analysis

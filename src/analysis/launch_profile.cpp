@@ -1,0 +1,59 @@
+#include "analysis/launch_profile.h"
+
+#include <algorithm>
+
+#include "analysis/launch_statistics.h"
+#include "platform/child.h"
+
+namespace wg::analysis {
+namespace {
+
+std::vector<report::Site> sites_of_another_launch(const report::Report& report, const report::Kernel& kernel) {
+  for (const report::LaunchGroup& group : report.groups_of(kernel)) {
+    if (group.detailed_launch) return report.sites_of(*group.detailed_launch);
+  }
+  return {};
+}
+
+}  // namespace
+
+LaunchProfile profile_of(const report::Report& report, const report::Launch& launch) {
+  LaunchProfile profile{.launch = launch, .metrics = report.metrics_of(launch.id), .sites = report.sites_of(launch.id)};
+  profile.has_counters = !profile.metrics.empty() || !profile.sites.empty();
+  add_launch_statistics(launch, profile.metrics);
+  if (!profile.has_counters) return profile;
+  profile.verdict = verdict_of(launch, profile.metrics);
+  profile.advice = advice_for({profile.metrics, profile.sites, false});
+  if (profile.sites.empty() && !profile.advice.empty()) {
+    profile.advice = advice_for({profile.metrics, sites_of_another_launch(report, *launch.kernel), true});
+  }
+  return profile;
+}
+
+LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup& group) {
+  const report::Id id = group.counted_launch.value_or(group.detailed_launch.value_or(group.first_launch));
+  return profile_of(report, report.launch(id));
+}
+
+std::vector<Line> lines_of(const std::vector<report::Site>& sites) {
+  std::map<report::Place, report::Metrics> by_place;
+  for (const report::Site& site : sites) {
+    if (site.place.line == 0) continue;
+    for (const auto& [name, value] : site.metrics) {
+      report::Value& sum = by_place[site.place][name];
+      sum = {sum.number + value.number, std::max(sum.origin, value.origin)};
+    }
+  }
+  std::vector<Line> lines;
+  lines.reserve(by_place.size());
+  for (auto& [place, metrics] : by_place) lines.push_back({place, std::move(metrics)});
+  return lines;
+}
+
+std::string command_for_details(const report::Launch& launch) {
+  const report::Run& run = *launch.process->run;
+  return platform::shell_line({"warpglass", "--set", "full", "-k", launch.kernel->name}) + " " +
+         (run.command.empty() ? launch.process->command : run.command);
+}
+
+}  // namespace wg::analysis

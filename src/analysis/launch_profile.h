@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/advice/advice.h"
+#include "analysis/verdict.h"
+#include "report/report.h"
+
+namespace wg::analysis {
+
+// All that is known of one launch.
+struct LaunchProfile {
+  report::Launch launch;
+  report::Metrics metrics;
+  bool has_counters;
+  std::vector<report::Site> sites;
+  std::optional<Verdict> verdict;
+  std::vector<Advice> advice;
+};
+
+LaunchProfile profile_of(const report::Report& report, const report::Launch& launch);
+
+// The launch that stands for a group: the one that is known best.
+LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup& group);
+
+struct Line {
+  report::Place place;
+  report::Metrics metrics;
+};
+
+// The instructions' counts added up by source line, in the order of the source.
+std::vector<Line> lines_of(const std::vector<report::Site>& sites);
+
+// The command that collects all counters, and those for each instruction, for this launch's kernel.
+std::string command_for_details(const report::Launch& launch);
+
+}  // namespace wg::analysis

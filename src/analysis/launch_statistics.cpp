@@ -1,0 +1,58 @@
+#include "analysis/launch_statistics.h"
+
+#include "gpu/occupancy.h"
+
+namespace wg::analysis {
+namespace {
+
+double volume(const report::Shape& shape) { return static_cast<double>(shape[0]) * shape[1] * shape[2]; }
+
+gpu::Gpu gpu_of(const report::Launch& launch) {
+  gpu::Gpu gpu;
+  if (launch.device == nullptr) return gpu;
+  for (const auto& [name, value] : launch.device->attributes) gpu.set(name, value);
+  return gpu;
+}
+
+}  // namespace
+
+void add_launch_statistics(const report::Launch& launch, report::Metrics& metrics) {
+  using report::Origin;
+  const Origin origin = launch.process->run->backend == "sim" ? Origin::simulated : Origin::measured;
+  const auto add = [&](const char* name, std::optional<double> value, Origin its_origin) {
+    if (value) metrics.try_emplace(name, report::Value{*value, its_origin});
+  };
+  add(report::duration_metric, launch.duration, launch.timing == "estimated" ? Origin::estimated : Origin::measured);
+
+  const double blocks = volume(launch.grid);
+  const double threads = volume(launch.block);
+  if (blocks == 0 || threads == 0) return;
+  add("launch__grid_size", blocks, origin);
+  add("launch__block_size", threads, origin);
+  add("launch__thread_count", blocks * threads, origin);
+  add("launch__registers_per_thread", launch.registers_per_thread, origin);
+  add("launch__shared_mem_per_block_static", launch.static_shared_bytes, origin);
+  add("launch__shared_mem_per_block_dynamic", launch.dynamic_shared_bytes, origin);
+  add("launch__local_mem_per_thread", launch.local_bytes_per_thread, origin);
+
+  if (threads > gpu::max_threads_per_block) return;
+  const gpu::Gpu gpu = gpu_of(launch);
+  const auto occupancy = gpu::theoretical_occupancy(
+      gpu, {static_cast<uint32_t>(threads), static_cast<uint32_t>(launch.registers_per_thread.value_or(0)),
+            static_cast<uint64_t>(launch.static_shared_bytes.value_or(0)),
+            static_cast<uint64_t>(launch.dynamic_shared_bytes.value_or(0))});
+  // The launch ran, so an answer of no blocks means that the device's description is wrong.
+  if (!occupancy || occupancy->blocks == 0) return;
+  // With the registers unknown, occupancy is only an upper bound.
+  const Origin overall = launch.registers_per_thread ? origin : Origin::estimated;
+  add("sm__maximum_warps_per_active_cycle_pct", occupancy->percent, overall);
+  add("launch__occupancy_limit_registers", occupancy->limit_registers, origin);
+  add("launch__occupancy_limit_shared_mem", occupancy->limit_shared_memory, origin);
+  add("launch__occupancy_limit_warps", occupancy->limit_warps, origin);
+  add("launch__occupancy_limit_blocks", occupancy->limit_blocks, origin);
+  if (gpu.multiprocessor_count != 0) {
+    add("launch__waves_per_multiprocessor", blocks / occupancy->blocks / gpu.multiprocessor_count, overall);
+  }
+}
+
+}  // namespace wg::analysis

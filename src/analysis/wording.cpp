@@ -1,0 +1,77 @@
+#include "analysis/wording.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "platform/format.h"
+#include "platform/spelling.h"
+#include "record/kernel_name.h"
+
+namespace wg::analysis {
+namespace {
+
+struct ErrorName {
+  int code;
+  std::string_view name;
+};
+
+constexpr ErrorName runtime_errors[] = {
+#include "runtime_errors.inc"
+};
+constexpr ErrorName driver_errors[] = {
+#include "driver_errors.inc"
+};
+
+// Names are told apart by their beginnings, and the distance takes quadratic time.
+constexpr size_t compared_length = 200;
+
+}  // namespace
+
+std::string with_commas(uint64_t number) {
+  return number < 1000 ? std::to_string(number) : format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::string counted(uint64_t number, std::string_view noun) {
+  const bool hisses = noun.ends_with("ch") || noun.ends_with('s');
+  return format("{} {}{}", with_commas(number), noun, number == 1 ? "" : hisses ? "es" : "s");
+}
+
+std::string listed(const std::vector<std::string>& items, size_t limit) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> shown;
+  for (const std::string& item : items) {
+    if (seen.insert(item).second && shown.size() < limit) shown.push_back(item);
+  }
+  if (seen.size() > shown.size()) shown.push_back(with_commas(seen.size() - shown.size()) + " more");
+  std::string text;
+  for (size_t index = 0; index < shown.size(); ++index) {
+    if (index > 0) text += index + 1 == shown.size() ? " and " : ", ";
+    text += shown[index];
+  }
+  return text;
+}
+
+std::vector<std::string> nearest_first(std::string_view name, std::vector<std::string> candidates) {
+  std::vector<std::pair<size_t, std::string>> ranked;
+  ranked.reserve(candidates.size());
+  for (std::string& candidate : candidates) {
+    const size_t distance =
+        platform::edit_distance(name.substr(0, compared_length), candidate.substr(0, compared_length));
+    ranked.emplace_back(distance, std::move(candidate));
+  }
+  std::ranges::sort(ranked);
+  std::ranges::transform(ranked, candidates.begin(), [](auto& pair) { return std::move(pair.second); });
+  return candidates;
+}
+
+std::string error_text(std::string_view api, int64_t code) {
+  using Names = std::span<const ErrorName>;
+  const Names names = api == "driver" ? Names(driver_errors) : Names(runtime_errors);
+  const auto known = std::ranges::find(names, code, &ErrorName::code);
+  return known == names.end() ? format("error {}", code) : format("error {} ({})", code, known->name);
+}
+
+std::string bare_name(std::string_view mangled) { return record::demangle_kernel(mangled).bare; }
+
+}  // namespace wg::analysis

@@ -1,0 +1,29 @@
+// Pieces of sentences.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wg::analysis {
+
+// "1,048,576"
+std::string with_commas(uint64_t number);
+
+// "1 launch", "3 launches"
+std::string counted(uint64_t number, std::string_view noun);
+
+// "a, b and c", or "a, b and 5 more". Repeats are left out.
+std::string listed(const std::vector<std::string>& items, size_t limit = 5);
+
+// The candidates, from the most like `name` to the least.
+std::vector<std::string> nearest_first(std::string_view name, std::vector<std::string> candidates);
+
+// "error 2 (cudaErrorMemoryAllocation)". `api` is "runtime" or "driver".
+std::string error_text(std::string_view api, int64_t code);
+
+// "increment" for "_Z9incrementPil".
+std::string bare_name(std::string_view mangled);
+
+}  // namespace wg::analysis
