@@ -1,0 +1,28 @@
+#include "cli/backend.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+
+#include "platform/format.h"
+
+namespace wg::cli {
+
+std::string Run::guest(std::string_view name) const {
+  std::string path = format("{}/libwarpglass-{}.so", guests, name);
+  if (!std::filesystem::exists(path)) throw std::runtime_error("the installation is incomplete: it lacks " + path);
+  return path;
+}
+
+void Run::set_variable(std::string_view name, std::string_view value) {
+  const std::string start = format("{}=", name);
+  const auto old =
+      std::ranges::find_if(options.environment, [&](const auto& entry) { return entry.starts_with(start); });
+  if (old == options.environment.end()) {
+    options.environment.push_back(format("{}{}", start, value));
+  } else {
+    *old = name == "LD_PRELOAD" ? format("{}:{}", *old, value) : format("{}{}", start, value);
+  }
+}
+
+}  // namespace wg::cli

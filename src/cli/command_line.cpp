@@ -1,0 +1,127 @@
+#include "cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <iostream>
+#include <stdexcept>
+
+namespace wg::cli {
+namespace {
+
+// Over thirty years, and far from overflow as nanoseconds.
+constexpr double most_seconds = 1e9;
+
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(bool takes_program) : takes_program_(takes_program) { column_width(34); }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return takes_program_ ? "Usage: " + name + " [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
+                          : Formatter::make_usage(app, name);
+  }
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 || option->get_positional() ? "" : " " + option->get_option_text();
+  }
+
+ private:
+  bool takes_program_;
+};
+
+// CLI11's own conversion would take "-1" for a huge count, and "010" for eight.
+template <class Number>
+Number number_in(const std::string& text, const std::string& option, const std::string& expected, Number most) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && !text.starts_with('-') && number <= most)
+    return number;
+  throw CLI::ValidationError(option.substr(option.rfind(',') + 1), "'" + text + "' is not " + expected);
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const std::string& command, const std::string& summary, std::vector<std::string> words)
+    : app_(std::make_unique<CLI::App>(summary, "warpglass " + command)), words_(std::move(words)) {
+  app_->set_help_flag("-h,--help", "Print this help");
+  app_->option_defaults()->take_last();
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::flag(const std::string& names, bool& target, const std::string& help) {
+  app_->add_flag(names, target, help);
+}
+
+void CommandLine::option(const std::string& names, const std::string& value_name, std::string& target,
+                         const std::string& help) {
+  app_->add_option(names, target, help)->option_text(value_name);
+}
+
+void CommandLine::option(const std::string& names, const std::string& value_name, uint64_t& target,
+                         const std::string& help) {
+  const auto store = [names, &target](const std::string& text) {
+    target = number_in(text, names, "a whole number", UINT64_MAX);
+  };
+  app_->add_option_function<std::string>(names, store, help)->option_text(value_name);
+}
+
+void CommandLine::seconds(const std::string& names, std::optional<double>& target, const std::string& help) {
+  const auto store = [names, &target](const std::string& text) {
+    target = number_in(text, names, "a number of seconds", most_seconds);
+  };
+  app_->add_option_function<std::string>(names, store, help)->option_text("SECONDS");
+}
+
+void CommandLine::list(const std::string& names, std::vector<std::string>& target, const std::string& help) {
+  app_->add_option(names, target, help)->option_text("LIST")->delimiter(',')->allow_extra_args(false)->take_all();
+}
+
+void CommandLine::choice(const std::string& names, const std::vector<std::string>& choices, std::string& target,
+                         const std::string& help) {
+  app_->add_option(names, target, help)->check(CLI::IsMember(choices))->option_text(CLI::detail::join(choices, "|"));
+}
+
+void CommandLine::operand(const std::string& name, std::string& target, const std::string& help) {
+  app_->add_option(name, target, help)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
+void CommandLine::program(std::vector<std::string>& target) {
+  program_ = &target;
+  app_->prefix_command();
+}
+
+void CommandLine::footer(const std::string& text) { app_->footer(text); }
+
+bool CommandLine::parse() {
+  app_->formatter(std::make_shared<HelpFormatter>(program_ != nullptr));
+  const auto misuse = [&](const std::string& problem) {
+    return std::invalid_argument(problem + " (see " + app_->get_name() + " --help)");
+  };
+  try {
+    app_->parse(std::vector(words_.rbegin(), words_.rend()));
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app_->help();
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw misuse(error.what());
+  }
+  if (program_ == nullptr) return true;
+  *program_ = app_->remaining();
+  const bool is_marked = !program_->empty() && program_->front() == "--";
+  if (is_marked) program_->erase(program_->begin());
+  if (program_->empty()) throw misuse("no program was given");
+  if (!is_marked && program_->front().starts_with('-')) throw misuse("unknown option " + program_->front());
+  return true;
+}
+
+std::vector<std::pair<std::string, std::string>> CommandLine::given() const {
+  std::vector<std::pair<std::string, std::string>> options;
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->count() > 0)
+      options.emplace_back(option->get_name(), CLI::detail::join(option->reduced_results(), ","));
+  }
+  return options;
+}
+
+}  // namespace wg::cli

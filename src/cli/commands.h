@@ -1,0 +1,31 @@
+// The commands, one file each. A command returns its exit status, or throws: the message is printed, and the status
+// is 2.
+#pragma once
+
+#include <string_view>
+
+#include "cli/command_line.h"
+
+namespace wg::cli {
+
+inline constexpr int exit_misuse = 2;
+inline constexpr int exit_no_profile = 3;
+
+int profile_command(CommandLine& line);
+int trace_command(CommandLine& line);
+int show_command(CommandLine& line);
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  int (*run)(CommandLine& line);
+};
+
+// The first is the one that needs no name.
+inline constexpr Command commands[] = {
+    {"profile", "Run a program and say what limits its kernels", profile_command},
+    {"trace", "Run a program and record only its timeline, at the lowest cost", trace_command},
+    {"show", "Print a report, by default that of the last run", show_command},
+};
+
+}  // namespace wg::cli

@@ -1,0 +1,18 @@
+#include "cli/console.h"
+
+#include <iostream>
+
+#include "platform/self.h"
+
+namespace wg::cli {
+
+output::Style style_for(platform::Stream stream) {
+  const auto terminal = platform::terminal_of(stream);
+  if (!terminal) return {};
+  const bool colour_refused = !platform::environment_variable("NO_COLOR").value_or("").empty();
+  return {terminal->understands_escapes && !colour_refused, terminal->columns};
+}
+
+void say(std::string_view message) { std::cerr << "warpglass: " + output::printable(message) + "\n"; }
+
+}  // namespace wg::cli

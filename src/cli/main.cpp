@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "platform/format.h"
+
+namespace wg::cli {
+namespace {
+
+void print_overview(std::ostream& out) {
+  out << "warpglass, a CUDA profiler that always gives an answer\n\n"
+         "Usage: warpglass [profile] [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
+         "       warpglass COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : commands) out << format("  {:10}{}\n", command.name, command.summary);
+  out << "\n'warpglass COMMAND --help' lists a command's options, and 'warpglass --version' names the release.\n";
+}
+
+int dispatch(std::vector<std::string> words) {
+  if (words.empty()) {
+    print_overview(std::cerr);
+    return exit_misuse;
+  }
+  if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {
+    print_overview(std::cout);
+    return 0;
+  }
+  if (words.front() == "--version") {
+    std::cout << release_name << '\n';
+    return 0;
+  }
+  const Command* command = std::ranges::find(commands, words.front(), &Command::name);
+  if (command == std::end(commands)) {
+    command = std::begin(commands);
+  } else {
+    words.erase(words.begin());
+  }
+  CommandLine line(std::string(command->name), std::string(command->summary), std::move(words));
+  return command->run(line);
+}
+
+}  // namespace
+}  // namespace wg::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int status = wg::cli::dispatch({argv + std::min(argc, 1), argv + argc});
+    if (std::cout.flush()) return status;
+    wg::cli::say("cannot write to standard output");
+  } catch (const std::exception& error) {
+    wg::cli::say(error.what());
+  }
+  return wg::cli::exit_misuse;
+}

@@ -1,0 +1,19 @@
+#include "cli/commands.h"
+#include "cli/launcher.h"
+
+namespace wg::cli {
+
+int profile_command(CommandLine& line) {
+  Request request;
+  record::CounterOptions& counters = request.options.counters;
+  line.choice("--set", {"quick", "default", "full"}, counters.set, "Which counters a GPU collects");
+  line.list("--metrics", counters.metrics, "Collect these CUPTI metrics");
+  line.flag("--all-launches", counters.all_launches, "Collect counters on a GPU for every launch");
+  line.choice("--replay-mode", {"kernel", "application"}, counters.replay_mode,
+              "Repeat each kernel, or the whole program");
+  if (!read_request(line, request)) return 0;
+  if (counters.set.empty() && counters.metrics.empty()) counters.set = "default";
+  return launch(request);
+}
+
+}  // namespace wg::cli

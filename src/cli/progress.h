@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace wg::cli {
+
+// A line that tells how a long run is going, on a terminal only. It takes the bottom row out of the scrolling area, so
+// the program's own output neither overwrites it nor is overwritten.
+class Progress {
+ public:
+  explicit Progress(std::string run_folder) : run_folder_(std::move(run_folder)) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { hide(); }
+
+  void update();
+  void hide();
+
+ private:
+  std::string status() const;
+
+  std::string run_folder_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  size_t row_ = 0;  // Where the line is; 0 while hidden.
+};
+
+}  // namespace wg::cli

@@ -1,0 +1,96 @@
+#include "cli/request.h"
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "gpu/catalogue.h"
+#include "gpu/description.h"
+#include "platform/format.h"
+#include "platform/machine.h"
+#include "platform/self.h"
+#include "record/launch_filter.h"
+
+namespace wg::cli {
+namespace {
+
+// Takes what follows a % from the start of `rest`, and returns what it stands for.
+std::string take_pattern(std::string_view& rest) {
+  if (rest.starts_with("q{") && rest.find('}') != std::string_view::npos) {
+    const std::string name(rest.substr(2, rest.find('}') - 2));
+    rest.remove_prefix(name.size() + 3);
+    // Taking it for empty would send every rank of a job to one file.
+    if (auto value = platform::environment_variable(name)) return *value;
+    throw std::invalid_argument(format("%q{{{}}}: that variable is not set", name));
+  }
+  const char letter = rest.empty() ? '\0' : rest.front();
+  rest = rest.substr(rest.empty() ? 0 : 1);
+  if (letter == 'p') return std::to_string(platform::process_id());
+  if (letter == 'h') return platform::host_name();
+  if (letter == '%') return "%";
+  throw std::invalid_argument("in a file name, % must begin %p, %h, %q{VARIABLE} or %%");
+}
+
+std::string expanded(std::string_view rest) {
+  std::string path;
+  while (!rest.empty()) {
+    const char letter = rest.front();
+    rest.remove_prefix(1);
+    path += letter == '%' ? take_pattern(rest) : std::string(1, letter);
+  }
+  return path;
+}
+
+// The extension is judged before expansion, since a host's name may hold dots.
+std::string report_path(const std::string& pattern) {
+  if (pattern.empty()) return {};
+  const std::filesystem::path name = std::filesystem::path(pattern).filename();
+  if (name.empty() || name == "." || name == "..") throw std::invalid_argument(format("-o {}: name a file", pattern));
+  return expanded(pattern) + (name.has_extension() ? "" : ".wgr");
+}
+
+void settle_backend(Request& request, const std::string& gpu_name) {
+  if (!gpu_name.empty()) {
+    if (request.backend == "gpu")
+      throw std::invalid_argument("--gpu names a GPU to simulate, so it excludes --backend gpu");
+    request.backend = "sim";
+    request.options.simulated_gpu = gpu::to_text(gpu::choose(gpu_name));
+  }
+  if (request.backend == "auto") request.backend = platform::has_nvidia_gpu() ? "gpu" : "sim";
+}
+
+}  // namespace
+
+bool read_request(CommandLine& line, Request& request) {
+  record::FilterOptions& filter = request.options.filter;
+  std::string gpu_name;
+  std::string from_start = "on";
+  line.option("-o,--output", "FILE", request.output, "The report file; %p, %h and %q{VARIABLE} expand");
+  line.flag("-f,--force", request.force, "Replace the report file if it exists");
+  line.choice("--backend", {"auto", "gpu", "sim"}, request.backend, "auto simulates only where there is no GPU");
+  line.option("--gpu", "NAME|FILE", gpu_name, "Simulate this GPU: t4, rtx3090, a100, h100, ...");
+  line.option("-k,--kernel", "NAME|regex:R", filter.kernel, "Only kernels with this function name");
+  line.option("-s,--launch-skip", "N", filter.skip, "Skip the first N launches that match");
+  line.option("-c,--launch-count", "N", filter.count, "At most N launches in each process");
+  line.option("--nvtx-include", "RANGE", filter.nvtx_range, "Only launches made while this NVTX range is open");
+  line.choice("--profile-from-start", {"on", "off"}, from_start, "off waits for cudaProfilerStart");
+  line.seconds("--delay", request.delay, "Start recording after this time");
+  line.seconds("--duration", request.duration, "Record for this long; the program runs on");
+  line.flag("--no-source", request.no_source, "Leave source files out of the report");
+  line.option("--log", "FILE", request.log, "Append a diagnostic log of every process");
+  line.option("--keep-records", "DIR", request.keep_records, "Keep the raw records in this new folder");
+  line.program(request.command);
+  if (!line.parse()) return false;
+
+  filter.from_start = from_start == "on";
+  record::kernel_matcher(filter.kernel);  // Throws now what would otherwise be thrown inside the program.
+  if (filter.count == 0) throw std::invalid_argument("--launch-count must be at least 1");
+  if (request.duration == 0.0) throw std::invalid_argument("--duration must be more than 0");
+  request.output = report_path(request.output);
+  request.log = expanded(request.log);
+  request.keep_records = expanded(request.keep_records);
+  request.settings = line.given();
+  settle_backend(request, gpu_name);
+  return true;
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,32 @@
+#include <filesystem>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/report_files.h"
+#include "output/json.h"
+#include "output/text.h"
+#include "platform/child.h"
+#include "platform/format.h"
+
+namespace wg::cli {
+
+int show_command(CommandLine& line) {
+  std::string file;
+  std::string format_name = "text";
+  output::Selection selection;
+  line.operand("FILE", file, "A report, or a folder of records");
+  line.choice("--format", {"text", "json"}, format_name, "The form of the output");
+  line.option("-k,--kernel", "NAME|regex:R", selection.kernel, "Only these kernels, in detail");
+  line.flag("-a,--all", selection.everything, "Leave nothing out");
+  if (!line.parse()) return 0;
+
+  with_report(file, [&](const report::Report& report) {
+    if (format_name == "json") return output::write_json(std::cout, report, selection);
+    output::Page page(std::cout, style_for(platform::Stream::output));
+    output::write_text(page, report, selection, command_to_show(file));
+  });
+  return 0;
+}
+
+}  // namespace wg::cli

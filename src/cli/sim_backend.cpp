@@ -1,0 +1,18 @@
+#include "cli/sim_backend.h"
+
+namespace wg::cli {
+namespace {
+
+class SimBackend : public Backend {
+ public:
+  void prepare(Run& run) override {
+    run.set_variable("LD_PRELOAD", run.guest("sim"));
+    run.set_variable("NVTX_INJECTION64_PATH", run.guest("sim"));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_sim_backend() { return std::make_unique<SimBackend>(); }
+
+}  // namespace wg::cli

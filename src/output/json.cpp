@@ -1,0 +1,191 @@
+#include "output/json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "analysis/causes/diagnosis.h"
+#include "analysis/launch_profile.h"
+
+namespace wg::output {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int json_version = 1;
+constexpr size_t most_activities = 10'000;
+
+// Counts are written without a fraction.
+Json json_number(double value) {
+  constexpr double largest_exact = 0x1p53;
+  return std::abs(value) <= largest_exact && value == std::trunc(value) ? Json(static_cast<int64_t>(value))
+                                                                        : Json(value);
+}
+
+// Escaping all but ASCII keeps control characters away from a terminal.
+std::string serialised(const Json& value) { return value.dump(-1, ' ', true, Json::error_handler_t::replace); }
+
+void put_known(Json& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+void put_known(Json& object, const char* key, std::optional<int64_t> number) {
+  if (number) object[key] = *number;
+}
+
+void put_place(Json& object, const report::Place& place) {
+  if (place.line == 0) return;
+  object["file"] = place.file;
+  object["line"] = place.line;
+}
+
+// Plain numbers under "metrics", their origin, and the names of any that are only estimates.
+void put_counts(Json& object, const report::Metrics& metrics) {
+  auto origin = report::Origin::estimated;
+  for (const auto& [name, value] : metrics) origin = std::min(origin, value.origin);
+  object["origin"] = report::name_of(origin);
+  object["metrics"] = Json::object();
+  for (const auto& [name, value] : metrics) {
+    object["metrics"][name] = json_number(value.number);
+    if (value.origin == report::Origin::estimated) object["estimated"].push_back(name);
+  }
+}
+
+Json json_of(const report::Metrics& metrics) {
+  Json all = Json::object();
+  for (const auto& [name, value] : metrics) {
+    Json& metric = all[name];
+    metric["value"] = json_number(value.number);
+    metric["unit"] = analysis::unit_of(name);
+    metric["origin"] = report::name_of(value.origin);
+  }
+  return all;
+}
+
+Json json_of(const analysis::Advice& advice, const report::Launch& launch) {
+  Json item = {{"id", advice.id}};
+  put_place(item, advice.place);
+  put_known(item, "instruction", advice.instruction);
+  item["message"] = advice.message;
+  item["fix"] = advice.fix;
+  item["origin"] = report::name_of(advice.origin);
+  item["speedup_at_most"] = {{"value", advice.speedup}, {"origin", "estimated"}};
+  if (!advice.is_located()) item["locate_with"] = analysis::command_for_details(launch);
+  return item;
+}
+
+Json json_of(const analysis::Line& line) {
+  Json item;
+  put_place(item, line.place);
+  put_counts(item, line.metrics);
+  return item;
+}
+
+Json json_of(const report::Site& site) {
+  Json item = {{"function", site.function}, {"position", site.position}};
+  put_known(item, "text", site.instruction);
+  put_place(item, site.place);
+  put_counts(item, site.metrics);
+  return item;
+}
+
+Json json_of(const analysis::Cause& cause) {
+  const std::string fix = cause.command.empty() ? cause.fix : cause.fix + " " + cause.command;
+  return {{"id", cause.id}, {"message", cause.message}, {"fix", fix}};
+}
+
+Json json_of(const report::Device& device) {
+  Json item = {{"ordinal", device.ordinal}, {"name", device.name}};
+  put_known(item, "chip", device.chip);
+  put_known(item, "compute_capability", device.compute_capability());
+  for (const auto& [name, value] : device.attributes) item["attributes"][name] = json_number(value);
+  return item;
+}
+
+Json json_of(const report::MemoryPeak& peak) {
+  Json item = {{"pid", peak.process->pid}, {"memory", peak.memory}};
+  if (peak.device != nullptr) item["device"] = peak.device->ordinal;
+  item["allocations"] = peak.allocations;
+  item["peak_bytes"] = json_number(peak.peak_bytes);
+  return item;
+}
+
+template <class Items>
+Json array_of(const Items& items) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(json_of(item));
+  return array;
+}
+
+Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructions) {
+  const report::Launch& launch = profile.launch;
+  Json item = {{"id", launch.id}};
+  item["kernel"] = launch.kernel->name;
+  item["signature"] = launch.kernel->signature;
+  item["pid"] = launch.process->pid;
+  if (launch.device != nullptr) item["device"] = launch.device->ordinal;
+  item["stream"] = launch.stream;
+  put_known(item, "start", launch.start);
+  put_known(item, "timing", launch.timing);
+  item["grid"] = launch.grid;
+  item["block"] = launch.block;
+  if (profile.verdict) item["limited_by"] = profile.verdict->limit;
+  item["metrics"] = json_of(profile.metrics);
+  item["lines"] = array_of(analysis::lines_of(profile.sites));
+  if (with_instructions) item["instructions"] = array_of(profile.sites);
+  item["advice"] = Json::array();
+  for (const analysis::Advice& advice : profile.advice) item["advice"].push_back(json_of(advice, launch));
+  return item;
+}
+
+Json json_of_activities(const report::Report& report, std::string_view kind) {
+  Json array = Json::array();
+  for (const report::Activity& activity : report.activities(kind, most_activities)) {
+    Json& item = array.emplace_back(Json{{"name", activity.name},
+                                         {"count", activity.count},
+                                         {"total_ns", json_number(activity.total_ns)},
+                                         {"longest_ns", json_number(activity.longest_ns)},
+                                         {"origin", report::name_of(report.run().origin_of_times())}});
+    if (activity.amount > 0) item[activity.counts_faults() ? "faults" : "bytes"] = json_number(activity.amount);
+  }
+  return array;
+}
+
+Json json_of_run(const report::Report& report) {
+  const report::Run& run = report.run();
+  const analysis::Diagnosis diagnosis(report);
+  Json head = {{"version", json_version}, {"backend", run.backend}, {"complete", diagnosis.is_complete()}};
+  put_known(head, "mode", run.mode);
+  put_known(head, "host", run.host);
+  put_known(head, "command", run.command);
+  put_known(head, "exit_status", run.exit_status);
+  head["devices"] = Json::array();
+  for (const auto& [id, device] : report.devices()) head["devices"].push_back(json_of(device));
+  head["causes"] = array_of(diagnosis.causes());
+  head["api_calls"] = json_of_activities(report, "api_call");
+  head["transfers"] = json_of_activities(report, "transfer");
+  head["nvtx_ranges"] = json_of_activities(report, "nvtx_range");
+  head["unified_memory"] = json_of_activities(report, "unified_memory");
+  head["memory"] = array_of(report.memory_peaks());
+  return head;
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const report::Report& report, const Selection& selection) {
+  std::set<const report::Kernel*> wanted;
+  for (const report::KernelTotals& totals : selected_kernels(report, selection)) wanted.insert(totals.kernel);
+  const Json head = json_of_run(report);
+  out << "{\n";
+  for (const auto& item : head.items()) out << "  \"" << item.key() << "\": " << serialised(item.value()) << ",\n";
+  out << "  \"launches\": [";
+  const char* separator = "\n    ";
+  report.for_each_launch([&](const report::Launch& launch) {
+    if (!out || !wanted.contains(launch.kernel)) return;
+    out << std::exchange(separator, ",\n    ")
+        << serialised(json_of_launch(analysis::profile_of(report, launch), selection.everything));
+  });
+  out << "\n  ]\n}\n";
+}
+
+}  // namespace wg::output

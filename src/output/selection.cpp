@@ -1,0 +1,29 @@
+#include "output/selection.h"
+
+#include <stdexcept>
+
+#include "analysis/wording.h"
+#include "platform/format.h"
+#include "record/launch_filter.h"
+
+namespace wg::output {
+
+std::vector<report::KernelTotals> selected_kernels(const report::Report& report, const Selection& selection) {
+  const auto matches = record::kernel_matcher(selection.kernel);
+  std::vector<report::KernelTotals> selected;
+  std::vector<std::string> others;
+  for (const report::KernelTotals& totals : report.kernel_totals()) {
+    if (matches(totals.kernel->name)) {
+      selected.push_back(totals);
+    } else {
+      others.push_back(totals.kernel->name);
+    }
+  }
+  if (selected.empty() && !others.empty()) {
+    throw std::invalid_argument(format("no kernel matches '{}'. The report has {}", selection.kernel,
+                                       analysis::listed(analysis::nearest_first(selection.kernel, others))));
+  }
+  return selected;
+}
+
+}  // namespace wg::output

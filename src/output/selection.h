@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace wg::output {
+
+// The part of a report to write.
+struct Selection {
+  std::string kernel;       // As -k takes it; empty for every kernel.
+  bool everything = false;  // Otherwise text keeps to the largest entries of each list.
+};
+
+// The longest first. Throws std::invalid_argument, naming the nearest, if the report has kernels and none matches.
+std::vector<report::KernelTotals> selected_kernels(const report::Report& report, const Selection& selection);
+
+}  // namespace wg::output

@@ -1,0 +1,77 @@
+#include "output/text.h"
+
+#include <algorithm>
+
+#include "analysis/causes/diagnosis.h"
+#include "analysis/wording.h"
+#include "output/text_parts.h"
+#include "platform/child.h"
+#include "platform/format.h"
+
+namespace wg::output {
+namespace {
+
+std::string device_names(const report::Report& report) {
+  std::vector<std::string> names;
+  for (const auto& [id, device] : report.devices()) {
+    std::string_view name = device.name;
+    for (const std::string_view brand : {"NVIDIA ", "GeForce "}) {
+      if (name.starts_with(brand)) name.remove_prefix(brand.size());
+    }
+    names.emplace_back(name);
+  }
+  return analysis::listed(names);
+}
+
+std::string source_of_figures(const report::Report& report, const report::LaunchTotals& launches) {
+  const report::Run& run = report.run();
+  const std::string devices = device_names(report);
+  if (launches.completed == 0) return "no kernel was profiled";
+  if (run.backend != "sim") {
+    return format("measured on {}{}", devices.empty() ? "a GPU" : devices,
+                  launches.replayed > 0 ? "; * marks a time from replay" : "");
+  }
+  const bool chosen = run.settings.contains("--gpu") || run.settings.contains("--backend");
+  return format("simulated {}{}; ~ marks an estimate", devices.empty() ? "GPU" : devices,
+                chosen || run.mode.empty() ? "" : " (no GPU found)");
+}
+
+void write_heading(Page& page, const report::Report& report, const analysis::Diagnosis& diagnosis) {
+  std::string heading = " " + source_of_figures(report, diagnosis.launches());
+  const report::Run& run = report.run();
+  if (run.exit_status.value_or(0) != 0 && !diagnosis.has("cannot-start") && !diagnosis.has("program-died")) {
+    heading += run.signal.empty() ? format("; the program's exit status was {}", *run.exit_status)
+                                  : format("; {} ended the program", run.signal);
+  }
+  if (!diagnosis.is_complete() && diagnosis.launches().completed > 0) heading += "; the report is incomplete";
+  page.sentence({{"warpglass:", Tone::strong}, heading});
+}
+
+void write_cause(Page& page, const analysis::Cause& cause) {
+  page.gap();
+  const Tone tone = cause.effect == analysis::Effect::degrades ? Tone::warning : Tone::problem;
+  page.sentence({{cause.id + ":", tone}, " " + cause.message});
+  page.sentence({"  " + cause.fix});
+  if (!cause.command.empty()) page.line({"    ", {cause.command, Tone::strong}});
+}
+
+}  // namespace
+
+void write_text(Page& page, const report::Report& report, const Selection& selection, const std::string& show_command) {
+  const bool has_kernels = !selected_kernels(report, selection).empty();
+  const analysis::Diagnosis diagnosis(report);
+  write_heading(page, report, diagnosis);
+  for (const analysis::Cause& cause : diagnosis.causes()) write_cause(page, cause);
+  if (has_kernels && !selection.kernel.empty()) return write_kernel_detail(page, report, selection);
+
+  const report::Kernel* suggestion = has_kernels ? &write_kernels(page, report, selection) : nullptr;
+  if (selection.everything || report.run().mode == "trace") write_timeline(page, report, selection);
+  if (suggestion == nullptr || show_command.empty() || selection.everything) return;
+  page.gap();
+  page.line({{"More: ", Tone::faint},
+             format("{} -k {}", show_command, platform::shell_line({suggestion->name})),
+             {"   or   ", Tone::faint},
+             show_command + " --all"});
+}
+
+}  // namespace wg::output

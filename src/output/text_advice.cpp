@@ -1,0 +1,53 @@
+#include <set>
+
+#include "output/text_parts.h"
+#include "platform/format.h"
+
+namespace wg::output {
+namespace {
+
+void write_quotation(Page& page, const report::Report& report, const analysis::Advice& advice) {
+  const std::string source = source_text(report, advice.place);
+  const std::string margin = source.empty() ? "      | " : format("{:5} | ", advice.place.line);
+  const std::string& quoted = source.empty() ? advice.instruction : source;
+  if (!quoted.empty()) page.line({{margin, Tone::faint}, clipped(quoted, page.width() - margin.size())});
+}
+
+}  // namespace
+
+std::string place_text(const report::Place& place, const report::Run& run) {
+  const std::string folder = run.directory + "/";
+  const bool is_below = !run.directory.empty() && place.file.starts_with(folder);
+  return format("{}:{}", place.file.substr(is_below ? folder.size() : 0), place.line);
+}
+
+std::string source_text(const report::Report& report, const report::Place& place) {
+  constexpr const char* space = " \t\r";
+  std::string text = report.source_line(place).value_or("");
+  text.erase(text.find_last_not_of(space) + 1);
+  return text.erase(0, text.find_first_not_of(space));
+}
+
+void write_advice(Page& page, const report::Report& report, const std::vector<LabelledAdvice>& items) {
+  std::set<std::string> said;
+  bool lacks_lines = false;
+  for (const auto& [kernel, advice, launch] : items) {
+    page.gap();
+    const std::string place = advice.place.line == 0 ? "" : place_text(advice.place, *launch.process->run) + ": ";
+    page.sentence(
+        {{place + kernel + ":", Tone::warning},
+         format(" {} (up to ~{:.{}f}x faster)", advice.message, advice.speedup, advice.speedup < 10 ? 1 : 0)});
+    write_quotation(page, report, advice);
+    if (said.insert(advice.fix).second) page.sentence({"  " + advice.fix});
+    lacks_lines |= advice.is_located() && advice.place.line == 0;
+    if (const std::string command = analysis::command_for_details(launch);
+        !advice.is_located() && said.insert(command).second) {
+      page.line({"  To find the line: ", {command, Tone::strong}});
+    }
+  }
+  if (!lacks_lines) return;
+  page.gap();
+  page.sentence({"Build with nvcc -lineinfo to see source lines. It does not slow the program down."});
+}
+
+}  // namespace wg::output

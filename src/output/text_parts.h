@@ -1,0 +1,37 @@
+// The pieces that text output is made of.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/kernel_profile.h"
+#include "output/page.h"
+#include "output/selection.h"
+
+namespace wg::output {
+
+// text_kernels.cpp. Returns the kernel that is most worth a closer look.
+const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection);
+// With * if some of it was measured under replay.
+std::string total_time_text(const report::LaunchTotals& totals);
+std::string verdict_text(const analysis::Verdict& verdict);
+
+// text_detail.cpp
+void write_kernel_detail(Page& page, const report::Report& report, const Selection& selection);
+
+// text_timeline.cpp: time by API call, copy, NVTX range and unified-memory event, and peak memory.
+void write_timeline(Page& page, const report::Report& report, const Selection& selection);
+
+// text_advice.cpp
+struct LabelledAdvice {
+  std::string kernel;
+  analysis::Advice advice;
+  report::Launch launch;
+};
+void write_advice(Page& page, const report::Report& report, const std::vector<LabelledAdvice>& items);
+// As in "src/app.cu:12": relative to the folder in which the program ran, if it is below it.
+std::string place_text(const report::Place& place, const report::Run& run);
+// Without the space around it; empty if the report lacks it.
+std::string source_text(const report::Report& report, const report::Place& place);
+
+}  // namespace wg::output
