@@ -43,6 +43,14 @@ TEST_F(Follow, EveryWayToStartAProgramRestoresTheEnvironment) {
   }
 }
 
+TEST_F(Follow, TheHookRunsOnceBeforeAProcessLeavesWithoutItsExitHandlers) {
+  for (const auto& [route, calls] : {std::pair{"_exit", 1}, {"_Exit", 1}, {"execlp", 1}, {"posix_spawn", 0}}) {
+    EXPECT_THAT(output_of(format("'{}/tests/follow/clearing_wrapper' {}", WARPGLASS_BUILD_DIR, route)),
+                Contains("leaving").Times(calls))
+        << route;
+  }
+}
+
 TEST_F(Follow, TheUsersPreloadIsKeptAndOursIsAddedOnce) {
   EXPECT_THAT(output_of("env -i LD_PRELOAD=libm.so.6 env env env"),
               UnorderedElementsAre(preload + ":libm.so.6", run, tool));

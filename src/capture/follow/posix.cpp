@@ -1,5 +1,5 @@
-// Stands in front of every function of the C library that starts a program. The library's own calls between them
-// bypass the loader, so each is defined here.
+// Stands in front of every function of the C library that starts a program or ends one abruptly. The library's own
+// calls between them bypass the loader, so each is defined here.
 //
 // It names the OS outside src/platform because in that archive it would replace these functions for warpglass too.
 #undef _FORTIFY_SOURCE
@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
@@ -45,6 +46,7 @@ struct Follower {
   decltype(&::posix_spawn) posix_spawn = next<decltype(::posix_spawn)>("posix_spawn");
   decltype(&::posix_spawnp) posix_spawnp = next<decltype(::posix_spawnp)>("posix_spawnp");
   decltype(&::system) system = next<decltype(::system)>("system");
+  decltype(&::_exit) exit_now = next<decltype(::_exit)>("_exit");
   decltype(&::popen) popen = next<decltype(::popen)>("popen");
 };
 
@@ -67,6 +69,18 @@ int with_restored(Environment given, const Start& start) {
   if (size == 0 || size > max_room) return start(given);
   auto* room = static_cast<char**>(alloca(size * sizeof(char*)));
   return start(follower().needs.restore(given, {room, size}));
+}
+
+std::atomic<void (*)()> leaving_hook;
+
+void announce_leaving() {
+  if (const auto hook = leaving_hook.load()) hook();
+}
+
+template <class Start>
+int replace_program(Environment given, const Start& start) {
+  announce_leaving();
+  return with_restored(given, start);
 }
 
 // Gathers the arguments of execl and its kin, and leaves `rest` after the null pointer that ends them.
@@ -98,21 +112,33 @@ std::string restoring_command(const char* command) noexcept {
 #pragma GCC visibility push(default)
 extern "C" {
 
+// `hook` is called just before _exit, _Exit and each exec, which skip the handlers of atexit. That may be in a signal
+// handler or a child of vfork.
+void warpglass_on_leaving(void (*hook)()) { leaving_hook = hook; }
+
+void _exit(int status) {
+  announce_leaving();
+  follower().exit_now(status);
+  __builtin_unreachable();
+}
+
+void _Exit(int status) noexcept { _exit(status); }
+
 int execve(const char* path, char* const words[], char* const given[]) noexcept {
-  return with_restored(given, [&](Environment whole) { return follower().execve(path, words, whole); });
+  return replace_program(given, [&](Environment whole) { return follower().execve(path, words, whole); });
 }
 
 int execvpe(const char* file, char* const words[], char* const given[]) noexcept {
-  return with_restored(given, [&](Environment whole) { return follower().execvpe(file, words, whole); });
+  return replace_program(given, [&](Environment whole) { return follower().execvpe(file, words, whole); });
 }
 
 int fexecve(int file, char* const words[], char* const given[]) noexcept {
-  return with_restored(given, [&](Environment whole) { return follower().fexecve(file, words, whole); });
+  return replace_program(given, [&](Environment whole) { return follower().fexecve(file, words, whole); });
 }
 
 int execveat(int folder, const char* path, char* const words[], char* const given[], int flags) noexcept {
-  return with_restored(given,
-                       [&](Environment whole) { return follower().execveat(folder, path, words, whole, flags); });
+  return replace_program(given,
+                         [&](Environment whole) { return follower().execveat(folder, path, words, whole, flags); });
 }
 
 int execv(const char* path, char* const words[]) noexcept { return execve(path, words, environ); }

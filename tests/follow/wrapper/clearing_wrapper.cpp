@@ -1,4 +1,6 @@
-// clearing_wrapper ROUTE: clears its environment, then runs `env KEPT=1` by the named function.
+// clearing_wrapper ROUTE: clears its environment, then runs `env KEPT=1` by the named function, or else
+// leaves by it. Its hook prints "leaving".
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -16,6 +18,10 @@ int main(int /*count*/, char** arguments) {
   char* const words[] = {name, setting, nullptr};
   char* const nothing[] = {nullptr};
   clearenv();
+  const auto on_leaving = reinterpret_cast<void (*)(void (*)())>(dlsym(RTLD_DEFAULT, "warpglass_on_leaving"));
+  on_leaving([] { dprintf(STDOUT_FILENO, "leaving\n"); });
+  if (route == "_exit") _exit(0);
+  if (route == "_Exit") std::_Exit(0);
 
   if (route == "execl") execl(path, name, setting, nullptr);
   if (route == "execle") execle(path, name, nullptr, &words[1]);
