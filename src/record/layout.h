@@ -29,6 +29,8 @@ enum class Tally : uint32_t {
   records_unwritten,  // The file could not grow.
   records_dropped,    // By CUPTI.
   records_untimed,
+  blocks_launched,  // In simulation. These two show progress within a kernel.
+  blocks_finished,
 };
 
 inline constexpr auto tally_names = std::to_array<std::string_view>({
@@ -46,6 +48,8 @@ inline constexpr auto tally_names = std::to_array<std::string_view>({
     "records_unwritten",
     "records_dropped",
     "records_untimed",
+    "blocks_launched",
+    "blocks_finished",
 });
 
 inline constexpr std::array<char, 8> file_magic = {'W', 'G', 'R', 'E', 'C', '0', '0', '1'};
