@@ -19,3 +19,5 @@ foreach(part IN LISTS parts test_parts)
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Packaging.cmake)

@@ -1,3 +1,11 @@
+# What is installed: the program and its guest libraries, without the tests.
+add_custom_target(products)
+
+# warpglass_compile_alone(FILE...): keeps out of the batches a file that changes what a header means, or includes itself.
+function(warpglass_compile_alone)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # Every target takes all the .cpp files below its folder.
 macro(warpglass_glob_sources)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -24,6 +32,7 @@ function(warpglass_guest name)
                       LINKER:--version-script=${exports},--no-undefined,--gc-sections,-z,nodelete)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPGLASS_GUEST_DIR})
+  add_dependencies(products ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${WARPGLASS_GUEST_DIR})
 endfunction()
 

@@ -7,6 +7,7 @@ target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSIO
 target_link_libraries(warpglass PRIVATE wg_output wg_binary CLI11::CLI11)
 target_link_options(warpglass PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(products warpglass)
 install(TARGETS warpglass RUNTIME DESTINATION bin)
 
 # CLI11 takes a long time to optimise, and runs once.

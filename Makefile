@@ -1,0 +1,43 @@
+# The everyday commands. Each installs what it lacks first; CMake does the building.
+SHELL := /bin/bash
+PREFIX ?= /usr/local
+# Holds a CUDA toolkit only if the machine had no usable one.
+export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
+
+.PHONY: build demo test lint sanitize install package clean configure tools
+
+build: configure
+	cmake --build --preset default --target products
+
+demo: build
+	nvcc -lineinfo examples/transpose.cu -o build/transpose
+	build/bin/warpglass build/transpose
+
+test: configure
+	cmake --build --preset default
+	ctest --preset default --parallel "$$(nproc)"
+
+lint: configure
+	scripts/install-packages lint
+	scripts/lint
+
+sanitize: tools
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	ctest --preset sanitize --parallel "$$(nproc)"
+
+install: build
+	cmake --install build --prefix "$(PREFIX)"
+
+package: build
+	cpack --config build/CPackConfig.cmake -B build/packages
+
+clean:
+	rm -rf build build-sanitize
+
+configure: tools
+	cmake --preset default --log-level=WARNING
+
+tools:
+	@scripts/install-packages build
+	@scripts/install-cuda

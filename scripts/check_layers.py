@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Checks that the given files in src/ include only what docs/architecture.md lets their folder use."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Every folder may also use itself and `platform`.
+MAY_USE = {
+    "platform": "",
+    "record": "",
+    "binary": "",
+    "gpu": "",
+    "ptx": "",
+    "sim": "ptx gpu",
+    "cupti": "record binary",
+    "capture/follow": "record",
+    "capture/nvtx": "record",
+    "capture/gpu": "record binary gpu cupti capture/nvtx",
+    "capture/sim": "record binary gpu ptx sim capture/nvtx",
+    "report": "record",
+    "analysis": "record gpu report",
+    "import": "record binary gpu report",
+    "output": "record report analysis",
+    "cli": "record binary gpu cupti report import analysis output",
+}
+
+SYSTEM_HEADER = re.compile(
+    r"(sys|linux|asm|net|netinet|arpa)/.*|csignal"
+    r"|(unistd|fcntl|dlfcn|link|pthread|sched|semaphore|signal|spawn|termios|dirent|glob|poll|ucontext|windows)\.h")
+
+# It stands in for the C library's exec functions. In `platform` it would replace them for every user of that library.
+MAY_NAME_THE_SYSTEM = {"src/capture/follow/posix.cpp"}
+
+
+def folder_of(path: str) -> str:
+    parts = path.split("/")
+    return "/".join(parts[:2]) if parts[0] == "capture" else parts[0]
+
+
+def breaches_in(name: str) -> Iterator[str]:
+    folder = folder_of(name.removeprefix("src/"))
+    if folder not in MAY_USE:
+        yield f"{name}: add src/{folder} to {Path(__file__).name}"
+        return
+    allowed = {folder, "platform", *MAY_USE[folder].split()}
+    for number, line in enumerate(Path(name).read_text().splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*["<](.*?)[">]', line)
+        if not include:
+            continue
+        header = include[1]
+        if ".." in header or (folder_of(header) in MAY_USE and folder_of(header) not in allowed):
+            yield f"{name}:{number}: src/{folder} may not use {header}"
+        if SYSTEM_HEADER.fullmatch(header) and folder != "platform" and name not in MAY_NAME_THE_SYSTEM:
+            yield f"{name}:{number}: only src/platform may name the operating system, as {header} does"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(breach for name in sys.argv[1:] for breach in breaches_in(name)) or 0)
