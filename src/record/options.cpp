@@ -15,7 +15,7 @@ void visit_fields(SomeOptions& options, Visitor& visitor) {
   const auto visit = [&](auto&... fields) { (visitor(fields), ...); };
   auto& filter = options.filter;
   auto& counters = options.counters;
-  visit(options.trace_only, options.simulated_gpu, options.environment);
+  visit(options.trace_only, options.simulated_gpu, options.simulated_gpu_count, options.environment);
   visit(filter.kernel, filter.skip, filter.count, filter.nvtx_range, filter.from_start);
   visit(filter.window_start, filter.window_end);
   visit(counters.set, counters.metrics, counters.all_launches, counters.replay_mode, counters.application_pass);

@@ -50,6 +50,7 @@ struct Options {
   CounterOptions counters;
   CuptiOptions cupti;
   std::string simulated_gpu;  // A GPU's description in full; empty to suit the program's architecture.
+  uint64_t simulated_gpu_count = 1;
   // What a descendant needs in its environment to be profiled, as NAME=VALUE.
   std::vector<std::string> environment;
 

@@ -98,6 +98,8 @@ struct Launch {
   uint32_t static_shared_bytes;
   uint32_t dynamic_shared_bytes;
   uint32_t local_bytes_per_thread;
+  // An earlier launch whose metrics, for the whole and for each instruction, are this one's too; otherwise zeros.
+  LaunchKey same_metrics_as;
 };
 
 // Tail: Metrics. Several records for one launch add to each other. The duration is end less start, unless
