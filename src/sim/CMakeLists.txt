@@ -1,1 +1,1 @@
-warpglass_library(sim wg_platform)
+warpglass_library(sim wg_platform wg_ptx)

@@ -30,6 +30,7 @@ struct LaunchConfig {
   uint32_t resident_blocks = 1024;  // How many blocks the GPU holds at once, and so may wait for each other.
   bool cooperative = false;         // Gives the kernel a workspace for grid barriers.
   uint64_t launch_number = 0;       // %gridid
+  uint64_t heap_bytes = 8 << 20;    // For malloc in device code.
 
   // %globaltimer and %clock64 start here, and advance with the instructions that a warp executes.
   uint64_t start_ns = 0;

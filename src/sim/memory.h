@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/heap.h"
+
 namespace wg::platform {
 class Pages;
 }
@@ -50,6 +52,8 @@ class DeviceMemory {
   std::optional<Allocation> find(uint64_t address) const;
   std::optional<Allocation> nearest(uint64_t address) const;
 
+  Heap& heap() { return heap_; }
+
   // While a launch holds one, released memory stays mapped: a racing free cannot crash the process.
   class Lease {
    public:
@@ -72,6 +76,7 @@ class DeviceMemory {
   std::map<uint64_t, Entry> entries_;
   std::vector<std::unique_ptr<platform::Pages>> retired_;
   int leases_ = 0;
+  Heap heap_{*this};
 };
 
 inline std::byte* host_pointer(uint64_t address) { return reinterpret_cast<std::byte*>(address); }

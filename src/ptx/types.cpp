@@ -1,0 +1,65 @@
+#include "ptx/types.h"
+
+#include <utility>
+
+namespace wg::ptx {
+namespace {
+
+using enum TypeKind;
+
+constexpr std::pair<std::string_view, Type> types[] = {
+    {"pred", pred},
+    {"b8", {untyped, 8}},
+    {"b16", {untyped, 16}},
+    {"b32", b32},
+    {"b64", b64},
+    {"b128", {untyped, 128}},
+    {"u8", {unsigned_integer, 8}},
+    {"u16", {unsigned_integer, 16}},
+    {"u32", {unsigned_integer, 32}},
+    {"u64", {unsigned_integer, 64}},
+    {"s8", {signed_integer, 8}},
+    {"s16", {signed_integer, 16}},
+    {"s32", {signed_integer, 32}},
+    {"s64", {signed_integer, 64}},
+    {"f16", {ieee_float, 16}},
+    {"f16x2", {ieee_float, 32, true}},
+    {"bf16", {brain_float, 16}},
+    {"bf16x2", {brain_float, 32, true}},
+    {"f32", f32},
+    {"f64", f64},
+    {"texref", {opaque, 64}},
+    {"samplerref", {opaque, 64}},
+    {"surfref", {opaque, 64}},
+};
+
+constexpr std::pair<std::string_view, Space> spaces[] = {
+    {"global", Space::global},      {"const", Space::constant},    {"shared", Space::shared},
+    {"local", Space::local},        {"param", Space::param},       {"shared::cta", Space::shared},
+    {"param::entry", Space::param}, {"param::func", Space::param},
+};
+
+}  // namespace
+
+std::optional<Type> type_named(std::string_view name) {
+  for (const auto& [spelling, type] : types) {
+    if (spelling == name) return type;
+  }
+  return std::nullopt;
+}
+
+std::optional<Space> space_named(std::string_view name) {
+  for (const auto& [spelling, space] : spaces) {
+    if (spelling == name) return space;
+  }
+  return std::nullopt;
+}
+
+std::string_view name_of(Space space) {
+  for (const auto& [spelling, candidate] : spaces) {
+    if (candidate == space) return spelling;
+  }
+  return "generic";
+}
+
+}  // namespace wg::ptx

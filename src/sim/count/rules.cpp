@@ -1,0 +1,90 @@
+#include "sim/count/rules.h"
+
+#include <algorithm>
+
+namespace wg::sim {
+namespace {
+
+constexpr uint32_t bank_bytes = 4;
+
+bool shares_with_neighbour(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t distance) {
+  for (const uint32_t lane : Lanes(lanes)) {
+    if (has_lane(lanes, lane ^ distance) && addresses[lane] != addresses[lane ^ distance]) return false;
+  }
+  return true;
+}
+
+// The most distinct units in any one bank, where a unit is a word or an access that is wider than one.
+uint32_t deepest_bank(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t unit_bytes, bool merges) {
+  const uint32_t shift = std::countr_zero(unit_bytes), banks = line_bytes / unit_bytes;
+  PerLane<Mask> occupants{};
+  PerLane<uint8_t> depth{};
+  uint8_t deepest = 0;
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint32_t unit = addresses[lane] >> shift, bank = unit & (banks - 1);
+    bool shared = false;
+    for (const uint32_t other : Lanes(merges ? occupants[bank] : 0)) shared |= addresses[other] >> shift == unit;
+    if (shared) continue;
+    occupants[bank] |= lane_bit(lane);
+    deepest = std::max(deepest, ++depth[bank]);
+  }
+  return deepest;
+}
+
+}  // namespace
+
+Traffic global_traffic(const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes) {
+  // A small hash table of lines, each with a bit for every byte at which an access starts.
+  struct Line {
+    uint64_t number;
+    std::array<uint32_t, line_bytes / sector_bytes> starts;
+  };
+  constexpr uint32_t table_bits = 8;
+  std::array<uint8_t, 1 << table_bits> table{};
+  std::array<Line, warp_size + 1> lines;
+  Traffic traffic;
+  uint32_t distinct = 0;
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint64_t address = addresses[lane], number = address / line_bytes;
+    uint8_t hash = number * 0x9e3779b97f4a7c15 >> (64 - table_bits);
+    while (table[hash] != 0 && lines[table[hash]].number != number) ++hash;
+    if (table[hash] == 0) lines[table[hash] = ++traffic.lines] = {number, {}};
+    uint32_t& starts = lines[table[hash]].starts[address % line_bytes / sector_bytes];
+    traffic.sectors += starts == 0;
+    distinct += !has_lane(starts, address % sector_bytes);
+    starts |= lane_bit(address % sector_bytes);
+  }
+  traffic.ideal_sectors = sectors_for(distinct * bytes);
+  return traffic;
+}
+
+Traffic local_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t bytes) {
+  PerLane<uint64_t> first_words;
+  for (const uint32_t lane : Lanes(lanes)) {
+    first_words[lane] = uint64_t{addresses[lane]} / bank_bytes * line_bytes + lane * bank_bytes;
+  }
+  const Traffic one = global_traffic(first_words, lanes, bank_bytes);
+  const uint32_t words = std::max(bytes / bank_bytes, 1u);
+  return {one.sectors * words, one.ideal_sectors * words, one.lines * words};
+}
+
+BankTraffic shared_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t bytes, AccessKind kind) {
+  const uint32_t unit_bytes = std::max(bytes, bank_bytes);
+  uint32_t group = line_bytes / unit_bytes;
+  if (kind == AccessKind::load && group < warp_size &&
+      (shares_with_neighbour(addresses, lanes, 1) || shares_with_neighbour(addresses, lanes, 2))) {
+    group *= 2;
+  }
+  const bool merges = kind == AccessKind::load || kind == AccessKind::store;
+  BankTraffic traffic;
+  for (uint32_t first = 0; first < warp_size; first += group) {
+    const Mask members = lanes & lowest_bits(group) << first;
+    if (members == 0) continue;
+    const uint32_t depth = deepest_bank(addresses, members, unit_bytes, merges);
+    traffic.wavefronts += depth;
+    traffic.conflicts += depth - 1;
+  }
+  return traffic;
+}
+
+}  // namespace wg::sim

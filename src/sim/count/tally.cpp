@@ -1,0 +1,119 @@
+#include "sim/count/tally.h"
+
+namespace wg::sim {
+namespace {
+
+struct AccessCounters {
+  Counter global_requests, global_sectors, shared_requests, shared_wavefronts, shared_conflicts;
+};
+
+AccessCounters counters_of(AccessKind kind) {
+  using enum Counter;
+  switch (kind) {
+    case AccessKind::load:
+      return {global_load_requests, global_load_sectors, shared_loads, shared_load_wavefronts, shared_load_conflicts};
+    case AccessKind::store:
+      return {global_store_requests, global_store_sectors, shared_stores, shared_store_wavefronts,
+              shared_store_conflicts};
+    case AccessKind::atomic:
+      return {global_atomic_requests, global_atomic_sectors, shared_atomics, shared_atomic_wavefronts,
+              shared_atomic_conflicts};
+    default:
+      return {global_reduction_requests, global_reduction_sectors, shared_atomics, shared_atomic_wavefronts,
+              shared_atomic_conflicts};
+  }
+}
+
+void add_access(Counts& counts, AccessKind kind, const AccessTally& tally) {
+  const AccessCounters counters = counters_of(kind);
+  counts[counters.global_requests] += tally.global.requests;
+  counts[counters.global_sectors] += tally.global.sectors;
+  counts[counters.shared_requests] += tally.shared_requests;
+  counts[counters.shared_wavefronts] += tally.shared_requests + tally.further_wavefronts;
+  counts[counters.shared_conflicts] += tally.conflicts;
+  counts[Counter::tag_lines] += tally.global.lines + tally.local.lines;
+  if (kind != AccessKind::load && kind != AccessKind::store) return;
+  const bool load = kind == AccessKind::load;
+  counts[load ? Counter::global_load_ideal_sectors : Counter::global_store_ideal_sectors] += tally.global.ideal_sectors;
+  counts[load ? Counter::local_load_requests : Counter::local_store_requests] += tally.local.requests;
+  counts[load ? Counter::local_load_sectors : Counter::local_store_sectors] += tally.local.sectors;
+}
+
+uint64_t threads_of(const SegmentTally& segment) { return segment.executions * warp_size - segment.idle_lanes; }
+
+void add_executions(Counts& counts, const SiteCost& cost, const SegmentTally& issued, const SegmentTally& enabled) {
+  counts[Counter::warp_instructions] = issued.executions;
+  counts[Counter::thread_instructions] = threads_of(issued);
+  if (cost.pipe) counts[*cost.pipe] = issued.executions;
+  if (cost.per_thread) counts[*cost.per_thread] = threads_of(enabled);
+  if (cost.per_warp) counts[*cost.per_warp] = enabled.executions * cost.per_warp_amount;
+  if (cost.per_warp == Counter::branches) counts[Counter::divergent_branches] = issued.divergences;
+}
+
+void add_sums(AccessTally::Sums& sums, const AccessTally::Sums& other) {
+  sums.requests += other.requests;
+  sums.sectors += other.sectors;
+  sums.ideal_sectors += other.ideal_sectors;
+  sums.lines += other.lines;
+}
+
+}  // namespace
+
+Window Tally::window_on(const Allocation& allocation, AccessKind kind) {
+  const Use use = kind == AccessKind::load ? read : kind == AccessKind::store ? written : read_and_written;
+  const auto entry = footprints_.try_emplace({allocation.address, use}, allocation.address, allocation.size).first;
+  return {allocation.address, allocation.size, &entry->second};
+}
+
+void Tally::merge(Tally&& other) {
+  for (size_t i = 0; i < segments_.size(); ++i) {
+    segments_[i].executions += other.segments_[i].executions;
+    segments_[i].idle_lanes += other.segments_[i].idle_lanes;
+    segments_[i].divergences += other.segments_[i].divergences;
+  }
+  for (size_t i = 0; i < accesses_.size(); ++i) {
+    add_sums(accesses_[i].global, other.accesses_[i].global);
+    add_sums(accesses_[i].local, other.accesses_[i].local);
+    accesses_[i].shared_requests += other.accesses_[i].shared_requests;
+    accesses_[i].further_wavefronts += other.accesses_[i].further_wavefronts;
+    accesses_[i].conflicts += other.accesses_[i].conflicts;
+  }
+  footprints_.merge(other.footprints_);
+  for (const auto& [key, footprint] : other.footprints_) footprints_.at(key).merge(footprint);
+}
+
+uint64_t Tally::distinct_bytes(Use use) const {
+  uint64_t bytes = 0;
+  for (const auto& [key, footprint] : footprints_) {
+    if (key.second == read_and_written) {
+      const auto plain = footprints_.find({key.first, use});
+      bytes += footprint.bytes_outside(plain == footprints_.end() ? nullptr : &plain->second);
+    } else if (key.second == use) {
+      bytes += footprint.bytes_outside(nullptr);
+    }
+  }
+  return bytes;
+}
+
+void Tally::report(LaunchResult& result) const {
+  size_t access = 0;  // Accesses are in the order of their sites.
+  for (uint32_t site = 0; site < program_.sites.size(); ++site) {
+    const SitePlan& plan = program_.sites[site];
+    const size_t first_access = access;
+    while (access < accesses_.size() && program_.accesses[access].site == site) ++access;
+    if (segments_[plan.issued_by].executions == 0) continue;
+
+    Counts& counts = result.sites.emplace_back(SiteCounts{&plan.site}).counts;
+    add_executions(counts, plan.cost, segments_[plan.issued_by], segments_[plan.enabled_by]);
+    for (size_t i = first_access; i < access; ++i) {
+      const AccessPlan& access_plan = program_.accesses[i];
+      if (access_plan.counted) add_access(counts, access_plan.kind, accesses_[i]);
+      result.order_dependent |= access_plan.racy && accesses_[i].global.requests > 0;
+    }
+    result.totals += counts;
+  }
+  result.distinct_bytes_read = distinct_bytes(read);
+  result.distinct_bytes_written = distinct_bytes(written);
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,34 @@
+// From PTX to a Program: decode.cpp makes Steps of each function, registers.cpp finds their values places, and
+// compile.cpp lays them out as Ops.
+#pragma once
+
+#include "ptx/body.h"
+#include "sim/decode/draft.h"
+
+namespace wg::sim {
+
+// Throws ptx::Error.
+Program compile(const Image& image, uint32_t kernel, FastPaths fast_paths);
+
+// Appends a routine's segments to the draft. `body` must outlive the draft.
+void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body);
+
+// Takes out the steps whose results are the same in every block, in an order in which they can run.
+std::vector<Step> hoist_invariants(Draft& draft);
+
+struct RegisterPlan {
+  enum class Life : uint8_t {
+    unused,
+    fixed,      // Set before the first block.
+    temporary,  // Dead between segments, so it shares its slot.
+    lasting,
+  };
+
+  std::vector<Slot> slots;  // For each Value.
+  std::vector<Life> lives;
+  uint32_t bytes = 0;
+};
+
+RegisterPlan plan_registers(const Draft& draft, const std::vector<Step>& hoisted);
+
+}  // namespace wg::sim

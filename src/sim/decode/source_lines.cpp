@@ -1,0 +1,25 @@
+#include "sim/decode/source_lines.h"
+
+#include "platform/cuda_paths.h"
+
+namespace wg::sim {
+
+std::vector<SourceLine> credited_lines(const Image& image, uint32_t unit, const ptx::Body& body) {
+  std::vector<SourceLine> lines;
+  std::vector<bool> is_users;
+  for (const ptx::SourceLocation& location : body.locations) {
+    SourceLine credited{image.file_name(unit, location.file), location.line};
+    bool users = !platform::is_cuda_header(credited.file);
+    if (!users && location.inlined_at && is_users[*location.inlined_at]) {
+      credited = lines[*location.inlined_at];
+      users = true;
+    }
+    // Line 0 marks code that the compiler merged or moved, which most often belongs with what precedes it.
+    if (credited.line == 0 && !lines.empty() && lines.back().file == credited.file) credited = lines.back();
+    lines.push_back(credited);
+    is_users.push_back(users);
+  }
+  return lines;
+}
+
+}  // namespace wg::sim

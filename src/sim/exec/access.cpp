@@ -1,0 +1,182 @@
+#include "sim/exec/access.h"
+
+#include <utility>
+
+#include "platform/format.h"
+#include "sim/count/rules.h"
+#include "sim/exec/windows.h"
+#include "sim/exec/worker.h"
+
+namespace wg::sim {
+namespace {
+
+using ptx::Space;
+
+// Finds the bytes of one request, a lane at a time.
+class Locator {
+ public:
+  Locator(const Op* op, Warp& warp, AccessKind kind, uint32_t bytes)
+      : op_(op), warp_(warp), worker_(warp.block->worker), kind_(kind), bytes_(bytes) {}
+
+  void check_alignment(Space space, uint32_t lane, uint64_t address) const {
+    if ((address & (bytes_ - 1)) != 0) throw describe(FaultKind::misaligned_address, space, lane, address);
+  }
+
+  std::byte* in_shared(uint32_t lane, uint32_t address) const {
+    if (uint64_t{address} + bytes_ > warp_.shared_bytes) {
+      const uint32_t from_margin = address + Block::shared_margin;
+      const bool near = uint64_t{from_margin} + bytes_ <= warp_.shared_bytes + 2 * Block::shared_margin;
+      stray(near, Space::shared, lane, address);
+    }
+    return warp_.shared + static_cast<int32_t>(address);
+  }
+
+  std::byte* in_local(uint32_t lane, uint32_t address) const {
+    if (kind_ == AccessKind::atomic || kind_ == AccessKind::reduction) stray(false, Space::local, lane, address);
+    if (uint64_t{address} + bytes_ <= local_bytes()) {
+      return reinterpret_cast<std::byte*>(&local_word(warp_, lane, address)) + address % sizeof(uint32_t);
+    }
+    constexpr uint32_t default_stack = 1024;  // What a GPU gives each thread, used or not.
+    stray(address + default_stack < local_bytes() + 2 * default_stack, Space::local, lane, address);
+    return worker_.nowhere.data() + (kind_ == AccessKind::load ? 0 : worker_.nowhere.size() / 2);
+  }
+
+  std::byte* in_parameters(uint32_t lane, uint32_t address) const {
+    const std::span<const std::byte> parameters = worker_.grid.config.parameters;
+    if (kind_ != AccessKind::load || uint64_t{address} + bytes_ > parameters.size()) {
+      stray(false, Space::param, lane, address);
+    }
+    return const_cast<std::byte*>(parameters.data()) + address;
+  }
+
+  // Null for a stray access that goes on.
+  const Allocation* in_global(Space space, uint32_t lane, uint64_t address) const {
+    const Allocation* allocation = worker_.find_allocation(address);
+    if (allocation && allocation->holds(address, bytes_)) return allocation;
+    const std::optional<Allocation> nearest = worker_.grid.memory.nearest(address);
+    const bool near = nearest && nearest->kind != MemoryKind::registered &&
+                      nearest->distance_to(address) <= DeviceMemory::margin - bytes_;
+    stray(near, space, lane, address);
+    return nullptr;
+  }
+
+ private:
+  uint32_t local_bytes() const { return warp_.local.size() / warp_size * sizeof(uint32_t); }
+
+  void stray(bool goes_on, Space space, uint32_t lane, uint64_t address) const {
+    if (!goes_on) throw describe(FaultKind::illegal_address, space, lane, address);
+    const auto earlier = worker_.strays.find(op_->site);
+    if (earlier != worker_.strays.end() && earlier->second.block_number <= warp_.block->number) return;
+    worker_.strays[op_->site] = {warp_.block->number, describe(FaultKind::out_of_bounds, space, lane, address)};
+  }
+
+  Fault describe(FaultKind kind, Space space, uint32_t lane, uint64_t address) const {
+    const char* verb = kind_ == AccessKind::load ? "read" : kind_ == AccessKind::store ? "write" : "atomic";
+    std::string message = format("{}{}-byte {} {} at ", kind == FaultKind::misaligned_address ? "misaligned " : "",
+                                 bytes_, name_of(space), verb);
+    const auto offset = static_cast<int32_t>(address);
+    if (space == Space::shared) {
+      message += format("offset {} of the block's {} bytes", offset, warp_.shared_bytes);
+    } else if (space == Space::local || space == Space::param) {
+      message += format("offset {}", offset);
+    } else {
+      message += format("{:#x}", address);
+    }
+    Fault fault = warp_.block->fault(op_, warp_, lane, kind, std::move(message));
+    fault.address = address;
+    if (space == Space::global || space == Space::constant) fault.nearest = worker_.grid.memory.nearest(address);
+    return fault;
+  }
+
+  const Op* op_;
+  Warp& warp_;
+  Worker& worker_;
+  AccessKind kind_;
+  uint32_t bytes_;
+};
+
+Space space_of(uint64_t address) {
+  if (in_window(address, shared_window)) return Space::shared;
+  if (in_window(address, local_window)) return Space::local;
+  return in_window(address, parameter_window) ? Space::param : Space::global;
+}
+
+void locate_global(const Locator& locator, Warp& warp, const Request& request, Mask lanes, Targets& targets) {
+  AccessTally& tally = warp.observer.access(request.counter);
+  const Space space = request.space == Space::constant ? Space::constant : Space::global;
+  uint64_t last_sector = 0;
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint64_t address = request.addresses[lane];
+    locator.check_alignment(space, lane, address);
+    targets.pointers[lane] = host_pointer(address);
+    if (!tally.window.holds(address, request.bytes)) {
+      const Allocation* allocation = locator.in_global(space, lane, address);
+      if (!allocation) continue;
+      tally.window = warp.block->worker.tally.window_on(*allocation, request.kind);
+    }
+    if (std::exchange(last_sector, address / sector_bytes) != address / sector_bytes) tally.window.touch(address, 1);
+  }
+  if (space == Space::global) tally.on_global(global_traffic(request.addresses, lanes, request.bytes));
+  targets.global = lanes;
+}
+
+void locate_in(Space space, const Locator& locator, Warp& warp, const Request& request, Mask lanes, Targets& targets) {
+  if (space == Space::global || space == Space::constant) return locate_global(locator, warp, request, lanes, targets);
+  PerLane<uint32_t> offsets;
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint32_t offset = offsets[lane] = request.addresses[lane];
+    locator.check_alignment(space, lane, offset);
+    targets.pointers[lane] = space == Space::shared  ? locator.in_shared(lane, offset)
+                             : space == Space::local ? locator.in_local(lane, offset)
+                                                     : locator.in_parameters(lane, offset);
+  }
+  AccessTally& tally = warp.observer.access(request.counter);
+  if (space == Space::shared) tally.on_shared(shared_traffic(offsets, lanes, request.bytes, request.kind));
+  if (space == Space::local) {
+    tally.on_local(local_traffic(offsets, lanes, request.bytes));
+    targets.local = lanes;
+  }
+}
+
+}  // namespace
+
+void Request::set_addresses(const Warp& warp, Slot row, uint64_t offset) {
+  if (space == Space::shared || space == Space::local) {
+    const uint32_t* narrow = warp.row<uint32_t>(row);
+    for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = static_cast<uint32_t>(narrow[lane] + offset);
+  } else {
+    const uint64_t* wide = warp.row<uint64_t>(row);
+    for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = wide[lane] + offset;
+  }
+}
+
+Targets locate(const Op* op, Warp& warp, const Request& request) {
+  const Locator locator(op, warp, request.kind, request.bytes);
+  Targets targets;
+  for (Mask left = request.lanes; left != 0;) {
+    Space space = request.space;
+    Mask lanes = left;
+    if (space == Space::generic || space == Space::param) {
+      space = space_of(request.addresses[first_lane(left)]);
+      for (const uint32_t lane : Lanes(left)) lanes ^= space_of(request.addresses[lane]) == space ? 0 : lane_bit(lane);
+      // A device function's parameters are in its frame.
+      if (request.space == Space::param && space == Space::global) space = Space::local;
+    }
+    locate_in(space, locator, warp, request, lanes, targets);
+    left &= ~lanes;
+  }
+  return targets;
+}
+
+std::byte* locate_bytes(const Op* op, Warp& warp, uint32_t lane, uint64_t address, uint32_t bytes) {
+  const Locator locator(op, warp, AccessKind::load, bytes);
+  const Space space = space_of(address);
+  locator.check_alignment(space, lane, address);
+  if (space == Space::shared) return locator.in_shared(lane, address);
+  if (space == Space::local) return locator.in_local(lane, address);
+  if (space == Space::param) return locator.in_parameters(lane, address);
+  locator.in_global(space, lane, address);
+  return host_pointer(address);
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,136 @@
+#include "sim/exec/block.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "platform/format.h"
+#include "sim/exec/worker.h"
+
+namespace wg::sim {
+
+Block::Block(Worker& owner)
+    : worker(owner), grid(owner.grid), threads_(grid.config.block[0] * grid.config.block[1] * grid.config.block[2]) {
+  const Program& program = grid.program;
+  const uint32_t shared_bytes = grid.config.dynamic_shared_bytes == 0
+                                    ? program.resources.static_shared_bytes
+                                    : program.dynamic_shared_offset + grid.config.dynamic_shared_bytes;
+  const size_t register_lines = program.register_bytes / sizeof(Line) + 1;
+  warps_.resize((threads_ + warp_size - 1) / warp_size);
+  registers_.resize(register_lines * warps_.size());
+  shared_.resize((shared_bytes + 2 * shared_margin) / sizeof(Line) + 1);
+
+  for (uint32_t i = 0; i < warps_.size(); ++i) {
+    Warp& warp = warps_[i];
+    warp.index = i;
+    warp.block = this;
+    warp.observer = worker.tally.observer();
+    warp.registers = registers_[i * register_lines].bytes;
+    warp.shared = shared_[shared_margin / sizeof(Line)].bytes;
+    warp.shared_bytes = shared_bytes;
+    warp.local.resize(program.routines[0].frame_bytes / sizeof(uint32_t) * warp_size);
+    prepare(warp);
+  }
+}
+
+void Block::prepare(Warp& warp) {
+  for (const Constant& constant : grid.program.constants) {
+    if (constant.bytes == sizeof(PerLane<uint64_t>)) {
+      std::fill_n(warp.row<uint64_t>(constant.slot), warp_size, constant.bits);
+    } else {
+      std::fill_n(warp.row<uint32_t>(constant.slot), constant.bytes / sizeof(uint32_t), constant.bits);
+    }
+  }
+  warp.active = all_lanes;
+  for (const Op* op = grid.program.prologue.data(); op;) op = op->run(op, warp);
+}
+
+void Block::start(uint64_t block_number) {
+  const Shape& shape = grid.config.grid;
+  number = block_number;
+  const uint64_t row = number / shape[0];
+  index = {static_cast<uint32_t>(number % shape[0]), static_cast<uint32_t>(row % shape[1]),
+           static_cast<uint32_t>(row / shape[1])};
+  // Which block ran here before depends on the host's threads, so nothing of it may show.
+  std::memset(warps_[0].shared, 0, warps_[0].shared_bytes);
+  barriers_ = {};
+  waiting_rounds_ = 0;
+  alive_ = runnable_ = lowest_bits(warps_.size());
+  for (Warp& warp : warps_) warp.start(grid.program.ops.data(), lowest_bits(threads_ - warp.index * warp_size));
+}
+
+Block::State Block::run() {
+  while (runnable_ != 0) {
+    for (const uint32_t warp_index : Lanes(std::exchange(runnable_, 0))) {
+      Warp& warp = warps_[warp_index];
+      const Op* op = warp.resume;
+      do {
+        op = op->run(op, warp);
+      } while (op);
+    }
+  }
+  if (alive_ == 0) return State::finished;
+  if (yielded_ == 0) report_deadlock();
+  runnable_ = std::exchange(yielded_, 0);
+  constexpr uint32_t rounds_to_stall = 8;
+  return std::exchange(waits_for_grid_, false) && ++waiting_rounds_ % rounds_to_stall == 0 ? State::stalled
+                                                                                           : State::busy;
+}
+
+void Block::arrive_counted(const Warp& warp, BarrierUse use) {
+  Barrier& barrier = barriers_[use.id];
+  if (!use.blocking) {
+    barrier.waiting &= ~lane_bit(warp.index);
+    runnable_ |= lane_bit(warp.index);
+  }
+  if (++barrier.arrived >= use.warps) release(barrier);
+}
+
+void Block::release(Barrier& barrier) {
+  if (barrier.votes.all != 0) {
+    for (const uint32_t warp : Lanes(barrier.waiting)) results_[warp] = barrier.votes;
+  }
+  runnable_ |= barrier.waiting;
+  barrier = {};
+}
+
+void Block::retire(const Warp& warp) {
+  alive_ &= ~lane_bit(warp.index);
+  if (alive_ == 0) return;
+  // If all that remain are at one barrier, the first of them is.
+  Barrier& barrier = barriers_[warps_[first_lane(alive_)].barrier_id];
+  if (barrier.waiting == alive_ && barrier.arrived == 0) release(barrier);
+}
+
+void Block::yield(const Warp& warp, bool waits_for_grid) {
+  yielded_ |= lane_bit(warp.index);
+  waits_for_grid_ |= waits_for_grid;
+}
+
+void Block::vote(const Warp& warp, uint32_t barrier, Mask yes) {
+  barriers_[barrier].votes.yes += std::popcount(yes & warp.active);
+  barriers_[barrier].votes.all += std::popcount(warp.active);
+}
+
+void Block::report_deadlock() const {
+  const Warp& warp = warps_[first_lane(alive_)];
+  fail(warp.barrier, warp, warp.active, FaultKind::deadlock,
+       format("barrier {} cannot complete: the threads that it waits for have exited or wait at another barrier",
+              warp.barrier_id));
+}
+
+Shape Block::thread_index(const Warp& warp, uint32_t lane) const {
+  const Shape& shape = grid.config.block;
+  const uint32_t thread = warp.index * warp_size + lane;
+  return {thread % shape[0], thread / shape[0] % shape[1], thread / shape[0] / shape[1]};
+}
+
+Fault Block::fault(const Op* op, const Warp& warp, uint32_t lane, FaultKind kind, std::string message) const {
+  return {kind, std::move(message), &grid.program.sites[op->site].site, index, thread_index(warp, lane)};
+}
+
+void fail(const Op* op, const Warp& warp, Mask lanes, FaultKind kind, std::string message) {
+  throw warp.block->fault(op, warp, first_lane(lanes), kind, std::move(message));
+}
+
+}  // namespace wg::sim

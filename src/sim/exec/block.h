@@ -1,0 +1,91 @@
+// A thread block: its warps, shared memory and barriers. One object runs many blocks of a launch in turn.
+#pragma once
+
+#include <string>
+
+#include "sim/exec/program.h"
+#include "sim/exec/warp.h"
+
+namespace wg::sim {
+
+class Worker;
+struct Grid;
+
+class Block {
+ public:
+  enum class State : uint8_t { finished, busy, stalled };
+
+  // Spare bytes on both sides of shared memory, for the same reason as DeviceMemory::margin.
+  static constexpr uint32_t shared_margin = 1024;
+  static constexpr uint32_t barrier_count = 16;
+
+  // The predicates that threads brought to bar.red.
+  struct Votes {
+    uint32_t yes = 0;
+    uint32_t all = 0;
+  };
+
+  explicit Block(Worker& worker);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  void start(uint64_t number);
+
+  // Returns early when the only warps left have yielded: `stalled` if they seem to wait for another block.
+  State run();
+
+  void arrive(const Warp& warp, BarrierUse use) {
+    Barrier& barrier = barriers_[use.id];
+    barrier.waiting |= lane_bit(warp.index);
+    if (use.warps != 0) return arrive_counted(warp, use);
+    if (barrier.waiting == alive_) release(barrier);
+  }
+  void retire(const Warp& warp);
+  void yield(const Warp& warp, bool waits_for_grid);
+
+  void vote(const Warp& warp, uint32_t barrier, Mask yes);
+  Votes votes_for(const Warp& warp) const { return results_[warp.index]; }
+
+  Shape thread_index(const Warp& warp, uint32_t lane) const;
+  Fault fault(const Op* op, const Warp& warp, uint32_t lane, FaultKind kind, std::string message) const;
+
+  Worker& worker;
+  Grid& grid;
+  uint64_t number = 0;
+  Shape index{};
+
+ private:
+  struct Barrier {
+    Mask waiting = 0;  // Warps.
+    uint32_t arrived = 0;
+    Votes votes;
+  };
+
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+
+  void prepare(Warp& warp);
+  void arrive_counted(const Warp& warp, BarrierUse use);
+  void release(Barrier& barrier);
+  [[noreturn]] void report_deadlock() const;
+
+  // Sets of warps.
+  Mask alive_ = 0;
+  Mask runnable_ = 0;
+  Mask yielded_ = 0;
+
+  std::vector<Warp> warps_;
+  std::array<Barrier, barrier_count> barriers_;
+  PerLane<Votes> results_;
+  std::vector<Line> registers_;
+  std::vector<Line> shared_;
+  uint32_t threads_;
+  uint32_t waiting_rounds_ = 0;
+  bool waits_for_grid_ = false;
+};
+
+// Ends the launch, blaming the first of `lanes`.
+[[noreturn]] void fail(const Op* op, const Warp& warp, Mask lanes, FaultKind kind, std::string message);
+
+}  // namespace wg::sim

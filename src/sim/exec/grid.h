@@ -1,0 +1,28 @@
+// What the threads that run one launch have in common.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "sim/exec/program.h"
+
+namespace wg::sim {
+
+struct Grid {
+  const Program& program;
+  const LaunchConfig& config;
+  DeviceMemory& memory;
+  uint64_t workspace = 0;  // For grid barriers.
+
+  // Blocks are handed out in order, so one that waits for an earlier block never waits in vain.
+  std::atomic<uint64_t> next_block = 0;
+  std::atomic<uint64_t> end_block = 0;  // A fault lowers it: earlier blocks still run, and may fault first.
+  std::atomic<uint64_t> blocks_done = 0;
+  std::atomic<bool> faulted = false;
+  std::atomic<uint32_t> workers_advancing = 0;
+  uint32_t blocks_per_claim = 1;
+
+  std::mutex callbacks;
+};
+
+}  // namespace wg::sim

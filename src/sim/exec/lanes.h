@@ -1,0 +1,44 @@
+// The 32 threads of a warp, and sets of them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace wg::sim {
+
+constexpr uint32_t warp_size = 32;
+
+using Mask = uint32_t;
+constexpr Mask all_lanes = ~Mask{0};
+
+template <class T>
+using PerLane = std::array<T, warp_size>;
+
+constexpr Mask lane_bit(uint32_t lane) { return Mask{1} << lane; }
+constexpr bool has_lane(Mask mask, uint32_t lane) { return (mask >> lane & 1) != 0; }
+constexpr uint32_t first_lane(Mask mask) { return std::countr_zero(mask); }
+constexpr Mask lowest_bits(uint32_t count) { return count >= warp_size ? all_lanes : lane_bit(count) - 1; }
+
+// Baseline x86-64 makes std::popcount a library call, for which every handler that counts would set up a frame.
+constexpr uint32_t count_lanes(Mask mask) {
+  mask -= mask >> 1 & 0x55555555;
+  mask = (mask & 0x33333333) + (mask >> 2 & 0x33333333);
+  return ((mask + (mask >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+// for (uint32_t lane : Lanes(mask))
+class Lanes {
+ public:
+  explicit Lanes(Mask mask) : mask_(mask) {}
+  Lanes begin() const { return *this; }
+  Lanes end() const { return Lanes(0); }
+  uint32_t operator*() const { return first_lane(mask_); }
+  void operator++() { mask_ &= mask_ - 1; }
+  bool operator==(const Lanes&) const = default;
+
+ private:
+  Mask mask_;
+};
+
+}  // namespace wg::sim

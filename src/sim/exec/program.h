@@ -1,0 +1,78 @@
+// A kernel and all that it may call, ready to run. Immutable, and shared by every launch and thread.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/exec/op.h"
+#include "sim/launch.h"
+
+namespace wg::sim {
+
+enum class AccessKind : uint8_t { load, store, atomic, reduction };
+
+// What executing an instruction adds to the counts, beyond what its memory accesses do.
+struct SiteCost {
+  std::optional<Counter> pipe;
+  std::optional<Counter> per_thread;
+  std::optional<Counter> per_warp;
+  uint32_t per_warp_amount = 1;
+};
+
+// A segment is a run of Ops that a set of lanes always finishes together, so only its last Op counts executions.
+struct SitePlan {
+  Site site;
+  SiteCost cost;
+  uint32_t issued_by = 0;   // The segment of all lanes that reach the instruction.
+  uint32_t enabled_by = 0;  // That of the lanes that pass its guard.
+};
+
+struct AccessPlan {
+  uint32_t site = 0;
+  AccessKind kind = AccessKind::load;
+  bool counted = true;
+  bool racy = false;  // It may see what another block writes meanwhile.
+};
+
+struct Constant {
+  Slot slot;
+  uint32_t bytes;  // Of the slot.
+  uint64_t bits;
+};
+
+// A device function. Its registers have one place in the warp; its variables are in a frame of local memory.
+struct Routine {
+  struct Span {
+    uint32_t offset;
+    uint32_t bytes;
+  };
+
+  uint32_t function = 0;  // In the Image.
+  uint32_t entry = 0;
+  uint32_t frame_bytes = 0;
+  Slot frame = 0;      // Each lane's frame address.
+  Slot call_site = 0;  // For each lane, the index of the Op that called.
+  std::vector<Span> results;
+  std::vector<Span> parameters;
+  std::vector<Span> saved_registers;  // Empty unless it is recursive.
+};
+
+struct Program {
+  std::vector<Op> ops;
+  std::vector<Op> prologue;  // Computes what is the same in every block, once for each warp's registers.
+  std::vector<Constant> constants;
+  std::vector<Routine> routines;  // The kernel is the first.
+  std::vector<std::shared_ptr<const void>> details;
+
+  std::vector<SitePlan> sites;
+  std::vector<AccessPlan> accesses;
+  uint32_t segments = 0;
+
+  uint32_t register_bytes = 0;
+  uint32_t dynamic_shared_offset = 0;
+  KernelResources resources;
+  bool polls = false;  // It may wait for other blocks.
+};
+
+}  // namespace wg::sim

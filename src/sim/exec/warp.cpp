@@ -1,0 +1,158 @@
+#include "sim/exec/warp.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/exec/block.h"
+
+namespace wg::sim {
+
+void Warp::park(const Path& path) {
+  for (Path& other : paths_) {
+    if (other.op != path.op || other.depth != path.depth || other.wait != path.wait) continue;
+    other.lanes |= path.lanes;
+    other.partners |= path.partners;
+    return;
+  }
+  paths_.push_back(path);
+}
+
+void Warp::send(Mask lanes, const Op* target, int depth_change) { park({target, lanes, depth_ + depth_change}); }
+
+const Op* Warp::park_and_choose(const Op* target) {
+  send(active, target);
+  return choose();
+}
+
+const Op* Warp::diverge(const Op* branch, Mask taken) {
+  const Mask first = branch->taken < branch->next ? taken : active & ~taken;
+  const Op* later = branch + std::max(branch->taken, branch->next);
+  send(active & ~first, later);
+  rejoin_ = std::min(rejoin_, later);
+  active = first;
+  return jump(branch, std::min(branch->taken, branch->next));
+}
+
+const Op* Warp::exit() {
+  alive &= ~active;
+  if (alive != 0) return choose();
+  block->retire(*this);
+  return nullptr;
+}
+
+const Op* Warp::run_furthest_behind() {
+  Path* best = nullptr;
+  for (Path& path : paths_) {
+    if (path.wait != Wait::none) continue;
+    if (!best || path.depth > best->depth || (path.depth == best->depth && path.op < best->op)) best = &path;
+  }
+  if (!best) return nullptr;
+
+  const Path chosen = std::exchange(*best, paths_.back());
+  paths_.pop_back();
+  active = chosen.lanes;
+  partners = chosen.partners & ~active;
+  depth_ = chosen.depth;
+  lanes_run_ |= active;
+  rejoin_ = never();
+  for (const Path& path : paths_) {
+    if (path.wait == Wait::none && path.depth == depth_) rejoin_ = std::min(rejoin_, path.op);
+  }
+  return chosen.op;
+}
+
+const Op* Warp::choose() {
+  if (const Op* op = run_furthest_behind()) return op;
+  // The last resort lets a mask name lanes that wait at a barrier instead: undefined, but GPUs tend to let it pass.
+  const bool woken =
+      end_meetings(complete_meetings()) || wake(Wait::yielded, all_lanes) || end_meetings(lanes_waiting(Wait::in_warp));
+  return woken ? run_furthest_behind() : arrive_together();
+}
+
+Mask Warp::lanes_waiting(Wait wait) const {
+  Mask lanes = 0;
+  for (const Path& path : paths_) lanes |= path.wait == wait ? path.lanes : 0;
+  return lanes;
+}
+
+bool Warp::wake(Wait wait, Mask lanes) {
+  PerLane<Path> woken;
+  size_t count = 0;
+  for (Path& path : paths_) {
+    if (path.wait != wait || (path.lanes & lanes) == 0) continue;
+    woken[count++] = {.op = path.op, .lanes = path.lanes & lanes, .depth = path.depth};
+    path.lanes &= ~lanes;
+  }
+  std::erase_if(paths_, [](const Path& path) { return path.lanes == 0; });
+  for (size_t i = 0; i < count; ++i) {
+    if (wait == Wait::in_warp) woken[i].partners = lanes;
+    park(woken[i]);
+  }
+  return count > 0;
+}
+
+const Op* Warp::repeat_after_poll(const Op* target) {
+  // Seeing the same values twice is almost surely waiting; polls that differ may be honest work.
+  if (signature_ != 0) patience_ -= full_patience / (signature_ == last_signature_ ? 2 : 256);
+  last_signature_ = std::exchange(signature_, 0);
+  if (patience_ > 0) return go_to(target);
+
+  send(active, target);
+  wake(Wait::yielded, all_lanes);
+  end_meetings(complete_meetings());
+  if (const Mask starved = lanes_waiting(Wait::none) & ~lanes_run_) {
+    for (Path& path : paths_) {
+      if (path.wait == Wait::none && (path.lanes & starved) == 0) path.wait = Wait::yielded;
+    }
+  }
+  patience_ = full_patience;
+  lanes_run_ = 0;
+  resume = run_furthest_behind();
+  block->yield(*this, std::exchange(polls_, 0) != poll_block);
+  return nullptr;
+}
+
+const Op* Warp::meet_in_warp(const Op* after, const uint32_t* members, const PerLane<uint64_t>& offered) {
+  for (const uint32_t lane : Lanes(active)) {
+    members_[lane] = members[lane];
+    offered_[lane] = offered[lane];
+  }
+  park({after, active, depth_, Wait::in_warp});
+  end_meetings(complete_meetings());
+  return choose();
+}
+
+// The lanes whose partners all wait with the same mask.
+Mask Warp::complete_meetings() const {
+  Mask complete = 0;
+  for (Mask left = lanes_waiting(Wait::in_warp); left != 0;) {
+    const Mask members = members_[first_lane(left)];
+    Mask present = 0;
+    for (const uint32_t lane : Lanes(left)) present |= members_[lane] == members ? lane_bit(lane) : 0;
+    if ((members & alive & ~present) == 0) complete |= present;
+    left &= ~present;
+  }
+  return complete;
+}
+
+bool Warp::end_meetings(Mask lanes) {
+  for (const uint32_t lane : Lanes(lanes)) delivered[lane] = offered_[lane];
+  return lanes != 0 && wake(Wait::in_warp, lanes);
+}
+
+const Op* Warp::meet_at_barrier(const Op* after, BarrierUse use) {
+  park({after, active, depth_, Wait::at_barrier, use});
+  return choose();
+}
+
+// Every lane is at a barrier. Unless it is the same one, the warp never runs again and its block reports that.
+const Op* Warp::arrive_together() {
+  const BarrierUse use = paths_[0].barrier;
+  if (std::ranges::any_of(paths_, [&](const Path& path) { return path.barrier.id != use.id; })) return nullptr;
+  wake(Wait::at_barrier, all_lanes);
+  resume = run_furthest_behind();
+  block->arrive(*this, use);
+  return nullptr;
+}
+
+}  // namespace wg::sim

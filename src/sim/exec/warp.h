@@ -1,0 +1,126 @@
+// A warp: its registers, and the paths that its lanes are on.
+//
+// One path runs at a time, always the ready one that is furthest behind (ptx/flow.h), and paths merge when they reach
+// the same Op. A loop that seems to be waiting yields to other warps, and to lanes of its own warp that it has starved.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "sim/count/observer.h"
+#include "sim/exec/lanes.h"
+#include "sim/exec/op.h"
+
+namespace wg::sim {
+
+class Block;
+
+struct BarrierUse {
+  uint8_t id = 0;
+  uint8_t warps = 0;  // 0: all that are alive.
+  bool blocking = true;
+};
+
+enum PollScope : uint8_t { poll_block = 1, poll_grid = 2 };
+
+class Warp {
+ public:
+  std::byte* registers = nullptr;
+  Mask active = 0;
+  Mask alive = 0;
+  const Op* resume = nullptr;
+  Observer observer;
+  std::byte* shared = nullptr;
+  uint32_t shared_bytes = 0;
+  uint32_t index = 0;
+  Block* block = nullptr;
+  const Op* barrier = nullptr;  // The last that it, or some of its lanes, came to.
+  uint8_t barrier_id = 0;
+  uint64_t cycles = 0;
+  std::vector<uint32_t> local;  // Word w of a lane is at w * 32 + lane, as on a GPU.
+
+  // Lanes on other paths that take part in the running shuffle or vote, and the values that they brought.
+  Mask partners = 0;
+  PerLane<uint64_t> delivered{};
+
+  PerLane<std::vector<uint64_t>> saved_registers;
+
+  template <class T>
+  T* row(Slot slot) const {
+    return reinterpret_cast<T*>(registers + slot);
+  }
+  Mask& predicate(Slot slot) const { return *row<Mask>(slot); }
+  void set_predicate(Slot slot, Mask value) const { predicate(slot) = (predicate(slot) & ~active) | (value & active); }
+
+  void start(const Op* entry, Mask lanes) {
+    resume = entry;
+    active = alive = lanes;
+    cycles = 0;
+    depth_ = 0;
+    patience_ = full_patience;
+    signature_ = 0;
+    polls_ = 0;
+    lanes_run_ = lanes;
+  }
+
+  // Each of these ends a segment, and returns what its handler must return.
+  const Op* go_to(const Op* target) { return target < rejoin_ ? target : park_and_choose(target); }
+  const Op* jump(const Op* from, int32_t distance) {
+    const bool goes_on = distance > 0 || (signature_ == 0 && --patience_ > 0);
+    return goes_on ? go_to(from + distance) : repeat_after_poll(from + distance);
+  }
+  const Op* diverge(const Op* branch, Mask taken);
+  const Op* exit();
+  const Op* meet_at_barrier(const Op* after, BarrierUse use);
+  const Op* meet_in_warp(const Op* after, const uint32_t* members, const PerLane<uint64_t>& offered);
+
+  // For branches with many targets: sends some active lanes on, `depth_change` calls deeper. `choose` must follow.
+  void send(Mask lanes, const Op* target, int depth_change = 0);
+  const Op* choose();
+
+  uint32_t depth() const { return depth_; }
+
+  // The running lanes saw `value` somewhere that another thread may write.
+  void note_poll(uint64_t value, PollScope scope) {
+    signature_ = (signature_ * 0x9e3779b97f4a7c15 + value) | uint64_t{1} << 63;
+    polls_ |= scope;
+  }
+
+ private:
+  enum class Wait : uint8_t { none, yielded, in_warp, at_barrier };
+
+  struct Path {
+    const Op* op;
+    Mask lanes;
+    uint32_t depth;
+    Wait wait = Wait::none;
+    BarrierUse barrier;
+    Mask partners = 0;
+  };
+
+  static constexpr int32_t full_patience = 1 << 18;
+  static const Op* never() { return reinterpret_cast<const Op*>(UINTPTR_MAX); }
+
+  void park(const Path& path);
+  const Op* park_and_choose(const Op* target);
+  const Op* repeat_after_poll(const Op* target);
+  const Op* run_furthest_behind();
+  Mask lanes_waiting(Wait wait) const;
+  bool wake(Wait wait, Mask lanes);
+  Mask complete_meetings() const;
+  bool end_meetings(Mask lanes);
+  const Op* arrive_together();
+
+  const Op* rejoin_ = never();  // The first ready path at this depth.
+  uint32_t depth_ = 0;
+  int32_t patience_ = full_patience;
+  uint64_t signature_ = 0;  // Of the polls since a loop last repeated.
+  uint64_t last_signature_ = 0;
+  Mask lanes_run_ = 0;  // Since the warp last yielded.
+  uint8_t polls_ = 0;
+  std::vector<Path> paths_;  // All but the running one.
+  PerLane<Mask> members_{};
+  PerLane<uint64_t> offered_{};
+};
+
+}  // namespace wg::sim

@@ -1,0 +1,18 @@
+// Generic addresses of the spaces that are not host memory: each has 4 GiB above any address that a process can have.
+#pragma once
+
+#include <cstdint>
+
+namespace wg::sim {
+
+constexpr uint64_t shared_window = 0x1'0001'0000'0000;
+constexpr uint64_t local_window = 0x1'0002'0000'0000;
+constexpr uint64_t parameter_window = 0x1'0003'0000'0000;
+constexpr uint64_t function_window = 0x1'0004'0000'0000;
+
+constexpr bool in_window(uint64_t address, uint64_t window) { return address >> 32 == window >> 32; }
+
+// Aligned, because C++ reads the low bit of a pointer to a member function as a flag.
+constexpr uint64_t function_address(uint32_t function) { return function_window + uint64_t{function} * 16; }
+
+}  // namespace wg::sim

@@ -1,0 +1,108 @@
+#include "sim/exec/worker.h"
+
+#include <cfenv>
+#include <new>
+#include <thread>
+#include <utility>
+
+namespace wg::sim {
+
+void Worker::run(const std::function<void()>& checkpoint) {
+  // The user's program may have chosen another rounding mode, or to flush subnormals.
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  std::fesetenv(FE_DFL_ENV);
+  checkpoint_ = checkpoint ? &checkpoint : nullptr;
+  set_advancing(true);
+  try {
+    while (running_ > 0 || start_block()) {
+      if (advance_all()) {
+        set_advancing(true);
+      } else if (grid.faulted) {
+        break;
+      } else {
+        wait_for_others();
+      }
+    }
+  } catch (const std::bad_alloc&) {
+    record(0, {FaultKind::unsupported, "the host has too little memory to simulate this launch"});
+  }
+  set_advancing(false);
+  std::fesetenv(&environment);
+}
+
+bool Worker::start_block() {
+  if (claimed_ == claimed_end_) {
+    if (unreported_ > 0) {
+      grid.blocks_done += std::exchange(unreported_, 0);
+      if (checkpoint_) (*checkpoint_)();
+    }
+    claimed_ = grid.next_block.fetch_add(grid.blocks_per_claim);
+    claimed_end_ = claimed_ + grid.blocks_per_claim;
+  }
+  if (claimed_ >= grid.end_block) return false;
+  if (running_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>(*this));
+  blocks_[running_++]->start(claimed_++);
+  return true;
+}
+
+// True if the block has finished, false if it stalled.
+bool Worker::advance(Block& block) {
+  for (;;) {
+    const Block::State state = block.run();
+    if (state == Block::State::finished) return true;
+    if (checkpoint_) (*checkpoint_)();
+    if (state == Block::State::stalled || grid.faulted) return false;
+  }
+}
+
+bool Worker::advance_all() {
+  const size_t before = running_;
+  for (size_t i = 0; i < running_;) {
+    try {
+      if (!advance(*blocks_[i])) {
+        ++i;
+        continue;
+      }
+    } catch (Fault& raised) {
+      record(blocks_[i]->number, std::move(raised));
+      running_ = 0;
+      return false;
+    }
+    ++unreported_;
+    std::swap(blocks_[i], blocks_[--running_]);
+  }
+  return running_ < before;
+}
+
+// When no worker advances, the blocks must be waiting for later ones, which a GPU would hold at the same time.
+void Worker::wait_for_others() {
+  set_advancing(false);
+  if (grid.workers_advancing == 0) {
+    const size_t before = running_, wanted = std::min<size_t>(2 * running_, grid.config.resident_blocks);
+    while (running_ < wanted && start_block()) continue;
+    if (running_ > before) return set_advancing(true);
+  }
+  std::this_thread::yield();
+}
+
+void Worker::set_advancing(bool advancing) {
+  if (std::exchange(advancing_, advancing) != advancing) grid.workers_advancing += advancing ? 1 : -1;
+}
+
+void Worker::record(uint64_t block_number, Fault raised) {
+  fault = {block_number, std::move(raised)};
+  for (uint64_t end = grid.end_block; block_number < end;) {
+    if (grid.end_block.compare_exchange_weak(end, block_number)) break;
+  }
+  grid.faulted = true;
+}
+
+const Allocation* Worker::find_allocation(uint64_t address) {
+  const auto known = allocations_.lower_bound(address);
+  if (known != allocations_.end() && known->second.holds(address, 1)) return &known->second;
+  const std::optional<Allocation> found = grid.memory.find(address);
+  return found ? &(allocations_[found->address] = *found) : nullptr;
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,55 @@
+// One host thread's share of a launch.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "sim/count/tally.h"
+#include "sim/exec/block.h"
+#include "sim/exec/grid.h"
+
+namespace wg::sim {
+
+struct PlacedFault {
+  uint64_t block_number;
+  Fault fault;
+};
+
+class Worker {
+ public:
+  explicit Worker(Grid& shared) : grid(shared), tally(shared.program) {}
+
+  // Runs blocks until none is left. `checkpoint` is called every so often, unless it is empty.
+  void run(const std::function<void()>& checkpoint);
+
+  // The allocation that holds `address`, found without a lock if this worker has met it before.
+  const Allocation* find_allocation(uint64_t address);
+
+  Grid& grid;
+  Tally tally;
+  std::optional<PlacedFault> fault;
+  std::map<uint32_t, PlacedFault> strays;  // By site.
+  uint64_t latest_clock_read = 0;          // In cycles.
+  uint64_t latest_wake = 0;
+  std::array<std::byte, 2048> nowhere{};  // Stray local reads see its first half; stray writes go to the second.
+
+ private:
+  bool start_block();
+  bool advance(Block& block);
+  bool advance_all();
+  void wait_for_others();
+  void set_advancing(bool advancing);
+  void record(uint64_t block_number, Fault raised);
+
+  const std::function<void()>* checkpoint_ = nullptr;
+  uint64_t claimed_ = 0;
+  uint64_t claimed_end_ = 0;
+  uint64_t unreported_ = 0;
+  bool advancing_ = false;
+  std::vector<std::unique_ptr<Block>> blocks_;  // The first `running_` are unfinished.
+  size_t running_ = 0;
+  std::map<uint64_t, Allocation, std::greater<>> allocations_;
+};
+
+}  // namespace wg::sim

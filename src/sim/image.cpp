@@ -1,0 +1,125 @@
+#include "sim/image.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "platform/format.h"
+#include "sim/decode/compile.h"
+#include "sim/decode/layout.h"
+#include "sim/exec/windows.h"
+
+namespace wg::sim {
+namespace {
+
+Kernel describe_kernel(const ptx::Function& function) {
+  Kernel kernel{.name = std::string(function.name),
+                .max_threads = function.max_block[0] * function.max_block[1] * function.max_block[2],
+                .max_registers = function.max_registers,
+                .required_block = function.required_block};
+  Layout layout = parameter_layout();
+  for (const ptx::Variable& parameter : function.parameters) {
+    kernel.parameters.push_back({layout.place(parameter), static_cast<uint32_t>(parameter.size)});
+  }
+  kernel.parameter_bytes = layout.size();
+  return kernel;
+}
+
+}  // namespace
+
+Image::Allocations::~Allocations() {
+  for (const uint64_t address : addresses) memory.release(address);
+}
+
+Image::Image(DeviceMemory& memory, std::vector<std::string> texts) : texts_(std::move(texts)), variables_{memory} {
+  for (const std::string& text : texts_) units_.push_back({ptx::parse_module(text)});
+  for (uint32_t unit = 0; unit < units_.size(); ++unit) {
+    const ptx::Module& module = units_[unit].module;
+    for (const ptx::Function& function : module.functions) define_function(function, unit);
+    for (const ptx::Variable& variable : module.variables) define_variable(variable, unit);
+    for (const ptx::Alias& alias : module.aliases) {
+      if (const Entity* target = find(alias.target, unit)) visible_.emplace(alias.name, *target);
+    }
+  }
+  for (uint32_t unit = 0; unit < units_.size(); ++unit) {
+    for (const ptx::Variable& variable : units_[unit].module.variables) relocate(variable, unit);
+  }
+}
+
+void Image::define_function(const ptx::Function& function, uint32_t unit) {
+  if (function.body.empty()) return;
+  const uint32_t index = functions_.size();
+  Names& names = function.linkage == ptx::Linkage::internal ? units_[unit].internal : visible_;
+  if (!names.emplace(function.name, Entity{nullptr, index, function_address(index)}).second) return;
+  functions_.push_back({&function, unit});
+  if (!function.is_kernel) return;
+  Kernel& kernel = kernels_[index] = describe_kernel(function);
+  kernel.image = this;
+  kernel.function = index;
+}
+
+void Image::define_variable(const ptx::Variable& variable, uint32_t unit) {
+  const bool dynamic_shared = variable.space == ptx::Space::shared && variable.size == 0;
+  if (variable.linkage == ptx::Linkage::external && !dynamic_shared) return;
+  Names& names = variable.linkage == ptx::Linkage::visible ? visible_ : units_[unit].internal;
+  const auto [entry, is_new] = names.emplace(variable.name, Entity{&variable});
+  if (!is_new || (variable.space != ptx::Space::global && variable.space != ptx::Space::constant)) return;
+
+  const MemoryKind kind = variable.managed ? MemoryKind::managed : MemoryKind::variable;
+  const uint64_t address = entry->second.address = memory().allocate(variable.size, kind, std::string(variable.name));
+  if (address == 0) throw std::bad_alloc();
+  variables_.addresses.push_back(address);
+  std::ranges::copy(variable.initial, host_pointer(address));
+}
+
+void Image::relocate(const ptx::Variable& variable, uint32_t unit) const {
+  const Entity* owner = find(variable.name, unit);
+  if (!owner || owner->variable != &variable || owner->address == 0) return;
+  for (const ptx::Relocation& relocation : variable.relocations) {
+    const Entity* target = find(relocation.symbol, unit);
+    const auto declares = [&](const ptx::Function& function) { return function.name == relocation.symbol; };
+    // A table of virtual functions may name one that the driver provides, such as __cxa_pure_virtual.
+    if (!target && std::ranges::any_of(units_[unit].module.functions, declares)) continue;
+    if (!target) {
+      throw ptx::Error(variable.place,
+                       format("'{}' refers to '{}', which is not defined", variable.name, relocation.symbol));
+    }
+    const uint64_t bits = (target->address + relocation.addend) >> relocation.shift;
+    std::memcpy(host_pointer(owner->address + relocation.offset), &bits, relocation.size);
+  }
+}
+
+std::string_view Image::file_name(uint32_t unit, uint32_t file) const {
+  const auto& files = units_[unit].module.files;
+  const auto found = files.find(file);
+  return found == files.end() ? std::string_view() : found->second;
+}
+
+const Image::Entity* Image::find(std::string_view name, uint32_t unit) const {
+  for (const Names* names : {&units_[unit].internal, &visible_}) {
+    if (const auto found = names->find(name); found != names->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+const Image::Entity* Image::find(std::string_view name) const {
+  for (uint32_t unit = 0; unit < units_.size(); ++unit) {
+    if (const Entity* entity = find(name, unit)) return entity;
+  }
+  return nullptr;
+}
+
+const Kernel* Image::kernel(std::string_view name) const {
+  const Entity* entity = find(name);
+  const auto found = entity && !entity->variable ? kernels_.find(entity->function) : kernels_.end();
+  return found == kernels_.end() ? nullptr : &found->second;
+}
+
+const Program& Image::program(uint32_t function, FastPaths fast_paths) {
+  const std::lock_guard lock(mutex_);
+  const std::pair key(function, fast_paths);
+  const auto found = programs_.find(key);
+  return found != programs_.end() ? found->second : programs_[key] = compile(*this, function, fast_paths);
+}
+
+}  // namespace wg::sim

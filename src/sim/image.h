@@ -1,0 +1,71 @@
+// The inside of a Module: parsed texts linked to each other, their variables in memory, and decoded kernels.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+#include "ptx/module.h"
+#include "sim/exec/program.h"
+
+namespace wg::sim {
+
+class Image {
+ public:
+  struct Function {
+    const ptx::Function* definition;
+    uint32_t unit;
+  };
+
+  // What a name stands for: a variable, or else a function.
+  struct Entity {
+    const ptx::Variable* variable = nullptr;
+    uint32_t function = 0;
+    uint64_t address = 0;  // Generic; 0 for shared variables, which each kernel places.
+  };
+
+  Image(DeviceMemory& memory, std::vector<std::string> texts);
+
+  DeviceMemory& memory() const { return variables_.memory; }
+  const std::vector<Function>& functions() const { return functions_; }
+  std::string_view file_name(uint32_t unit, uint32_t file) const;
+
+  // As `unit` sees the name, or as any unit does. Null if it is not defined.
+  const Entity* find(std::string_view name, uint32_t unit) const;
+  const Entity* find(std::string_view name) const;
+
+  const Kernel* kernel(std::string_view name) const;
+
+  // Decodes on first use. Throws ptx::Error.
+  const Program& program(uint32_t function, FastPaths fast_paths);
+
+ private:
+  using Names = std::unordered_map<std::string_view, Entity>;
+
+  struct Unit {
+    ptx::Module module;
+    Names internal;
+  };
+
+  struct Allocations {
+    DeviceMemory& memory;
+    std::vector<uint64_t> addresses;
+    ~Allocations();
+  };
+
+  void define_function(const ptx::Function& function, uint32_t unit);
+  void define_variable(const ptx::Variable& variable, uint32_t unit);
+  void relocate(const ptx::Variable& variable, uint32_t unit) const;
+
+  std::vector<std::string> texts_;
+  std::vector<Unit> units_;
+  Names visible_;
+  std::vector<Function> functions_;
+  std::unordered_map<uint32_t, Kernel> kernels_;
+  Allocations variables_;
+
+  std::mutex mutex_;
+  std::map<std::pair<uint32_t, FastPaths>, Program> programs_;
+};
+
+}  // namespace wg::sim

@@ -1,0 +1,149 @@
+// atom and red. Lanes take their turns in order.
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "sim/exec/access.h"
+#include "sim/ops/control.h"
+#include "sim/ops/float_formats.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/memory_modifiers.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exch, cas };
+
+struct Atomic {
+  Update update;
+  ptx::Type type;
+  ptx::Space space;
+  AccessKind kind;
+};
+
+uint32_t update_halves(const Atomic& atomic, uint32_t old, uint32_t operand) {
+  const FloatFormat format = format_of(atomic.type);
+  const auto one = [&](uint32_t shift) -> uint32_t {
+    const double a = decode_float(format, old >> shift), b = decode_float(format, operand >> shift);
+    const double extreme = atomic.update == Update::min ? std::fmin(a, b) : std::fmax(a, b);
+    return encode_float(format, atomic.update == Update::add ? add_to_odd(a, b) : extreme) << shift;
+  };
+  return one(0) | (atomic.type.packed ? one(16) : 0);
+}
+
+// Single precision flushes subnormals in global memory, but not in shared.
+uint32_t add_singles(uint32_t a, uint32_t b, bool global) {
+  const auto flush = [&](uint32_t bits) -> uint32_t { return global ? binary32.flushed(bits) : bits; };
+  return flush(std::bit_cast<uint32_t>(std::bit_cast<float>(flush(a)) + std::bit_cast<float>(flush(b))));
+}
+
+template <class T>
+T updated(const Atomic& atomic, T old, T operand, T replacement, bool global) {
+  if (atomic.type.is_float()) {
+    if (atomic.type.is_half()) return update_halves(atomic, old, operand);
+    if constexpr (sizeof(T) == 4) return add_singles(old, operand, global);
+    if constexpr (sizeof(T) == 8) return std::bit_cast<T>(std::bit_cast<double>(old) + std::bit_cast<double>(operand));
+  }
+  const T bias = atomic.type.is_signed() ? T{1} << (sizeof(T) * 8 - 1) : 0;
+  switch (atomic.update) {
+    case Update::add: return old + operand;
+    case Update::min: return std::min<T>(old ^ bias, operand ^ bias) ^ bias;
+    case Update::max: return std::max<T>(old ^ bias, operand ^ bias) ^ bias;
+    case Update::inc: return old >= operand ? 0 : old + 1;
+    case Update::dec: return old == 0 || old > operand ? operand : old - 1;
+    case Update::bit_and: return old & operand;
+    case Update::bit_or: return old | operand;
+    case Update::bit_xor: return old ^ operand;
+    case Update::exch: return operand;
+    default: return old == operand ? replacement : old;
+  }
+}
+
+// Slots: the old value, the address, the operand, and what cas stores.
+template <class T>
+[[gnu::noinline]] void update_memory(const Op* op, Warp& warp) {
+  const auto& atomic = op->detail<Atomic>();
+  Request request(atomic.space, atomic.kind, sizeof(T), warp.active, op->counter);
+  request.set_addresses(warp, op->slot[1], 0);
+  const Targets targets = locate(op, warp, request);
+  PerLane<T> before;
+  for (Mask left = warp.active; left != 0;) {
+    // Neighbours with one address share one exchange.
+    const uint32_t first = first_lane(left);
+    Mask lanes = 0;
+    for (; left != 0 && targets.pointers[first_lane(left)] == targets.pointers[first]; left &= left - 1)
+      lanes |= left & -left;
+
+    const bool global = has_lane(targets.global, first);
+    const std::atomic_ref<T> cell(*reinterpret_cast<T*>(targets.pointers[first]));
+    T old = cell.load(), value;
+    do {
+      value = old;
+      for (const uint32_t lane : Lanes(lanes)) {
+        before[lane] = value;
+        value = updated(atomic, value, read_lane<T>(warp, op->slot[2], lane), read_lane<T>(warp, op->slot[3], lane),
+                        global);
+      }
+    } while (global && !cell.compare_exchange_weak(old, value));
+    if (!global) cell.store(value, std::memory_order_relaxed);
+  }
+  for (const uint32_t lane : Lanes(warp.active)) write_lane(warp, op->slot[0], lane, before[lane]);
+}
+
+template <class T>
+const Op* run_atomic(const Op* op, Warp& warp) {
+  update_memory<T>(op, warp);
+  return run_next(op, warp);
+}
+
+bool is_read_later(const Decoder& d, const ptx::Operand& result) {
+  if (result.kind == ptx::Operand::Kind::reg) return d.scope.mentions[result.index] > 1;
+  return std::ranges::any_of(result.elements, [&](const ptx::Operand& element) { return is_read_later(d, element); });
+}
+
+void decode_atomic(Decoder& d) {
+  const size_t first = d.instruction.opcode == "atom" ? 1 : 0;
+  accept_ordering(d);
+  accept_cache_hints(d);
+  d.accept("noftz");
+  const auto update =
+      static_cast<Update>(d.expect_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"}));
+  const std::optional<uint32_t> vector = d.accept_one({"v2", "v4", "v8"});
+  const size_t count = vector ? 2 << *vector : 1;
+  const ptx::Type type = d.type();
+  d.require(type.bits >= 16 && type.bits <= 64, "its type");
+  d.require(!type.is_float() || update == Update::add || (type.is_half() && update <= Update::max), "its type");
+  const Address address = d.address(first, d.space());
+
+  // ptxas makes a reduction of an atomic whose result nothing reads, where there is one.
+  const bool is_read = first == 1 && is_read_later(d, d.operand(0));
+  const AccessKind kind = is_read || update >= Update::exch ? AccessKind::atomic : AccessKind::reduction;
+  const Atomic& atomic = d.draft.keep(Atomic{update, type, address.space, kind});
+  const std::vector<Value> operands = d.ins(first + 1, type, count);
+  const Value replacement = update == Update::cas ? d.in(first + 2, type) : operands[0];
+  const std::vector<Value> results =
+      first == 1 ? d.outs(0, type, count) : std::vector(count, d.draft.new_value(width_of(type)));
+  for (size_t i = 0; i < count; ++i) {
+    const Value at = d.whole_address({address.space, address.base, address.offset + i * type.bytes()});
+    d.emit({.run = type.bits == 16   ? run_atomic<uint16_t>
+                   : type.bits == 32 ? run_atomic<uint32_t>
+                                     : run_atomic<uint64_t>,
+            .results = {results[i]},
+            .sources = {at, operands[i], replacement},
+            .immediate = as_immediate(atomic),
+            .counter = d.new_access(kind, i == 0, is_read)});
+  }
+  if (is_read) note_poll(d, address.space, results[0]);
+}
+
+constexpr Opcode atomic_table[] = {
+    {"atom", decode_atomic, Counter::pipe_lsu},
+    {"red", decode_atomic, Counter::pipe_lsu},
+};
+
+}  // namespace
+
+Opcodes atomic_opcodes() { return atomic_table; }
+
+}  // namespace wg::sim

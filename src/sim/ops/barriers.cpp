@@ -1,0 +1,120 @@
+// Barriers for a block, and for lanes of a warp.
+#include "platform/format.h"
+#include "sim/exec/block.h"
+#include "sim/ops/control.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+enum class BarrierAction : uint16_t { sync, arrive, red };
+enum class BarrierReduction : uint16_t { popc, all, any };
+
+const Op* wait_at(const Op* op, Warp& warp, BarrierUse use) {
+  warp.observer.on_segment(op->counter, warp.active);
+  warp.barrier = op;
+  warp.barrier_id = use.id;
+  if (warp.active != warp.alive) return warp.meet_at_barrier(op + op->next, use);
+  warp.resume = op + op->next;
+  warp.block->arrive(warp, use);
+  return nullptr;
+}
+
+const Op* run_syncthreads(const Op* op, Warp& warp) { return wait_at(op, warp, {}); }
+
+// Slots: the barrier, the number of threads or 0, and a predicate.
+const Op* run_barrier(const Op* op, Warp& warp) {
+  const uint32_t lane = first_lane(warp.active);
+  const uint32_t id = warp.row<uint32_t>(op->slot[0])[lane], threads = warp.row<uint32_t>(op->slot[1])[lane];
+  const auto action = static_cast<BarrierAction>(op->mode);
+  if (id >= Block::barrier_count || threads % warp_size != 0 || threads > warp_size * warp_size ||
+      (threads == 0 && action == BarrierAction::arrive)) {
+    fail(op, warp, warp.active, FaultKind::trap, format("there is no barrier {} for {} threads", id, threads));
+  }
+  if (action == BarrierAction::red) warp.block->vote(warp, id, warp.predicate(op->slot[2]));
+  return wait_at(
+      op, warp, {static_cast<uint8_t>(id), static_cast<uint8_t>(threads / warp_size), action != BarrierAction::arrive});
+}
+
+const Op* run_barrier_result(const Op* op, Warp& warp) {
+  const Block::Votes votes = warp.block->votes_for(warp);
+  const auto reduction = static_cast<BarrierReduction>(op->mode);
+  if (reduction == BarrierReduction::popc) {
+    for (const uint32_t lane : Lanes(warp.active)) write_lane(warp, op->slot[0], lane, votes.yes);
+  } else {
+    const bool holds = reduction == BarrierReduction::all ? votes.yes == votes.all : votes.yes > 0;
+    warp.set_predicate(op->slot[0], holds ? all_lanes : 0);
+  }
+  return run_next(op, warp);
+}
+
+template <class Offered>
+[[gnu::noinline]] const Op* meet_divergent(const Op* op, Warp& warp) {
+  const uint32_t* members = warp.row<uint32_t>(op->slot[0]);
+  Mask needed = 0;
+  for (const uint32_t lane : Lanes(warp.active)) needed |= members[lane];
+  if ((needed & warp.alive & ~warp.active) == 0) return warp.go_to(op + op->next);
+  PerLane<uint64_t> offered;
+  for (const uint32_t lane : Lanes(warp.active)) offered[lane] = read_lane<Offered>(warp, op->slot[1], lane);
+  return warp.meet_in_warp(op + op->next, members, offered);
+}
+
+template <class Offered>
+const Op* run_meet(const Op* op, Warp& warp) {
+  warp.observer.on_segment(op->counter, warp.active);
+  warp.partners = 0;
+  return warp.active == warp.alive ? op + op->next : meet_divergent<Offered>(op, warp);
+}
+
+void decode_barrier(Decoder& d) {
+  if (d.accept("warp")) {
+    d.expect_one({"sync"});
+    d.cost().pipe.reset();
+    const Value members = d.in(0, ptx::b32);
+    return meet_in_warp(d, members, members);
+  }
+  d.accept("cta");
+  d.accept("aligned");
+  d.cost().per_warp = Counter::barriers;
+  const auto action = static_cast<BarrierAction>(d.expect_one({"sync", "arrive", "red"}));
+  const bool reduces = action == BarrierAction::red;
+  const uint16_t reduction = reduces ? d.expect_one({"popc", "and", "or"}) : 0;
+  const ptx::Type type = reduces ? d.type() : ptx::b32;
+  d.require(!reduces || (type == ptx::pred) == (reduction != 0), "its type");
+
+  const size_t first = reduces ? 1 : 0;
+  const bool counted = d.operand_count() == (reduces ? 4 : 2);
+  const Value id = d.in(first, ptx::b32), zero = d.draft.constant(Width::narrow, 0);
+  if (action == BarrierAction::sync && !counted && id == zero) return d.end_segment({.run = run_syncthreads});
+  Step arrival{.run = run_barrier,
+               .sources = {id, counted ? d.in(first + 1, ptx::b32) : zero},
+               .mode = static_cast<uint16_t>(action)};
+  if (reduces) arrival.sources.push_back(d.in(d.operand_count() - 1, ptx::pred));
+  d.end_segment(std::move(arrival));
+  if (reduces) d.emit({.run = run_barrier_result, .results = {d.out(0, type)}, .mode = reduction});
+}
+
+constexpr Opcode barrier_table[] = {
+    {"bar", decode_barrier, Counter::pipe_control},
+    {"barrier", decode_barrier, Counter::pipe_control},
+};
+
+}  // namespace
+
+Opcodes barrier_opcodes() { return barrier_table; }
+
+void meet_in_warp(Decoder& decoder, Value members, Value offered) {
+  const Width width = decoder.draft.values[offered].width;
+  const Handler run = width == Width::predicate ? run_meet<bool>
+                      : width == Width::wide    ? run_meet<uint64_t>
+                                                : run_meet<uint32_t>;
+  decoder.end_segment({.run = run, .sources = {members, offered}});
+}
+
+void meet_whole_warp(Decoder& decoder) {
+  const Value members = decoder.draft.constant(Width::narrow, all_lanes);
+  meet_in_warp(decoder, members, members);
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,185 @@
+// Shuffles, votes, matches and reductions among the lanes of a warp.
+#include <algorithm>
+
+#include "sim/ops/collectives.h"
+#include "sim/ops/control.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+template <class T>
+PerLane<T> contributions(const Warp& warp, Slot slot) {
+  PerLane<T> values;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) values[lane] = read_lane<T>(warp, slot, lane);
+  for (const uint32_t lane : Lanes(warp.partners)) values[lane] = static_cast<T>(warp.delivered[lane]);
+  return values;
+}
+
+Mask group_of(const Warp& warp, Slot members, uint32_t lane) {
+  return warp.row<Mask>(members)[lane] & (warp.active | warp.partners);
+}
+
+enum class VoteMode : uint16_t { all, any, uni, ballot };
+
+const Op* run_vote(const Op* op, Warp& warp) {
+  Mask yes = warp.predicate(op->slot[1]) & warp.active, holds = 0;
+  for (const uint32_t lane : Lanes(warp.partners)) yes |= warp.delivered[lane] != 0 ? lane_bit(lane) : 0;
+  const auto mode = static_cast<VoteMode>(op->mode);
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const Mask group = group_of(warp, op->slot[2], lane), ballot = yes & group;
+    if (mode == VoteMode::ballot) write_lane(warp, op->slot[0], lane, ballot);
+    const bool result = mode == VoteMode::any ? ballot != 0 : ballot == group || (mode == VoteMode::uni && ballot == 0);
+    holds |= result ? lane_bit(lane) : 0;
+  }
+  if (mode != VoteMode::ballot) warp.set_predicate(op->slot[0], holds);
+  return run_next(op, warp);
+}
+
+// Slots: the mask, whether all match, the value, the members. The mode is 1 for match.all.
+template <class T>
+const Op* run_match(const Op* op, Warp& warp) {
+  const PerLane<T> values = contributions<T>(warp, op->slot[2]);
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const Mask group = group_of(warp, op->slot[3], lane);
+    Mask same = 0;
+    for (uint32_t other = 0; other < warp_size; ++other) same |= Mask{values[other] == values[lane]} << other;
+    same &= group;
+    write_lane(warp, op->slot[0], lane, op->mode == 0 || same == group ? same : 0);
+    write_lane(warp, op->slot[1], lane, same == group);
+  }
+  return run_next(op, warp);
+}
+
+enum class ReduxMode : uint16_t { add, min, max, bit_and, bit_or, bit_xor };
+
+template <class T>
+T reduce_pair(ReduxMode mode, T a, T b) {
+  switch (mode) {
+    case ReduxMode::add: return static_cast<uint32_t>(a) + static_cast<uint32_t>(b);
+    case ReduxMode::min: return std::min(a, b);
+    case ReduxMode::max: return std::max(a, b);
+    case ReduxMode::bit_and: return a & b;
+    case ReduxMode::bit_or: return a | b;
+    default: return a ^ b;
+  }
+}
+
+template <class T>
+const Op* run_redux(const Op* op, Warp& warp) {
+  const PerLane<T> values = contributions<T>(warp, op->slot[1]);
+  Mask summed = 0;
+  T total = 0;
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const Mask group = group_of(warp, op->slot[2], lane) | lane_bit(lane);
+    if (std::exchange(summed, group) != group) {
+      total = values[first_lane(group)];
+      for (const uint32_t other : Lanes(group & (group - 1))) {
+        total = reduce_pair(static_cast<ReduxMode>(op->mode), total, values[other]);
+      }
+    }
+    write_lane(warp, op->slot[0], lane, total);
+  }
+  return run_next(op, warp);
+}
+
+const Op* run_activemask(const Op* op, Warp& warp) {
+  for (const uint32_t lane : Lanes(warp.active)) write_lane(warp, op->slot[0], lane, warp.active);
+  return run_next(op, warp);
+}
+
+const Op* run_elect(const Op* op, Warp& warp) {
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const uint32_t leader = first_lane(group_of(warp, op->slot[2], lane));
+    write_lane(warp, op->slot[0], lane, leader);
+    write_lane(warp, op->slot[1], lane, leader == lane);
+  }
+  return run_next(op, warp);
+}
+
+// The last operand is the mask of members. Returns the sources of the usual step: the value, then that mask.
+std::vector<Value> meet_with(Decoder& d, ptx::Type type) {
+  d.expect_one({"sync"});
+  const Value value = d.in(1, type), members = d.in(d.operand_count() - 1, ptx::b32);
+  meet_in_warp(d, members, value);
+  return {value, members};
+}
+
+void decode_shfl(Decoder& d) {
+  const uint16_t mode = d.expect_one({"up", "down", "bfly", "idx"});
+  const ptx::Type type = d.type();
+  d.require(type.bits == 32 && d.operand_count() == 5);
+  const Value value = meet_with(d, type)[0];
+  d.emit({.run = run_shuffle,
+          .results = d.out_pair(0, type),
+          .sources = {value, d.in(2, type), d.in(3, type)},
+          .mode = mode},
+         "shfl");
+}
+
+void decode_vote(Decoder& d) {
+  const uint16_t mode = d.expect_one({"all", "any", "uni", "ballot"});
+  const ptx::Type type = d.type();
+  d.require(type == (static_cast<VoteMode>(mode) == VoteMode::ballot ? ptx::b32 : ptx::pred), "its type");
+  const std::vector<Value> sources = meet_with(d, ptx::pred);
+  d.emit({.run = run_vote, .results = {d.out(0, type)}, .sources = sources, .mode = mode});
+}
+
+void decode_match(Decoder& d) {
+  const uint16_t mode = d.expect_one({"any", "all"});
+  const ptx::Type type = d.type();
+  const Handler run = by_width(d, type, []<class T>(T) -> Handler { return run_match<T>; });
+  const std::vector<Value> sources = meet_with(d, type);
+  d.emit({.run = run, .results = d.out_pair(0, ptx::b32), .sources = sources, .mode = mode});
+}
+
+void decode_redux(Decoder& d) {
+  const uint16_t mode = d.expect_one({"add", "min", "max", "and", "or", "xor"});
+  const ptx::Type type = d.type();
+  d.require(type.bits == 32 && !type.is_float(), "its type");
+  const std::vector<Value> sources = meet_with(d, type);
+  const Handler run = type.is_signed() ? run_redux<int32_t> : run_redux<uint32_t>;
+  d.emit({.run = run, .results = {d.out(0, type)}, .sources = sources, .mode = mode});
+}
+
+void decode_activemask(Decoder& d) {
+  d.expect_one({"b32"});
+  d.emit({.run = run_activemask, .results = {d.out(0, ptx::b32)}});
+}
+
+void decode_elect(Decoder& d) {
+  const Value members = meet_with(d, ptx::b32)[1];
+  d.emit({.run = run_elect, .results = d.out_pair(0, ptx::b32), .sources = {members}});
+}
+
+constexpr Opcode collective_table[] = {
+    {"shfl", decode_shfl, Counter::pipe_lsu},   {"vote", decode_vote, Counter::pipe_alu},
+    {"match", decode_match, Counter::pipe_alu}, {"redux", decode_redux, Counter::pipe_alu},
+    {"elect", decode_elect, Counter::pipe_alu}, {"activemask", decode_activemask, Counter::pipe_alu},
+};
+
+}  // namespace
+
+Opcodes collective_opcodes() { return collective_table; }
+
+const Op* run_shuffle(const Op* op, Warp& warp) {
+  const PerLane<uint32_t> values = contributions<uint32_t>(warp, op->slot[2]);
+  const auto mode = static_cast<ShuffleMode>(op->mode);
+  Mask in_range = 0;
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const int32_t b = read_lane<int32_t>(warp, op->slot[3], lane) & 31, c = read_lane<int32_t>(warp, op->slot[4], lane);
+    const int32_t self = lane, segment = c >> 8 & 31, first = self & segment, bound = first | (c & 31 & ~segment);
+    const int32_t source = mode == ShuffleMode::up     ? self - b
+                           : mode == ShuffleMode::down ? self + b
+                           : mode == ShuffleMode::bfly ? self ^ b
+                                                       : first | (b & ~segment);
+    const bool valid = mode == ShuffleMode::up ? source >= bound : source <= bound;
+    write_lane(warp, op->slot[0], lane, values[valid ? source : self]);
+    in_range |= valid ? lane_bit(lane) : 0;
+  }
+  warp.set_predicate(op->slot[1], in_range);
+  return run_next(op, warp);
+}
+
+}  // namespace wg::sim

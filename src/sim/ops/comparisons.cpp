@@ -1,0 +1,183 @@
+// Comparisons and selection.
+#include "platform/format.h"
+#include "sim/ops/float_modes.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+// A relation is the set of outcomes for which it holds.
+enum Outcome : uint16_t { is_less = 1 << 12, is_equal = 1 << 13, is_greater = 1 << 14, is_unordered = 1 << 15 };
+constexpr uint16_t upper_half = in_pairs;
+
+struct Relation {
+  std::string_view name;
+  uint16_t outcomes;
+  std::string_view same_as = name;  // For unsigned integers.
+};
+
+constexpr Relation relations[] = {
+    {"eq", is_equal},
+    {"ne", is_less | is_greater},
+    {"lt", is_less},
+    {"le", is_less | is_equal},
+    {"gt", is_greater},
+    {"ge", is_greater | is_equal},
+    {"lo", is_less, "lt"},
+    {"ls", is_less | is_equal, "le"},
+    {"hi", is_greater, "gt"},
+    {"hs", is_greater | is_equal, "ge"},
+    {"equ", is_equal | is_unordered},
+    {"neu", is_less | is_greater | is_unordered},
+    {"ltu", is_less | is_unordered},
+    {"leu", is_less | is_equal | is_unordered},
+    {"gtu", is_greater | is_unordered},
+    {"geu", is_greater | is_equal | is_unordered},
+    {"num", is_less | is_equal | is_greater},
+    {"nan", is_unordered},
+};
+
+template <class T>
+bool holds_between(Mode mode, T a, T b) {
+  return mode.has(a < b ? is_less : a == b ? is_equal : a > b ? is_greater : is_unordered);
+}
+
+template <uint32_t bits>
+bool holds_between_encoded(Mode mode, uint32_t a, uint32_t b) {
+  const FloatFormat format = bits == 32 ? binary32 : mode.has(in_bfloat) ? bfloat16 : binary16;
+  const auto value_of = [&](uint32_t word) {
+    if (mode.has(upper_half)) word >>= 16;
+    return decode_float(format, mode.has(flushes_subnormals) ? format.flushed(word) : word);
+  };
+  return holds_between(mode, value_of(a), value_of(b));
+}
+
+template <class T>
+T select_by(T if_true, T if_false, bool condition) {
+  return condition ? if_true : if_false;
+}
+
+// The mode is 0 for and, 1 for or, and 2 for xor.
+const Op* run_combine_predicates(const Op* op, Warp& warp) {
+  const Mask a = warp.predicate(op->slot[1]), b = warp.predicate(op->slot[2]);
+  warp.set_predicate(op->slot[0], op->mode == 0 ? a & b : op->mode == 1 ? a | b : a ^ b);
+  return run_next(op, warp);
+}
+
+// What setp, set and slct have in common: a relation between two values, perhaps combined with a predicate.
+class Comparison {
+ public:
+  Comparison(Decoder& d, const Relation& relation, ptx::Type type, Value a, Value b)
+      : d_(d), relation_(relation), type_(type), a_(a), b_(b), flushes_(d.accept("ftz")) {
+    if (type == ptx::f64) d.cost().pipe = Counter::pipe_fp64;
+    combination_ = d.accept_one({"and", "or", "xor"});
+    if (combination_) other_ = d.in(3, ptx::pred);
+  }
+
+  bool is_combined() const { return combination_.has_value(); }
+
+  // Into a new predicate, unless one is given.
+  Value test(bool upper = false, std::optional<Value> into = {}) const {
+    const uint16_t mode = relation_.outcomes | (flushes_ ? flushes_subnormals : 0) | (upper ? upper_half : 0) |
+                          (type_.kind == ptx::TypeKind::brain_float ? in_bfloat : 0);
+    const char kind = type_.is_float() ? 'f' : type_.is_signed() ? 's' : 'u';
+    const Value result = into ? *into : d_.draft.new_value(Width::predicate);
+    d_.draft.add(
+        {.run = handler(), .results = {result}, .sources = {a_, b_}, .mode = mode, .pure = true},
+        format("setp.{}{}.{}{}", relation_.same_as, flushes_ ? ".ftz" : "", kind, type_.is_half() ? 16 : type_.bits));
+    return result;
+  }
+
+  Value combined(Value tested) const {
+    if (!combination_) return tested;
+    return d_.temporary(run_combine_predicates, Width::predicate, {tested, other_}, {}, *combination_);
+  }
+
+ private:
+  Handler handler() const {
+    if (type_.is_half()) return lanewise<holds_between_encoded<16>>;
+    if (type_ == ptx::f32) return lanewise<holds_between_encoded<32>>;
+    if (type_ == ptx::f64) return lanewise<holds_between<double>>;
+    return by_integer(d_, type_, []<class T>(T) -> Handler { return lanewise<holds_between<T>>; });
+  }
+
+  Decoder& d_;
+  const Relation& relation_;
+  ptx::Type type_;
+  Value a_, b_, other_ = 0;
+  bool flushes_;
+  std::optional<uint32_t> combination_;
+};
+
+const Relation& accept_relation(Decoder& d) {
+  for (const Relation& relation : relations) {
+    if (d.accept(relation.name)) return relation;
+  }
+  throw Unsupported{"its comparison"};
+}
+
+void decode_setp(Decoder& d) {
+  const ptx::Type type = d.type();
+  const Comparison comparison(d, accept_relation(d), type, d.in(1, type), d.in(2, type));
+  if (d.operand(0).kind != ptx::Operand::Kind::pair && !comparison.is_combined()) {
+    comparison.test(false, d.out(0, ptx::pred));
+    return;
+  }
+  const Value tested = comparison.test();
+  const Value second =
+      type.packed ? comparison.test(true) : d.temporary(run_invert_predicate, Width::predicate, {tested});
+  const std::array values{comparison.combined(tested), comparison.combined(second)};
+  const std::vector<Value> results = d.out_pair(0, ptx::pred);
+  for (size_t i = 0; i < values.size(); ++i) emit_copy(d, results[i], values[i]);
+}
+
+void emit_selection(Decoder& d, ptx::Type type, Value if_true, Value if_false, Value condition) {
+  d.emit({.run = by_width(d, type, []<class T>(T) -> Handler { return lanewise<select_by<T>>; }),
+          .results = {d.out(0, type)},
+          .sources = {if_true, if_false, condition},
+          .pure = true},
+         type.bits == 64 ? "selp.b64" : "selp.b32");
+}
+
+void decode_set(Decoder& d) {
+  const ptx::Type result_type = d.type(), type = d.type();
+  d.require(result_type.bits <= 32, "its type");
+  const Comparison comparison(d, accept_relation(d), type, d.in(1, type), d.in(2, type));
+  const auto constant = [&](uint32_t bits) { return d.draft.constant(Width::narrow, bits); };
+  uint32_t yes = result_type.is_float() ? encode_float(format_of(result_type), 1) : UINT32_MAX;
+  const Value lower = comparison.combined(comparison.test());
+  if (!type.packed) return emit_selection(d, result_type, constant(yes), constant(0), lower);
+
+  yes &= 0xffff;
+  const auto with_lower = [&](uint32_t upper) {
+    return d.temporary(lanewise<select_by<uint32_t>>, Width::narrow, {constant(upper | yes), constant(upper), lower},
+                       "selp.b32");
+  };
+  emit_selection(d, result_type, with_lower(yes << 16), with_lower(0), comparison.combined(comparison.test(true)));
+}
+
+void decode_selp(Decoder& d) {
+  const ptx::Type type = d.type();
+  emit_selection(d, type, d.in(1, type), d.in(2, type), d.in(3, ptx::pred));
+}
+
+void decode_slct(Decoder& d) {
+  const ptx::Type type = d.type(), tested = d.type();
+  d.require(tested == ptx::s32 || tested == ptx::f32, "its type");
+  const Relation at_least{"ge", is_greater | is_equal};
+  const Comparison comparison(d, at_least, tested, d.in(3, tested), d.draft.constant(Width::narrow, 0));
+  emit_selection(d, type, d.in(1, type), d.in(2, type), comparison.test());
+}
+
+constexpr Opcode comparison_table[] = {
+    {"setp", decode_setp, Counter::pipe_alu},
+    {"set", decode_set, Counter::pipe_alu},
+    {"selp", decode_selp, Counter::pipe_alu},
+    {"slct", decode_slct, Counter::pipe_alu},
+};
+
+}  // namespace
+
+Opcodes comparison_opcodes() { return comparison_table; }
+
+}  // namespace wg::sim

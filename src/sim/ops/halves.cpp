@@ -1,0 +1,75 @@
+// Arithmetic on half and bfloat16 values, alone or in pairs: done in double precision, and rounded once.
+#include "sim/ops/float_modes.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+struct Half {
+  static double add(Mode /*mode*/, double a, double b) { return add_to_odd(a, b); }
+  static double sub(Mode /*mode*/, double a, double b) { return add_to_odd(a, -b); }
+  static double mul(Mode /*mode*/, double a, double b) { return a * b; }
+  static double fma(Mode /*mode*/, double a, double b, double c) { return add_to_odd(a * b, c); }
+  static double abs(Mode /*mode*/, double a) { return std::abs(a); }
+  static double neg(Mode /*mode*/, double a) { return -a; }
+  static double ex2(Mode /*mode*/, double a) { return std::exp2(a); }
+  static double tanh(Mode /*mode*/, double a) { return std::tanh(a); }
+};
+
+template <class>
+using PackedHalves = uint32_t;
+
+template <auto function>
+struct OnHalves;
+
+template <class... Sources, double (*function)(Mode, Sources...)>
+struct OnHalves<function> {
+  static uint32_t one(Mode mode, PackedHalves<Sources>... sources) {
+    const FloatFormat format = mode.has(in_bfloat) ? bfloat16 : binary16;
+    const auto flush = [&](uint64_t bits) { return mode.has(flushes_subnormals) ? format.flushed(bits) : bits; };
+    double result = function(mode, decode_float(format, flush(sources))...);
+    if (mode.has(saturates_to_unit)) result = saturate_to_unit(result);
+    if (mode.has(rectifies)) result = rectify(result);
+    return flush(encode_float(format, result));
+  }
+
+  static uint32_t apply(Mode mode, PackedHalves<Sources>... sources) {
+    return one(mode, sources...) | (mode.has(in_pairs) ? one(mode, sources >> 16 ...) << 16 : 0);
+  }
+};
+
+template <auto function>
+void decode_on_halves(Decoder& d) {
+  d.accept("approx");
+  uint16_t mode = accept_float_flags(d) | accept_extreme_flags(d) | (d.accept("relu") ? rectifies : 0);
+  d.require(rounding_of({mode}) == Rounding::nearest_even, "its rounding");
+  const ptx::Type type = d.type();
+  if (format_of(type) == bfloat16) mode |= in_bfloat;
+  if (type.packed) mode |= in_pairs;
+  compute(d, formula<OnHalves<function>::apply>, mode);
+}
+
+template <auto function, Counter counter>
+void decode_half_arithmetic(Decoder& d) {
+  d.cost().per_thread = counter;
+  decode_on_halves<function>(d);
+}
+
+constexpr Opcode half_table[] = {
+    {"add", decode_half_arithmetic<Half::add, Counter::hadd>, Counter::pipe_fp16, Domain::half},
+    {"sub", decode_half_arithmetic<Half::sub, Counter::hadd>, Counter::pipe_fp16, Domain::half},
+    {"mul", decode_half_arithmetic<Half::mul, Counter::hmul>, Counter::pipe_fp16, Domain::half},
+    {"fma", decode_half_arithmetic<Half::fma, Counter::hfma>, Counter::pipe_fp16, Domain::half},
+    {"abs", decode_on_halves<Half::abs>, std::nullopt, Domain::half},
+    {"neg", decode_on_halves<Half::neg>, std::nullopt, Domain::half},
+    {"min", decode_on_halves<float_extreme<true, double>>, Counter::pipe_alu, Domain::half},
+    {"max", decode_on_halves<float_extreme<false, double>>, Counter::pipe_alu, Domain::half},
+    {"ex2", decode_on_halves<Half::ex2>, Counter::pipe_xu, Domain::half},
+    {"tanh", decode_on_halves<Half::tanh>, Counter::pipe_xu, Domain::half},
+};
+
+}  // namespace
+
+Opcodes half_opcodes() { return half_table; }
+
+}  // namespace wg::sim

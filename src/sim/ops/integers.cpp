@@ -1,0 +1,236 @@
+// Integer arithmetic.
+#include <algorithm>
+#include <limits>
+
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
+
+template <class T>
+using Doubled = std::conditional_t<
+    std::is_signed_v<T>,
+    std::conditional_t<sizeof(T) == 8, Int128, std::conditional_t<sizeof(T) == 4, int64_t, int32_t>>,
+    std::conditional_t<sizeof(T) == 8, Uint128, std::conditional_t<sizeof(T) == 4, uint64_t, uint32_t>>>;
+
+template <class T>
+struct Integer {
+  using Bits = std::make_unsigned_t<T>;
+  using Wide = Doubled<T>;
+
+  static T add(T a, T b) { return static_cast<Bits>(a) + static_cast<Bits>(b); }
+  static T sub(T a, T b) { return static_cast<Bits>(a) - static_cast<Bits>(b); }
+  static T neg(T a) { return sub(0, a); }
+  static T abs(T a) { return std::cmp_less(a, 0) ? neg(a) : a; }
+  static T min(T a, T b) { return std::min(a, b); }
+  static T max(T a, T b) { return std::max(a, b); }
+  static T sad(T a, T b, T c) { return add(c, sub(max(a, b), min(a, b))); }
+
+  static Wide mul_wide(T a, T b) { return Wide{a} * b; }
+  static T mul_lo(T a, T b) { return static_cast<T>(mul_wide(a, b)); }
+  static T mul_hi(T a, T b) { return static_cast<T>(mul_wide(a, b) >> sizeof(T) * 8); }
+  static T mad_lo(T a, T b, T c) { return add(mul_lo(a, b), c); }
+  static T mad_hi(T a, T b, T c) { return add(mul_hi(a, b), c); }
+  static Wide mad_wide(T a, T b, Wide c) { return Integer<Wide>::add(mul_wide(a, b), c); }
+
+  // PTX leaves division by zero to the machine, and no machine traps.
+  static T div(T a, T b) { return b == 0 ? static_cast<T>(-1) : std::cmp_equal(b, -1) ? neg(a) : a / b; }
+  static T rem(T a, T b) { return b == 0 ? a : std::cmp_equal(b, -1) ? 0 : a % b; }
+
+  // The mode is the shift that picks the low or the high 32 of the product's 48 bits.
+  static T mul24(Mode shift, T a, T b) { return static_cast<T>(mul_wide(low24(a), low24(b)) >> shift.bits); }
+  static T mad24(Mode shift, T a, T b, T c) { return add(mul24(shift, a, b), c); }
+  static T low24(T a) { return static_cast<T>(static_cast<Bits>(a) << 8) >> 8; }
+};
+
+int32_t clamp_to_s32(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, INT32_MAX); }
+int32_t add_sat(int32_t a, int32_t b) { return clamp_to_s32(int64_t{a} + b); }
+int32_t sub_sat(int32_t a, int32_t b) { return clamp_to_s32(int64_t{a} - b); }
+int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) { return add_sat(Integer<int32_t>::mul_hi(a, b), c); }
+int32_t mad24_hi_sat(int32_t a, int32_t b, int32_t c) { return add_sat(Integer<int32_t>::mul24({16}, a, b), c); }
+
+enum CarryFlag : uint16_t { subtracts = 1, reads_carry = 2, writes_carry = 4 };
+
+// Slots: the result, the new carry, the two terms, the old carry.
+template <class T>
+const Op* run_with_carry(const Op* op, Warp& warp) {
+  const Mode mode{op->mode};
+  Mask carries = 0;
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const Doubled<T> a = read_lane<T>(warp, op->slot[2], lane), b = read_lane<T>(warp, op->slot[3], lane);
+    const bool carry = mode.has(reads_carry) && read_lane<bool>(warp, op->slot[4], lane);
+    const Doubled<T> total = mode.has(subtracts) ? a - b - carry : a + b + carry;
+    write_lane(warp, op->slot[0], lane, static_cast<T>(total));
+    carries |= total >> sizeof(T) * 8 != 0 ? lane_bit(lane) : 0;
+  }
+  if (mode.has(writes_carry)) warp.set_predicate(op->slot[1], carries);
+  return run_next(op, warp);
+}
+
+// addc, subc and madc read the carry, and .cc writes it.
+uint16_t carry_use(Decoder& d) {
+  return (d.instruction.opcode.ends_with('c') ? reads_carry : 0) | (d.accept("cc") ? writes_carry : 0);
+}
+
+void emit_with_carry(Decoder& d, ptx::Type type, uint16_t mode, Value a, Value b) {
+  d.require(type.bits >= 32, "its type");
+  d.emit({.run = by_width(d, type, []<class T>(T) -> Handler { return run_with_carry<T>; }),
+          .results = {d.out(0, type), d.scope.carry},
+          .sources = {a, b, d.scope.carry},
+          .mode = mode});
+}
+
+void decode_integer_sum(Decoder& d) {
+  const bool adds = d.instruction.opcode.starts_with("add");
+  const ptx::Type type = d.type();
+  if (const uint16_t carry = carry_use(d)) {
+    return emit_with_carry(d, type, carry | (adds ? 0 : subtracts), d.in(1, type), d.in(2, type));
+  }
+  if (type == ptx::s32 && d.accept("sat")) return compute(d, adds ? formula<add_sat> : formula<sub_sat>);
+  compute(d, by_width(d, type, [&]<class T>(T) { return adds ? formula<Integer<T>::add> : formula<Integer<T>::sub>; }));
+}
+
+enum ProductPart : uint8_t { low_part, high_part, whole_product };
+
+Formula product(const Decoder& d, ptx::Type type, uint32_t part, bool adds) {
+  if (part == low_part) {
+    return by_width(d, type,
+                    [&]<class T>(T) { return adds ? formula<Integer<T>::mad_lo> : formula<Integer<T>::mul_lo>; });
+  }
+  return by_integer(d, type, [&]<class T>(T) -> Formula {
+    if (part == high_part) return adds ? formula<Integer<T>::mad_hi> : formula<Integer<T>::mul_hi>;
+    if constexpr (sizeof(T) < 8) return adds ? formula<Integer<T>::mad_wide> : formula<Integer<T>::mul_wide>;
+    throw Unsupported{"its type"};
+  });
+}
+
+void decode_integer_mul(Decoder& d) {
+  const uint32_t part = d.expect_one({"lo", "hi", "wide"});
+  compute(d, product(d, d.type(), part, false));
+}
+
+void decode_integer_mad(Decoder& d) {
+  const uint32_t part = d.expect_one({"lo", "hi", "wide"});
+  const ptx::Type type = d.type();
+  if (const uint16_t carry = carry_use(d)) {
+    d.require(part != whole_product);
+    const Value term = d.temporary(product(d, type, part, false).run, width_of(type), {d.in(1, type), d.in(2, type)});
+    return emit_with_carry(d, type, carry, term, d.in(3, type));
+  }
+  const bool saturates = part == high_part && type == ptx::s32 && d.accept("sat");
+  compute(d, saturates ? formula<mad_hi_sat> : product(d, type, part, true));
+}
+
+void decode_product24(Decoder& d) {
+  const uint16_t shift = d.expect_one({"lo", "hi"}) * 16;
+  const bool is_signed = d.expect_one({"u32", "s32"}) == 1;
+  if (d.instruction.opcode == "mul24") {
+    return compute(d, is_signed ? formula<Integer<int32_t>::mul24> : formula<Integer<uint32_t>::mul24>, shift);
+  }
+  if (is_signed && shift != 0 && d.accept("sat")) return compute(d, formula<mad24_hi_sat>);
+  compute(d, is_signed ? formula<Integer<int32_t>::mad24> : formula<Integer<uint32_t>::mad24>, shift);
+}
+
+enum DotFlag : uint16_t { signed_a = 1, signed_b = 2, upper_b = 4 };
+
+int32_t field_of(uint32_t word, uint32_t index, uint32_t bits, bool is_signed) {
+  const uint32_t top = word << (32 - bits - index * bits);
+  return is_signed ? static_cast<int32_t>(top) >> (32 - bits) : static_cast<int32_t>(top >> (32 - bits));
+}
+
+template <uint32_t terms>
+uint32_t dot_product(Mode mode, uint32_t a, uint32_t b, uint32_t c) {
+  for (uint32_t i = 0; i < terms; ++i) {
+    c += field_of(a, i, 32 / terms, mode.has(signed_a)) *
+         field_of(b, mode.has(upper_b) ? i + 2 : i, 8, mode.has(signed_b));
+  }
+  return c;
+}
+
+void decode_dot_product(Decoder& d) {
+  const bool pairs = d.instruction.opcode == "dp2a";
+  uint16_t mode = pairs ? d.expect_one({"lo", "hi"}) * upper_b : 0;
+  mode |= d.expect_one({"u32", "s32"}) * signed_a;
+  mode |= d.expect_one({"u32", "s32"}) * signed_b;
+  compute(d, pairs ? formula<dot_product<2>> : formula<dot_product<4>>, mode);
+}
+
+enum PairFlag : uint16_t { signed_halves = 1, takes_min = 2, takes_max = 4, at_least_zero = 8 };
+
+int32_t combine(Mode mode, int32_t a, int32_t b) {
+  const int32_t result = mode.has(takes_min) ? std::min(a, b) : mode.has(takes_max) ? std::max(a, b) : a + b;
+  return mode.has(at_least_zero) ? std::max(result, 0) : result;
+}
+
+uint32_t combine_halves(Mode mode, uint32_t a, uint32_t b) {
+  const auto half = [&](uint32_t i) -> uint32_t {
+    return combine(mode, field_of(a, i, 16, mode.has(signed_halves)), field_of(b, i, 16, mode.has(signed_halves))) &
+           0xffff;
+  };
+  return half(0) | half(1) << 16;
+}
+
+bool decode_halves(Decoder& d, uint16_t mode) {
+  const std::optional<uint32_t> type = d.accept_one({"u16x2", "s16x2"});
+  if (type) compute(d, formula<combine_halves>, mode | *type * signed_halves);
+  return type.has_value();
+}
+
+void decode_integer_add(Decoder& d) {
+  if (!decode_halves(d, 0)) decode_integer_sum(d);
+}
+
+void decode_integer_extreme(Decoder& d) {
+  const bool least = d.instruction.opcode == "min";
+  const uint16_t mode = (least ? takes_min : takes_max) | (d.accept("relu") ? at_least_zero : 0);
+  if (decode_halves(d, mode)) return;
+  if (Mode{mode}.has(at_least_zero)) {
+    d.expect_one({"s32"});
+    return compute(d, formula<combine>, mode);
+  }
+  compute(d, by_integer(d, d.type(),
+                        [&]<class T>(T) { return least ? formula<Integer<T>::min> : formula<Integer<T>::max>; }));
+}
+
+// The decoding function of an opcode that has only a type: `pick` is given a zero of it.
+template <auto pick>
+void decode_by_integer(Decoder& d) {
+  compute(d, by_integer(d, d.type(), pick));
+}
+
+constexpr auto pick_div = []<class T>(T) { return formula<Integer<T>::div>; };
+constexpr auto pick_rem = []<class T>(T) { return formula<Integer<T>::rem>; };
+constexpr auto pick_abs = []<class T>(T) { return formula<Integer<std::make_signed_t<T>>::abs>; };
+constexpr auto pick_neg = []<class T>(T) { return formula<Integer<std::make_signed_t<T>>::neg>; };
+constexpr auto pick_sad = []<class T>(T) { return formula<Integer<T>::sad>; };
+
+constexpr Opcode integer_table[] = {
+    {"add", decode_integer_add, Counter::pipe_alu, Domain::integer},
+    {"addc", decode_integer_sum, Counter::pipe_alu},
+    {"sub", decode_integer_sum, Counter::pipe_alu, Domain::integer},
+    {"subc", decode_integer_sum, Counter::pipe_alu},
+    {"mul", decode_integer_mul, Counter::pipe_fma, Domain::integer},
+    {"mad", decode_integer_mad, Counter::pipe_fma, Domain::integer},
+    {"madc", decode_integer_mad, Counter::pipe_fma},
+    {"mul24", decode_product24, Counter::pipe_fma},
+    {"mad24", decode_product24, Counter::pipe_fma},
+    {"dp4a", decode_dot_product, Counter::pipe_fma},
+    {"dp2a", decode_dot_product, Counter::pipe_fma},
+    {"min", decode_integer_extreme, Counter::pipe_alu, Domain::integer},
+    {"max", decode_integer_extreme, Counter::pipe_alu, Domain::integer},
+    {"div", decode_by_integer<pick_div>, Counter::pipe_fma, Domain::integer},
+    {"rem", decode_by_integer<pick_rem>, Counter::pipe_fma},
+    {"abs", decode_by_integer<pick_abs>, Counter::pipe_alu, Domain::integer},
+    {"neg", decode_by_integer<pick_neg>, Counter::pipe_alu, Domain::integer},
+    {"sad", decode_by_integer<pick_sad>, Counter::pipe_alu},
+};
+
+}  // namespace
+
+Opcodes integer_opcodes() { return integer_table; }
+
+}  // namespace wg::sim

@@ -1,0 +1,185 @@
+#include "sim/ops/load_store.h"
+
+#include "sim/exec/access.h"
+#include "sim/exec/windows.h"
+#include "sim/exec/worker.h"
+#include "sim/ops/control.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/memory_modifiers.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+template <class T, size_t count>
+struct Transfer {
+  static void load(const Op& op, const Warp& warp, const Targets& targets) {
+    for (const uint32_t lane : Lanes(warp.active)) {
+      std::array<T, count> elements;
+      targets.read<sizeof elements>(lane, &elements);
+      for (size_t i = 0; i < count; ++i) write_lane(warp, op.slot[i], lane, elements[i]);
+    }
+  }
+
+  static void store(const Op& op, const Warp& warp, const Targets& targets) {
+    for (const uint32_t lane : Lanes(warp.active)) {
+      std::array<T, count> elements;
+      for (size_t i = 0; i < count; ++i) elements[i] = read_lane<T>(warp, op.slot[i], lane);
+      targets.write<sizeof elements>(lane, &elements);
+    }
+  }
+};
+
+template <class T, class Use>
+void with_count(TransferMode mode, Use use) {
+  mode.elements == 1 ? use(Transfer<T, 1>()) : mode.elements == 2 ? use(Transfer<T, 2>()) : use(Transfer<T, 4>());
+}
+
+template <class Use>
+void with_transfer(TransferMode mode, Use use) {
+  switch (mode.element_bytes) {
+    case 1: return mode.is_signed ? with_count<int8_t>(mode, use) : with_count<uint8_t>(mode, use);
+    case 2: return mode.is_signed ? with_count<int16_t>(mode, use) : with_count<uint16_t>(mode, use);
+    case 4: return with_count<uint32_t>(mode, use);
+    default: return with_count<uint64_t>(mode, use);
+  }
+}
+
+Targets targets_of(const Op* op, Warp& warp, AccessKind kind) {
+  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  Request request(mode.space, kind, mode.element_bytes * mode.elements, warp.active, op->counter);
+  request.set_addresses(warp, op->slot[mode.elements], op->immediate);
+  return locate(op, warp, request);
+}
+
+// For what the decoder has checked: a kernel's parameter, or a constant, at a fixed address.
+const Op* run_load_fixed(const Op* op, Warp& warp) {
+  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  Targets targets;
+  auto* parameters = const_cast<std::byte*>(warp.block->grid.config.parameters.data());
+  targets.pointers.fill(mode.space == ptx::Space::param ? parameters + op->immediate : host_pointer(op->immediate));
+  with_transfer(mode, [&](auto transfer) { transfer.load(*op, warp, targets); });
+  return run_next(op, warp);
+}
+
+// The immediate for run_load_fixed, if the load cannot fault and its result cannot change during the launch.
+std::optional<uint64_t> fixed_address(const Decoder& d, const Address& address, uint32_t bytes) {
+  const std::optional<uint64_t> base = d.draft.values[address.base].constant;
+  if (!base) return std::nullopt;
+  const uint64_t at = *base + address.offset;
+  if (address.space == ptx::Space::param) {
+    const bool inside = Allocation{parameter_window, d.scope.kernel_parameter_bytes}.holds(at, bytes);
+    return inside ? std::optional(at - parameter_window) : std::nullopt;
+  }
+  const auto variable = address.space == ptx::Space::constant ? d.draft.image.memory().find(at) : std::nullopt;
+  const bool inside = variable && variable->kind == MemoryKind::variable && variable->holds(at, bytes);
+  return inside ? std::optional(at) : std::nullopt;
+}
+
+struct TransferForm {
+  ptx::Type type;
+  bool is_parameter;
+  bool ordered;
+  Address address;
+  TransferMode mode;
+};
+
+TransferForm read_form(Decoder& d, size_t address_operand) {
+  const bool ordered = accept_ordering(d);
+  const bool uncached = d.accept("cv");
+  accept_cache_hints(d);
+  const ptx::Space space = d.space();
+  const std::optional<uint32_t> vector = d.accept_one({"v2", "v4"});
+  uint8_t count = vector ? 2 << *vector : 1;
+  ptx::Type type = d.type();
+  d.require(type != ptx::pred && (type.bits < 128 || count == 1), "its type");
+  if (type.bits == 128) type = ptx::b64, count = 2;
+  const Address address = d.address(address_operand, space);
+  if (space == ptx::Space::param) d.cost().pipe.reset();
+  return {type,
+          space == ptx::Space::param,
+          ordered || uncached,
+          address,
+          {static_cast<uint8_t>(type.bytes()), count, type.is_signed() && type.bits < 32, address.space}};
+}
+
+// Fast paths may move a vector's elements one by one, which an ordered access must not.
+std::string fast_name(std::string_view opcode, const TransferForm& form) {
+  if (form.ordered && form.mode.elements > 1 && form.address.space != ptx::Space::shared) return "ordered";
+  return format("{}.{}.v{}.{}{}", opcode, name_of(form.address.space), +form.mode.elements,
+                form.mode.is_signed ? 's' : 'b', form.type.bits);
+}
+
+void decode_ld(Decoder& d) {
+  const TransferForm form = read_form(d, 1);
+  Step step{.results = d.outs(0, form.type, form.mode.elements), .mode = std::bit_cast<uint16_t>(form.mode)};
+  if (const auto fixed = fixed_address(d, form.address, form.type.bytes() * form.mode.elements)) {
+    d.cost().pipe.reset();  // Machine instructions take these as operands.
+    step.run = run_load_fixed;
+    step.immediate = *fixed;
+    step.pure = true;
+    return d.emit(std::move(step));
+  }
+  const Value seen = step.results[0];
+  step.run = run_load;
+  step.sources = {form.address.base};
+  step.immediate = form.address.offset;
+  step.counter =
+      d.new_access(AccessKind::load, !form.is_parameter && form.address.space != ptx::Space::constant, form.ordered);
+  d.emit(std::move(step), fast_name("ld", form));
+  if (form.ordered) note_poll(d, form.address.space, seen);
+}
+
+void decode_st(Decoder& d) {
+  const TransferForm form = read_form(d, 0);
+  d.require(form.address.space != ptx::Space::constant, "its state space");
+  Step step{.run = run_store,
+            .sources = d.ins(1, form.type, form.mode.elements),
+            .immediate = form.address.offset,
+            .mode = std::bit_cast<uint16_t>(form.mode),
+            .counter = d.new_access(AccessKind::store, !form.is_parameter)};
+  step.sources.push_back(form.address.base);
+  d.emit(std::move(step), fast_name("st", form));
+}
+
+// These only advise caches, and never fault.
+void decode_cache_advice(Decoder& d) { d.accept_prefixed(""); }
+
+// A policy is opaque, and we never read one.
+void decode_createpolicy(Decoder& d) {
+  d.accept_prefixed("");
+  d.out(0, ptx::b64);
+}
+
+constexpr Opcode load_store_table[] = {
+    {"ld", decode_ld, Counter::pipe_lsu},
+    {"ldu", decode_ld, Counter::pipe_lsu},
+    {"st", decode_st, Counter::pipe_lsu},
+    {"prefetch", decode_cache_advice, Counter::pipe_lsu},
+    {"prefetchu", decode_cache_advice, Counter::pipe_lsu},
+    {"applypriority", decode_cache_advice, Counter::pipe_lsu},
+    {"discard", decode_cache_advice, Counter::pipe_lsu},
+    {"createpolicy", decode_createpolicy},
+};
+
+}  // namespace
+
+Opcodes load_store_opcodes() { return load_store_table; }
+
+const Op* run_load(const Op* op, Warp& warp) {
+  {
+    const Targets targets = targets_of(op, warp, AccessKind::load);
+    with_transfer(std::bit_cast<TransferMode>(op->mode), [&](auto transfer) { transfer.load(*op, warp, targets); });
+  }
+  return run_next(op, warp);
+}
+
+const Op* run_store(const Op* op, Warp& warp) {
+  {
+    const Targets targets = targets_of(op, warp, AccessKind::store);
+    with_transfer(std::bit_cast<TransferMode>(op->mode), [&](auto transfer) { transfer.store(*op, warp, targets); });
+  }
+  return run_next(op, warp);
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,20 @@
+// The plain handlers of ld and st, to which the fast paths hand whatever is unusual.
+// Slots: the elements, then the address. The immediate is added to the address.
+#pragma once
+
+#include "ptx/types.h"
+#include "sim/exec/op.h"
+
+namespace wg::sim {
+
+struct TransferMode {
+  uint8_t element_bytes : 4;
+  uint8_t elements : 3;
+  uint8_t is_signed : 1;
+  ptx::Space space;
+};
+
+const Op* run_load(const Op* op, Warp& warp);
+const Op* run_store(const Op* op, Warp& warp);
+
+}  // namespace wg::sim

@@ -1,0 +1,113 @@
+// mov, and conversions between address spaces.
+#include "sim/exec/windows.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+#include "sim/ops/special_registers.h"
+
+namespace wg::sim {
+namespace {
+
+// The mode is the number of parts, and the immediate their width in bits.
+template <class Whole>
+const Op* run_pack(const Op* op, Warp& warp) {
+  for (const uint32_t lane : Lanes(warp.active)) {
+    Whole whole = 0;
+    for (uint32_t i = 0; i < op->mode; ++i) {
+      whole |= Whole{read_lane<uint32_t>(warp, op->slot[i + 1], lane) & lowest_bits(op->immediate)}
+               << i * op->immediate;
+    }
+    write_lane(warp, op->slot[0], lane, whole);
+  }
+  return run_next(op, warp);
+}
+
+template <class Whole>
+const Op* run_unpack(const Op* op, Warp& warp) {
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const Whole whole = read_lane<Whole>(warp, op->slot[op->mode], lane);
+    for (uint32_t i = 0; i < op->mode; ++i) {
+      write_lane<uint32_t>(warp, op->slot[i], lane, whole >> i * op->immediate & lowest_bits(op->immediate));
+    }
+  }
+  return run_next(op, warp);
+}
+
+void copy_elements(Decoder& d, ptx::Type type, size_t count) {
+  const std::vector<Value> sources = d.ins(1, type, count), results = d.outs(0, type, count);
+  std::vector<Value> held;  // The two vectors may have registers in common.
+  for (const Value source : sources) emit_copy(d, held.emplace_back(d.draft.new_value(width_of(type))), source);
+  for (size_t i = 0; i < count; ++i) emit_copy(d, results[i], held[i]);
+}
+
+void decode_packing(Decoder& d, ptx::Type type, bool packs) {
+  const uint16_t count = d.operand(packs ? 1 : 0).elements.size();
+  d.require((count == 2 || count == 4) && type.bits >= count * 8);
+  const ptx::Type part{ptx::TypeKind::untyped, static_cast<uint8_t>(type.bits / count)};
+  Step step{.immediate = part.bits, .mode = count, .pure = true};
+  if (packs) {
+    step.run = by_width(d, type, []<class T>(T) -> Handler { return run_pack<T>; });
+    step.sources = d.ins(1, part, count);
+    step.results = {d.out(0, type)};
+  } else {
+    step.run = by_width(d, type, []<class T>(T) -> Handler { return run_unpack<T>; });
+    step.sources = {d.in(1, type)};
+    step.results = d.outs(0, part, count);
+  }
+  d.emit(std::move(step), format("{}.b{}.v{}", packs ? "pack" : "unpack", type.bits, count));
+}
+
+void decode_mov(Decoder& d) {
+  using Kind = ptx::Operand::Kind;
+  const std::optional<uint32_t> vector = d.accept_one({"v2", "v4"});
+  const ptx::Type type = d.type();
+  if (vector) return copy_elements(d, type, 2 << *vector);
+  if (type.bits == 128) return copy_elements(d, ptx::b64, 2);
+  const ptx::Operand &to = d.operand(0), &from = d.operand(1);
+  if (to.elements.size() > 1 || from.elements.size() > 1) return decode_packing(d, type, from.kind == Kind::list);
+
+  const Value result = d.outs(0, type, 1)[0];
+  const bool direct = from.kind == Kind::symbol && to.kind == Kind::reg && result == d.scope.registers[to.index];
+  const std::optional<Value> special = direct ? read_special_register(d.draft, from.name, result) : std::nullopt;
+  if (special != result) emit_copy(d, result, special ? d.to_width(*special, width_of(type)) : d.ins(1, type, 1)[0]);
+}
+
+// Global and constant addresses, and those of kernel parameters, are generic already.
+uint64_t window_of(ptx::Space space) {
+  return space == ptx::Space::shared ? shared_window : space == ptx::Space::local ? local_window : 0;
+}
+
+void decode_cvta(Decoder& d) {
+  const bool to_space = d.accept("to");
+  const ptx::Space space = d.space();
+  const ptx::Type type = d.type();
+  d.require(type.bits == 64, "32-bit addresses");
+  const Value moved = d.whole_address({space, d.in(1, type), to_space ? -window_of(space) : window_of(space)});
+  emit_copy(d, d.out(0, type), moved);
+}
+
+bool is_in_space(Mode mode, uint64_t address) {
+  switch (static_cast<ptx::Space>(mode.bits)) {
+    case ptx::Space::shared: return in_window(address, shared_window);
+    case ptx::Space::local: return in_window(address, local_window);
+    case ptx::Space::param: return in_window(address, parameter_window);
+    default: return !in_window(address, shared_window) && !in_window(address, local_window);
+  }
+}
+
+void decode_isspacep(Decoder& d) {
+  const ptx::Space space = d.space();
+  d.require(space != ptx::Space::constant && space != ptx::Space::generic, "its state space");
+  compute(d, formula<is_in_space>, static_cast<uint16_t>(space));
+}
+
+constexpr Opcode move_table[] = {
+    {"mov", decode_mov},
+    {"cvta", decode_cvta},
+    {"isspacep", decode_isspacep, Counter::pipe_alu},
+};
+
+}  // namespace
+
+Opcodes move_opcodes() { return move_table; }
+
+}  // namespace wg::sim

@@ -1,0 +1,109 @@
+#include "sim/ops/special_registers.h"
+
+#include "sim/exec/worker.h"
+#include "sim/ops/lanewise.h"
+
+namespace wg::sim {
+namespace {
+
+// About what a warp waits between dependent instructions.
+constexpr uint64_t cycles_per_instruction = 4;
+
+struct Thread {
+  const Warp& warp;
+  uint32_t lane;
+  uint32_t axis;
+
+  const LaunchConfig& config() const { return warp.block->grid.config; }
+
+  uint64_t cycles() const {
+    uint64_t& latest = warp.block->worker.latest_clock_read;
+    latest = std::max(latest, warp.cycles);
+    return warp.cycles;
+  }
+  uint64_t clock() const { return static_cast<uint64_t>(config().start_ns * config().clock_ghz) + cycles(); }
+  uint64_t time() const { return config().start_ns + static_cast<uint64_t>(cycles() / config().clock_ghz); }
+};
+
+enum class Changes : uint8_t { never, with_block, with_time };
+
+struct SpecialRegister {
+  std::string_view name;  // Ends with a dot if .x, .y or .z follows.
+  uint64_t (*read)(const Thread&);
+  Changes changes = Changes::never;
+  Width width = Width::narrow;
+};
+
+using u64 = uint64_t;
+
+constexpr SpecialRegister special_registers[] = {
+    {"%tid.", [](const Thread& t) -> u64 { return t.warp.block->thread_index(t.warp, t.lane)[t.axis]; }},
+    {"%ntid.", [](const Thread& t) -> u64 { return t.config().block[t.axis]; }},
+    {"%ctaid.", [](const Thread& t) -> u64 { return t.warp.block->index[t.axis]; }, Changes::with_block},
+    {"%nctaid.", [](const Thread& t) -> u64 { return t.config().grid[t.axis]; }},
+    {"%laneid", [](const Thread& t) -> u64 { return t.lane; }},
+    {"%warpid", [](const Thread& t) -> u64 { return t.warp.index; }},
+    {"%nwarpid", [](const Thread&) -> u64 { return warp_size; }},
+    {"%smid", [](const Thread& t) { return t.warp.block->number % t.config().multiprocessors; }, Changes::with_block},
+    {"%nsmid", [](const Thread& t) -> u64 { return t.config().multiprocessors; }},
+    {"%gridid", [](const Thread& t) { return t.config().launch_number; }, Changes::never, Width::wide},
+    {"%lanemask_eq", [](const Thread& t) -> u64 { return lane_bit(t.lane); }},
+    {"%lanemask_lt", [](const Thread& t) -> u64 { return lowest_bits(t.lane); }},
+    {"%lanemask_le", [](const Thread& t) -> u64 { return lowest_bits(t.lane + 1); }},
+    {"%lanemask_ge", [](const Thread& t) -> u64 { return ~lowest_bits(t.lane); }},
+    {"%lanemask_gt", [](const Thread& t) -> u64 { return ~lowest_bits(t.lane + 1); }},
+    {"%dynamic_smem_size", [](const Thread& t) -> u64 { return t.config().dynamic_shared_bytes; }},
+    {"%total_smem_size", [](const Thread& t) -> u64 { return t.warp.shared_bytes; }},
+    {"%envreg1", [](const Thread& t) { return t.warp.block->grid.workspace >> 32; }},
+    {"%envreg2", [](const Thread& t) { return t.warp.block->grid.workspace; }},
+    {"%clock", [](const Thread& t) { return t.clock(); }, Changes::with_time},
+    {"%clock_hi", [](const Thread& t) { return t.clock() >> 32; }, Changes::with_time},
+    {"%clock64", [](const Thread& t) { return t.clock(); }, Changes::with_time, Width::wide},
+    {"%globaltimer", [](const Thread& t) { return t.time(); }, Changes::with_time, Width::wide},
+    {"%globaltimer_lo", [](const Thread& t) { return t.time(); }, Changes::with_time},
+    {"%globaltimer_hi", [](const Thread& t) { return t.time() >> 32; }, Changes::with_time},
+};
+
+// The mode is the axis.
+template <class T>
+const Op* run_special_register(const Op* op, Warp& warp) {
+  const auto read = op->detail<SpecialRegister>().read;
+  for (const uint32_t lane : Lanes(warp.active)) write_lane<T>(warp, op->slot[0], lane, read({warp, lane, op->mode}));
+  return run_next(op, warp);
+}
+
+const Op* run_advance_clock(const Op* op, Warp& warp) {
+  warp.cycles += op->immediate;
+  return run_next(op, warp);
+}
+
+}  // namespace
+
+std::optional<Value> read_special_register(Draft& draft, std::string_view name, std::optional<Value> into) {
+  uint16_t axis = 0;
+  if (name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z")) {
+    axis = name.back() - 'x';
+    name.remove_suffix(1);
+  }
+  const auto* special = std::ranges::find(special_registers, name, &SpecialRegister::name);
+  if (special == std::end(special_registers)) return std::nullopt;
+  if (special->changes == Changes::with_time) {
+    // The clock advances at the end of each segment, so the instructions before this one must end theirs.
+    draft.reads_clock = true;
+    draft.bind(draft.new_label());
+  }
+  const Value value = into && draft.values[*into].width == special->width ? *into : draft.new_value(special->width);
+  draft.add({.run = special->width == Width::wide ? run_special_register<uint64_t> : run_special_register<uint32_t>,
+             .results = {value},
+             .immediate = as_immediate(*special),
+             .mode = axis,
+             .pure = special->changes == Changes::never},
+            name);
+  return value;
+}
+
+Step advance_clock(uint32_t instructions) {
+  return {.run = run_advance_clock, .immediate = instructions * cycles_per_instruction};
+}
+
+}  // namespace wg::sim

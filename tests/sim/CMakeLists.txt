@@ -1,0 +1,1 @@
+warpglass_test(sim wg_sim)

@@ -1,0 +1,71 @@
+#include "sim/harness.h"
+
+namespace wg::sim {
+namespace {
+
+std::string text_of(const std::string& body, const std::string& declarations) {
+  return ".version 8.0\n.target sm_90\n.address_size 64\n" + declarations + R"(
+.visible .entry kernel(.param .u64 in_parameter, .param .u64 out_parameter) {
+  .reg .pred %p<10>; .reg .b16 %h<10>; .reg .b32 %r<50>, tid, gid; .reg .b64 %rd<20>, in, out, mine;
+  .reg .f32 %f<20>; .reg .f64 %fd<10>;
+  ld.param.u64 in, [in_parameter]; ld.param.u64 out, [out_parameter];
+  mov.u32 tid, %tid.x; mad.lo.u32 gid, %ctaid.x, %ntid.x, tid; mad.wide.u32 mine, gid, 4, out;
+)" + body +
+         "\n}";
+}
+
+}  // namespace
+
+std::vector<FastPaths> levels_of_this_machine() {
+  std::vector<FastPaths> levels{FastPaths::none, FastPaths::avx2, FastPaths::avx512};
+  levels.resize(static_cast<size_t>(best_fast_paths()) + 1);
+  return levels;
+}
+
+Rig::Rig(const std::string& body, const std::string& declarations) : module(memory, {text_of(body, declarations)}) {
+  config.print = [this](std::string_view text) { printed += text; };
+}
+
+const LaunchResult& Rig::run_once() {
+  const std::array parameters{in, out};
+  config.parameters = std::as_bytes(std::span(parameters));
+  std::memset(host_pointer(out), 0, buffer_bytes);
+  printed.clear();
+  return result = launch(*module.find_kernel("kernel"), config);
+}
+
+const LaunchResult& Rig::run(uint32_t threads, uint32_t blocks) {
+  config.block = {threads, 1, 1};
+  config.grid = {blocks, 1, 1};
+  LaunchResult plain;
+  std::string plain_output;
+  for (const FastPaths level : levels_of_this_machine()) {
+    config.fast_paths = level;
+    run_once();
+    const std::string_view bytes(reinterpret_cast<const char*>(host_pointer(out)), buffer_bytes);
+    if (level == FastPaths::none) plain = result, plain_output = bytes;
+    EXPECT_EQ(result.fault.value_or(Fault{}).message, plain.fault.value_or(Fault{}).message);
+    EXPECT_EQ(result.out_of_bounds.size(), plain.out_of_bounds.size());
+    if (result.fault || result.order_dependent) continue;
+    EXPECT_TRUE(bytes == plain_output) << "the fast paths give another result";
+    EXPECT_EQ(result.totals.values, plain.totals.values);
+    EXPECT_EQ(result.distinct_bytes_read, plain.distinct_bytes_read);
+    EXPECT_EQ(result.distinct_bytes_written, plain.distinct_bytes_written);
+  }
+  return result;
+}
+
+std::vector<uint32_t> results_of(const std::string& body, uint32_t threads, const std::string& declarations) {
+  Rig rig(body + "\nst.global.u32 [mine], %r0;", declarations);
+  EXPECT_EQ(rig.run(threads).fault.value_or(Fault{}).message, "");
+  return rig.output(threads);
+}
+
+Fault fault_of(const std::string& body, uint32_t threads, const std::string& declarations) {
+  Rig rig(body, declarations);
+  Fault fault = rig.run(threads).fault.value_or(Fault{.message = "no fault"});
+  fault.site = nullptr;
+  return fault;
+}
+
+}  // namespace wg::sim
