@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Templates that nothing uses, which are most of the libraries', are then not parsed.
+QUICK_PARSE = ("-fdelayed-template-parsing", "-Wno-everything")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def findings_in(compilation: Compilation, files: list[Path]) -> str:
         unit.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
         unit.flush()
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
-                   unit.name if len(files) > 1 else str(files[0]), "--", *compilation.flags, "-Wno-everything"]
+                   unit.name if len(files) > 1 else str(files[0]), "--", *compilation.flags, *QUICK_PARSE]
         run = subprocess.run(command, cwd=compilation.folder, capture_output=True, text=True)
     if len(files) > 1 and "[clang-diagnostic-error]" in run.stdout:
         # Most likely, two of the files use one name for private things.

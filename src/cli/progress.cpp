@@ -15,12 +15,20 @@ namespace {
 constexpr std::chrono::seconds quiet_start(2);
 constexpr size_t fewest_rows = 4;
 
-uint64_t launches_so_far(const std::string& run_folder) {
+std::string work_so_far(const std::string& run_folder) {
   uint64_t launches = 0;
+  uint64_t blocks = 0;
+  uint64_t finished = 0;
   for (const std::string& path : record::files_in(run_folder)) {
-    launches += record::Reader(path).total(record::Tally::launches_attempted);
+    const record::Reader records(path);
+    launches += records.total(record::Tally::launches_attempted);
+    blocks += records.total(record::Tally::blocks_launched);
+    finished += records.total(record::Tally::blocks_finished);
   }
-  return launches;
+  std::string text = analysis::counted(launches, "launch");
+  if (blocks > 0)
+    text += format(", {} of {} simulated", analysis::with_commas(finished), analysis::counted(blocks, "block"));
+  return text;
 }
 
 }  // namespace
@@ -47,9 +55,9 @@ void Progress::hide() {
 std::string Progress::status() const {
   const auto seconds =
       std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_).count();
-  const std::string clock = format("warpglass: {}:{:02}", seconds / 60, seconds % 60);
+  std::string clock = format("warpglass: {}:{:02}", seconds / 60, seconds % 60);
   try {
-    return format("{}, {}", clock, analysis::counted(launches_so_far(run_folder_), "launch"));
+    return format("{}, {}", clock, work_so_far(run_folder_));
   } catch (const std::system_error&) {
     return clock;
   }

@@ -12,8 +12,9 @@ namespace {
 constexpr const char* create_waiting_tables = R"(
     CREATE TEMP TABLE arrived (
       process, correlation, node, kernel, device, context, stream, graph, start_ns, end_ns, duration_ns, timing, grid_x,
-      grid_y, grid_z, block_x, block_y, block_z, registers, static_shared, dynamic_shared, local_bytes,
+      grid_y, grid_z, block_x, block_y, block_z, registers, static_shared, dynamic_shared, local_bytes, original,
       PRIMARY KEY (process, correlation, node)) WITHOUT ROWID;
+    CREATE TEMP TABLE original (number INTEGER PRIMARY KEY, process, correlation, node, launch);
     CREATE TEMP TABLE range_start (id, thread, start_ns, name, domain);
     CREATE TEMP TABLE range_end (id INTEGER PRIMARY KEY, end_ns))";
 
@@ -31,6 +32,16 @@ void number_launches(Database& database) {
   database.execute("INSERT INTO launch SELECT NULL, * FROM arrived ORDER BY " + by_time +
                    " process, correlation, node");
   database.execute("DROP TABLE arrived; CREATE INDEX launch_by_call ON launch (process, correlation, node)");
+}
+
+// A launch that repeats another's metrics arrives with a row of `original` in place of that launch's id.
+void link_repeats(Database& database) {
+  if (!database.prepare("SELECT 1 FROM original").step()) return;
+  database.execute(R"(
+      UPDATE original SET launch = (SELECT id FROM launch WHERE process = original.process
+                                    AND correlation = original.correlation AND node = original.node);
+      UPDATE launch SET same_metrics_as = (SELECT original.launch FROM original WHERE number = same_metrics_as)
+      WHERE same_metrics_as IS NOT NULL)");
 }
 
 // The runtime does its work through the driver. Such a driver call lies within the latest runtime call of its thread.
@@ -67,6 +78,7 @@ void build_from_records(const std::string& folder, const std::string& report_pat
     if (!with_metrics.back().has_metrics) with_metrics.pop_back();
   }
   number_launches(database);
+  link_repeats(database);
   for (const RecordFile& file : with_metrics) read_metrics(file, builder, options.resolve_site);
   mark_nested_calls(database);
   database.execute(infer_backend);

@@ -81,7 +81,15 @@ class EventReader {
                     span_is_duration ? std::optional(launch.end - launch.start) : std::nullopt, timing, launch.grid[0],
                     launch.grid[1], launch.grid[2], launch.block[0], launch.block[1], launch.block[2],
                     if_known(launch.registers_per_thread), launch.static_shared_bytes, launch.dynamic_shared_bytes,
-                    launch.local_bytes_per_thread);
+                    launch.local_bytes_per_thread, original(launch.same_metrics_as));
+  }
+
+  std::optional<Id> original(record::LaunchKey key) {
+    if (key == record::LaunchKey{}) return std::nullopt;
+    Id& row = originals_[key];
+    if (row != 0) return row;
+    add_original_.run(file_.process, key.correlation, key.node);
+    return row = database_.last_id();
   }
 
   void add(const record::ApiCall& call) {
@@ -191,9 +199,11 @@ class EventReader {
   TextRows kernels_;
   std::map<uint32_t, Id> devices_;
   std::map<uint32_t, Id> stand_ins_;
+  std::map<record::LaunchKey, Id> originals_;
   uint64_t last_time_ = 0;
   Statement add_launch_ = database_.prepare(
-      "REPLACE INTO arrived VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+      "REPLACE INTO arrived VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Statement add_original_ = database_.prepare("INSERT INTO original VALUES (NULL, ?, ?, ?, NULL)");
   Statement add_call_ = database_.prepare("INSERT INTO api_call VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)");
   Statement add_transfer_ = database_.prepare("INSERT INTO transfer VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   Statement add_allocation_ = database_.prepare("INSERT INTO allocation VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");

@@ -27,12 +27,15 @@ Database open_report(const std::string& path) {
 
 Report::Report(const std::string& path)
     : database_(open_report(path)),
-      launch_metrics_(database_.prepare("SELECT metric, value FROM launch_metric WHERE launch = ?")),
+      launch_metrics_(database_.prepare(R"(
+          SELECT metric, value FROM launch_metric
+          WHERE launch = (SELECT coalesce(same_metrics_as, id) FROM launch WHERE id = ?))")),
       site_metrics_(database_.prepare(R"(
           SELECT instruction.id, metric, value, string.text, position, instruction.text, file, path, line
           FROM instruction_metric JOIN instruction ON instruction.id = instruction_metric.instruction
           LEFT JOIN string ON string.id = function LEFT JOIN source_file ON source_file.id = file
-          WHERE launch = ? ORDER BY instruction_metric.instruction)")) {
+          WHERE launch = (SELECT coalesce(same_metrics_as, id) FROM launch WHERE id = ?)
+          ORDER BY instruction_metric.instruction)")) {
   load_runs();
   load_processes();
   load_devices();

@@ -82,7 +82,8 @@ CREATE TABLE launch (
   registers_per_thread INTEGER,
   static_shared_bytes INTEGER,
   dynamic_shared_bytes INTEGER,
-  local_bytes_per_thread INTEGER
+  local_bytes_per_thread INTEGER,
+  same_metrics_as INTEGER REFERENCES launch
 );
 
 CREATE TABLE metric (

@@ -11,8 +11,10 @@ INSERT INTO detailed SELECT launch, count(DISTINCT metric) FROM instruction_metr
 INSERT INTO launch_group
 SELECT NULL, kernel, count(*), count(timing), count(duration_ns), total(timing = 'replayed'),
        total(timing = 'estimated'), total(duration_ns), min(duration_ns), max(duration_ns), min(id),
-       best(counted.launch, counted.metrics, duration_ns), best(detailed.launch, detailed.metrics, duration_ns)
-FROM launch LEFT JOIN counted ON counted.launch = id LEFT JOIN detailed ON detailed.launch = id
+       best(iif(counted.metrics, id, NULL), counted.metrics, duration_ns),
+       best(iif(detailed.metrics, id, NULL), detailed.metrics, duration_ns)
+FROM launch LEFT JOIN counted ON counted.launch = coalesce(same_metrics_as, id)
+LEFT JOIN detailed ON detailed.launch = coalesce(same_metrics_as, id)
 GROUP BY kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z;
 CREATE INDEX launch_group_by_kernel ON launch_group (kernel);
 

@@ -40,6 +40,22 @@ TEST_F(FromRecords, LaunchesKeepTheOrderInWhichTheyWereMade) {
   EXPECT_EQ(order_in(build()), "abc");
 }
 
+TEST_F(FromRecords, ARepeatSharesTheMetricsOfItsOriginal) {
+  process().launch(4, "other", 0, 10, {{"m", 1}});
+  process().launch(5, "k", 100, 10, {{"m", 7}});
+  process().site(5, 0, "k.cu", 3, {{"m", 7}});
+  record::Launch repeat = process().launch_record(9, "k", 200, 20);
+  repeat.same_metrics_as = {5};
+  repeat.grid = {1, 2, 3};
+  process().append(repeat);
+  const Report report = build();
+  EXPECT_EQ(report.metrics_of(3).at("m").number, 7);
+  EXPECT_EQ(report.sites_of(3).at(0).place.line, 3);
+  const LaunchGroup group = report.groups_of(*report.launch(3).kernel).front();
+  EXPECT_EQ(group.counted_launch, 3);
+  EXPECT_EQ(group.detailed_launch, 3);
+}
+
 TEST_F(FromRecords, ProcessesAreMergedByTime) {
   wg::testing::RecordedProcess other(folder());
   process().launch(1, "a", 100, 10);
