@@ -1,0 +1,49 @@
+// From machine code to source lines, by a cubin's DWARF line table.
+//
+// CUPTI has a call for this, but it gives only the innermost line, which for an atomic or a shuffle is in CUDA's
+// headers.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/elf_file.h"
+
+namespace wg::binary {
+
+struct SourceLine {
+  std::string_view file;  // Valid as long as the table.
+  uint32_t line;
+};
+
+class LineTable {
+ public:
+  // Empty for a cubin built without -lineinfo. Throws Malformed.
+  explicit LineTable(const ElfFile& cubin);
+
+  // The innermost line outside CUDA's headers, for the instruction `offset` bytes into a function.
+  std::optional<SourceLine> find(std::string_view function, uint64_t offset) const;
+
+ private:
+  struct Place {
+    size_t file;
+    uint32_t line;  // 0 where the code has no line.
+  };
+  struct Address {
+    uint16_t section;
+    uint64_t offset;
+
+    friend auto operator<=>(const Address&, const Address&) = default;
+  };
+  class Program;
+
+  std::vector<std::string> files_;
+  std::map<std::string, Address, std::less<>> functions_;
+  std::map<Address, Place> places_;  // Each holds until the next.
+};
+
+}  // namespace wg::binary

@@ -1,0 +1,60 @@
+#include "platform/leaving.h"
+
+#include <dlfcn.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+
+namespace wg::platform {
+namespace {
+
+void (*leaving_hook)() = nullptr;
+
+void on_fatal_signal(int number) {
+  const int saved_errno = errno;
+  leaving_hook();
+  // A handler that the program installed later may be passing the signal on to us, and expects to go on.
+  struct sigaction current {};
+  sigaction(number, nullptr, &current);
+  if (current.sa_handler == on_fatal_signal) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
+  errno = saved_errno;
+}
+
+}  // namespace
+
+void before_leaving(void (*hook)()) {
+  leaving_hook = hook;
+  std::at_quick_exit(hook);
+
+  // Only the preloaded libwarpglass-follow.so can stand in front of _exit and exec.
+  if (void* on_leaving = dlsym(RTLD_DEFAULT, "warpglass_on_leaving")) {
+    reinterpret_cast<void (*)(void (*)())>(on_leaving)(hook);
+  } else {
+    dlerror();
+  }
+
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGPIPE, SIGTERM}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = on_fatal_signal;
+    action.sa_flags = SA_ONSTACK;
+    sigaction(number, &action, nullptr);
+  }
+}
+
+bool Semaphore::wait(std::chrono::milliseconds limit) {
+  const std::chrono::nanoseconds end = std::chrono::steady_clock::now().time_since_epoch() + limit;
+  const timespec deadline{end.count() / 1'000'000'000, end.count() % 1'000'000'000};
+  while (sem_clockwait(&semaphore_, CLOCK_MONOTONIC, &deadline) != 0) {
+    if (errno != EINTR) return false;
+  }
+  return true;
+}
+
+}  // namespace wg::platform
