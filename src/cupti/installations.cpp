@@ -54,7 +54,9 @@ class Patterns {
   std::vector<std::string> list;
 };
 
-std::optional<Installation> inspect(const std::string& path) try {
+}  // namespace
+
+std::optional<Installation> inspect_installation(const std::string& path) try {
   const platform::Mapping file = platform::map_file(path);
   const std::string_view content = platform::text_of(file.bytes());
   // The symbol names, and the library's own name with them, are near the start.
@@ -69,8 +71,6 @@ std::optional<Installation> inspect(const std::string& path) try {
 } catch (const std::system_error&) {
   return std::nullopt;
 }
-
-}  // namespace
 
 std::vector<std::string> search_patterns() {
   if (const auto chosen = platform::environment_variable(library_variable); chosen && !chosen->empty()) {
@@ -119,7 +119,7 @@ std::vector<Installation> find_installations(const std::vector<std::string>& pat
     for (const std::string& path : platform::matching_files(pattern)) {
       std::error_code dangling;
       if (!seen.insert(fs::canonical(path, dangling)).second) continue;
-      if (auto installation = inspect(path)) installations.push_back(std::move(*installation));
+      if (auto installation = inspect_installation(path)) installations.push_back(std::move(*installation));
     }
   }
   return installations;

@@ -24,13 +24,16 @@ struct Machine {
   std::vector<int> architectures;  // 86 for sm_86; empty if unknown.
 };
 
+// Empty unless the file is a CUPTI of release 12 or later.
+std::optional<Installation> inspect_installation(const std::string& path);
+
 // Shell patterns for where this process's environment says that CUPTI may be: toolkits, then pip and conda.
 std::vector<std::string> search_patterns();
 
 // Patterns for the CUPTI that belongs with the CUDA libraries or Python packages in `loaded`.
 std::vector<std::string> patterns_beside(const std::vector<std::string>& loaded);
 
-// The distinct libraries of release 12 or later that match, in the order of the patterns.
+// The distinct installations that match, in the order of the patterns.
 std::vector<Installation> find_installations(const std::vector<std::string>& patterns);
 
 // Without those that the driver is too old for; those that know more of the GPUs first, then those with counters.

@@ -1,0 +1,1 @@
+warpglass_guest(gpu wg_cupti wg_nvtx wg_record)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "capture/gpu/counters/measurer.h"
+#include "capture/gpu/flusher.h"
+#include "capture/gpu/graph_kernels.h"
+
+namespace wg::collector {
+
+// Receives CUPTI's callbacks, and hands each to the part that it concerns. A process has one, never destroyed.
+class Collector {
+ public:
+  static void attach(Recording& recording);
+
+ private:
+  Collector(Recording& recording, const DriverApi& driver, Subscription cupti);
+
+  static void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+  void enable_callbacks();
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);
+  void on_fatal_error(const CUpti_StateData& data);
+  void on_runtime_launch(const KnownCall& known, const CUpti_CallbackData& data);
+  void enter_launch(const LaunchCall& call);
+  void exit_launch(const LaunchCall& call, CUresult& result);
+  void enter_call(const KnownCall& known, const CUpti_CallbackData& data);
+  void exit_call(const KnownCall& known, const CUpti_CallbackData& data, CUresult result);
+  const DeviceInfo* device_of(CUcontext context);
+
+  Recording& recording_;
+  const DriverApi driver_;
+  const Subscription cupti_;
+  const ApiCalls calls_;
+  Devices devices_;
+  GraphKernels graphs_;
+  LaunchLedger ledger_;
+  ActivityTrace trace_;
+  Flusher flusher_;
+  std::atomic<int> captures_ = 0;
+  std::optional<Measurer> measurer_;
+};
+
+}  // namespace wg::collector

@@ -1,0 +1,54 @@
+#include "capture/gpu/counters/cubin_store.h"
+
+#include <algorithm>
+
+namespace wg::collector {
+namespace {
+
+constexpr size_t max_stored_bytes = size_t{512} << 20;
+
+}  // namespace
+
+void CubinStore::loaded(uint32_t module, std::string_view cubin) {
+  const std::lock_guard lock(mutex_);
+  if (!modules_.try_emplace(module, Module{std::string(cubin)}).second) return;
+  // With eager loading a framework brings gigabytes. The oldest are least likely to be the user's own.
+  for (bytes_ += cubin.size(); bytes_ > max_stored_bytes; modules_.erase(modules_.begin())) {
+    bytes_ -= modules_.begin()->second.cubin.size();
+  }
+}
+
+void CubinStore::unloaded(uint32_t module) {
+  const std::lock_guard lock(mutex_);
+  if (const auto node = modules_.extract(module)) bytes_ -= node.mapped().cubin.size();
+}
+
+bool CubinStore::record(uint32_t crc) {
+  const std::lock_guard lock(mutex_);
+  if (recorded_.contains(crc)) return true;
+  for (auto entry = modules_.rbegin(); entry != modules_.rend(); ++entry) {
+    Module& module = entry->second;
+    if (!module.crc) {
+      auto params = WG_PARAMS(CUpti_GetCubinCrcParams, cubinCrc);
+      params.cubin = module.cubin.data();
+      params.cubinSize = module.cubin.size();
+      api_.cubin_crc(&params);
+      module.crc = static_cast<uint32_t>(params.cubinCrc);
+    }
+    if (module.crc != crc) continue;
+    recording_.writer.append(record::Cubin{crc}, platform::bytes_of(module.cubin));
+    recorded_.insert(crc);
+    return true;
+  }
+  return false;
+}
+
+bool CubinStore::may_print(std::string_view kernel) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(modules_, [&](const auto& entry) {
+    const std::string& cubin = entry.second.cubin;
+    return cubin.find("vprintf") != std::string::npos && cubin.find(kernel) != std::string::npos;
+  });
+}
+
+}  // namespace wg::collector

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "capture/gpu/counters/counter_api.h"
+#include "capture/gpu/recording.h"
+
+namespace wg::collector {
+
+// Keeps the machine code of loaded modules, which CUPTI shows only once, so that the few that get per-instruction data
+// can be recorded.
+class CubinStore {
+ public:
+  CubinStore(Recording& recording, const CounterApi& api) : recording_(recording), api_(api) {}
+
+  void loaded(uint32_t module, std::string_view cubin);
+  void unloaded(uint32_t module);
+
+  // Writes the Cubin record with this CRC if it is not written yet. False if there is no such cubin.
+  bool record(uint32_t crc);
+
+  // Whether the kernel may print. That output leaves the GPU at once, so a second run would repeat it.
+  bool may_print(std::string_view kernel);
+
+ private:
+  struct Module {
+    std::string cubin;
+    std::optional<uint32_t> crc;
+  };
+
+  Recording& recording_;
+  const CounterApi& api_;
+  std::mutex mutex_;
+  std::map<uint32_t, Module> modules_;
+  size_t bytes_ = 0;
+  std::set<uint32_t> recorded_;
+};
+
+}  // namespace wg::collector

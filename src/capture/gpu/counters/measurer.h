@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "capture/gpu/activity_trace.h"
+#include "capture/gpu/counters/cubin_store.h"
+#include "capture/gpu/counters/gate.h"
+#include "capture/gpu/counters/hazards.h"
+#include "capture/gpu/counters/measured_launch.h"
+#include "capture/gpu/counters/schedule.h"
+#include "capture/gpu/counters/stall_watch.h"
+#include "capture/gpu/cupti_choice.h"
+
+namespace wg::collector {
+
+// Collects counters for the launches that are due and safe, one launch at a time in a process. Never destroy one.
+class Measurer {
+ public:
+  Measurer(Recording& recording, const DriverApi& driver, const Subscription& cupti, LaunchLedger& ledger,
+           ActivityTrace& trace, const std::atomic<int>& captures);
+
+  // At the entry of an admitted launch. If true, the gate is closed until end() is called at its exit.
+  bool begin(const LaunchCall& call, const DeviceInfo& device, std::span<const std::string> kernels);
+
+  // May turn a failure that was our doing into success.
+  void end(const LaunchCall& call, CUresult& result);
+
+  void give_up() { given_up_ = ~uint64_t{0}; }
+
+  Gate gate;
+  Hazards hazards;
+  CubinStore cubins;
+
+ private:
+  struct Current {
+    const DeviceInfo& device;
+    Measurement measurement;
+    record::Launch launch;
+    std::optional<MeasuredLaunch> steps;
+  };
+
+  bool start(const LaunchCall& call, const DeviceInfo& device, size_t kernels, Measurement& measurement);
+  void finish(const LaunchCall& call, CUresult& result);
+  void release();
+  Passes choose_passes(const Measurement& measurement, const DeviceInfo& device, const DeviceCounters& counters);
+  void give_up_replay(const ReplayFailure& failure);
+  record::Launch describe(const LaunchCall& call, const DeviceInfo& device) const;
+  std::vector<KernelRun> one_run_for_each_kernel(std::vector<KernelRun> runs) const;
+
+  Recording& recording_;
+  const DriverApi& driver_;
+  const std::string cupti_path_;
+  const CounterApi api_;
+  const cupti::HostApi host_;
+  LaunchLedger& ledger_;
+  ActivityTrace& trace_;
+  const std::atomic<int>& captures_;
+  Schedule schedule_;
+  StallWatch stall_watch_;
+  std::atomic<uint64_t> given_up_ = 0;  // A bit for each device.
+
+  // Only for the thread that has closed the gate.
+  std::map<CUdevice, DeviceCounters> counters_;
+  std::optional<CheckpointApi> checkpoints_;
+  bool replay_has_failed_ = false;
+  std::optional<Current> current_;
+};
+
+}  // namespace wg::collector

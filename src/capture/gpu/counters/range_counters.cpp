@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "capture/gpu/counters/instrument.h"
+
+namespace wg::collector {
+namespace {
+
+class RangeCounters : public Instrument {
+ public:
+  RangeCounters(const Target& target, const Step& step, size_t kernels, const Findings& so_far)
+      : api_(target.api),
+        selection_(*step.selection),
+        configuration_(selection_.configurations.at(step.configuration)),
+        completes_(!step.pass || *step.pass + 1 == configuration_.passes()),
+        data_(lend(step.pass.value_or(0) > 0 ? so_far.counter_data : cupti::Image())),
+        running_(lend(false)) {
+    enable(target.context);
+    if (data_.empty()) initialize_data(kernels);
+    configure(step, kernels);
+    auto start = WG_PARAMS(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject);
+    start.pRangeProfilerObject = profiler_;
+    api_.range_start(&start);
+    running_ = true;
+  }
+
+  void read(Findings& findings) override {
+    running_ = false;
+    auto stop = stop_params(profiler_);
+    api_.range_stop(&stop);
+    auto decode = WG_PARAMS(CUpti_RangeProfiler_DecodeData_Params, numOfRangeDropped);
+    decode.pRangeProfilerObject = profiler_;
+    api_.range_decode(&decode);
+    findings.counter_data = completes_ ? cupti::Image() : data_;
+    if (completes_ && decode.numOfRangeDropped == 0) evaluate(findings);
+  }
+
+ private:
+  static CUpti_RangeProfiler_Stop_Params stop_params(CUpti_RangeProfiler_Object* profiler) {
+    auto stop = WG_PARAMS(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted);
+    stop.pRangeProfilerObject = profiler;
+    return stop;
+  }
+
+  void enable(CUcontext context) {
+    auto params = WG_PARAMS(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject);
+    params.ctx = context;
+    api_.range_enable(&params);
+    profiler_ = params.pRangeProfilerObject;
+    when_detached([&api = api_, &running = running_, profiler = profiler_] {
+      auto stop = stop_params(profiler);
+      if (running) api.range_stop.attempt(&stop);
+      auto disable = WG_PARAMS(CUpti_RangeProfiler_Disable_Params, pRangeProfilerObject);
+      disable.pRangeProfilerObject = profiler;
+      api.range_disable.attempt(&disable);
+    });
+  }
+
+  void initialize_data(size_t kernels) {
+    auto names = configuration_.metric_pointers();
+    auto size = WG_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize);
+    size.pRangeProfilerObject = profiler_;
+    size.pMetricNames = names.data();
+    size.numMetrics = names.size();
+    size.maxNumOfRanges = kernels;
+    size.maxNumRangeTreeNodes = kernels;
+    api_.range_data_size(&size);
+    data_.resize(size.counterDataSize);
+
+    auto params = WG_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, pCounterData);
+    params.pRangeProfilerObject = profiler_;
+    params.counterDataSize = data_.size();
+    params.pCounterData = data_.data();
+    api_.range_data_initialize(&params);
+  }
+
+  void configure(const Step& step, size_t kernels) {
+    auto params = WG_PARAMS(CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel);
+    params.pRangeProfilerObject = profiler_;
+    params.configSize = configuration_.image().size();
+    params.pConfig = configuration_.image().data();
+    params.counterDataImageSize = data_.size();
+    params.pCounterDataImage = data_.data();
+    params.range = CUPTI_AutoRange;
+    params.replayMode = step.pass ? CUPTI_UserReplay : CUPTI_KernelReplay;
+    params.maxRangesPerPass = kernels;
+    params.numNestingLevels = params.minNestingLevel = params.targetNestingLevel = 1;
+    params.passIndex = step.pass.value_or(0);
+    api_.range_configure(&params);
+  }
+
+  void evaluate(Findings& findings) const {
+    auto info = WG_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, numTotalRanges);
+    info.pCounterDataImage = data_.data();
+    info.counterDataImageSize = data_.size();
+    api_.range_data_info(&info);
+    findings.kernels.resize(std::max(findings.kernels.size(), info.numTotalRanges));
+    for (size_t range = 0; range < info.numTotalRanges; ++range) {
+      const std::vector<double> values = configuration_.evaluate(data_, range);
+      for (size_t index = 0; index < values.size(); ++index) {
+        findings.kernels[range][selection_.reported_name(configuration_.metrics()[index])] = values[index];
+      }
+    }
+  }
+
+  const CounterApi& api_;
+  const cupti::Selection& selection_;
+  const cupti::Configuration& configuration_;
+  const bool completes_;
+  cupti::Image& data_;
+  bool& running_;
+  CUpti_RangeProfiler_Object* profiler_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Instrument> attach_counters(const Target& target, const Step& step, size_t kernels,
+                                            const Findings& so_far) {
+  return std::make_unique<RangeCounters>(target, step, kernels, so_far);
+}
+
+}  // namespace wg::collector

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace wg::collector {
+
+inline constexpr uint64_t measured_per_shape = 3;
+inline constexpr uint64_t measured_in_all = 200;
+
+// Chooses the launches that get counters. Half of the cap is kept for kernels and shapes that are new, so that a
+// program's start cannot use it all up.
+class SamplingPolicy {
+ public:
+  explicit SamplingPolicy(bool all_launches) : all_launches_(all_launches) {}
+
+  // `shape` names a kernel and its shape, or a graph of `kernels` kernels. If the launch is chosen, the result is the
+  // number of that shape's launches that were chosen before it.
+  std::optional<uint64_t> choose(const std::string& shape, size_t kernels);
+
+  bool has_chosen(const std::string& shape) const { return chosen_.contains(shape); }
+
+ private:
+  const bool all_launches_;
+  std::map<std::string, uint64_t> chosen_;
+  uint64_t total_ = 0;
+};
+
+}  // namespace wg::collector

@@ -1,0 +1,109 @@
+#include "capture/gpu/cupti_choice.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "platform/format.h"
+
+namespace wg::collector {
+namespace {
+
+// From NVML, because CUDA cannot be asked while it starts.
+std::vector<int> gpu_architectures() {
+  const auto nvml = platform::Library::try_open("libnvidia-ml.so.1");
+  if (!nvml || cupti::Call<int()>(*nvml, "nvmlInit_v2").attempt() != 0) return {};
+  const cupti::Call<int(unsigned, void**)> device_at(*nvml, "nvmlDeviceGetHandleByIndex_v2");
+  const cupti::Call<int(void*, int*, int*)> capability(*nvml, "nvmlDeviceGetCudaComputeCapability");
+  unsigned count = 0;
+  cupti::Call<int(unsigned*)>(*nvml, "nvmlDeviceGetCount_v2").attempt(&count);
+  std::vector<int> architectures;
+  for (unsigned index = 0; index < count; ++index) {
+    void* device = nullptr;
+    int major = 0;
+    int minor = 0;
+    if (device_at.attempt(index, &device) == 0 && capability.attempt(device, &major, &minor) == 0) {
+      architectures.push_back(major * 10 + minor);
+    }
+  }
+  cupti::Call<int()>(*nvml, "nvmlShutdown").attempt();
+  return architectures;
+}
+
+std::vector<cupti::Installation> candidates(const std::vector<std::string>& patterns, bool chosen_by_user,
+                                            int driver_major) {
+  if (chosen_by_user) return cupti::find_installations(patterns);
+
+  // A second copy beside the program's own, such as PyTorch's, would fight it for the driver.
+  std::vector<std::string> loaded = platform::loaded_libraries();
+  for (const std::string& path : loaded) {
+    if (!std::filesystem::path(path).filename().string().starts_with("libcupti")) continue;
+    if (auto own = cupti::inspect_installation(path)) return {*own};
+  }
+
+  std::vector<std::string> all = cupti::patterns_beside(loaded);
+  all.insert(all.end(), patterns.begin(), patterns.end());
+  auto usable = cupti::best_first(cupti::find_installations(all), {driver_major});
+  const bool gpus_matter = std::ranges::any_of(usable, [&](const cupti::Installation& other) {
+    return other.major != usable.front().major || other.knows_blackwell != usable.front().knows_blackwell;
+  });
+  return gpus_matter ? cupti::best_first(std::move(usable), {driver_major, gpu_architectures()}) : usable;
+}
+
+// CUPTI 13 can name whoever holds the one subscription.
+std::string subscription_holder(const TraceApi& api, CUpti_CallbackFunc callback) {
+  struct SubscriberParams {
+    size_t size;
+    const char* name;
+    char* holder;
+    size_t holder_size;
+  };
+  std::array<char, 256> holder{};
+  SubscriberParams params{sizeof params, "warpglass", holder.data(), holder.size() - 1};
+  CUpti_SubscriberHandle subscriber = nullptr;
+  using Subscribe = CUptiResult(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*, SubscriberParams*);
+  cupti::Call<Subscribe>(api.library, "cuptiSubscribe_v2").attempt(&subscriber, callback, nullptr, &params);
+  return holder.data();
+}
+
+}  // namespace
+
+std::optional<Subscription> subscribe_to_cupti(Recording& recording, const DriverApi& driver,
+                                               CUpti_CallbackFunc callback) {
+  int driver_version = 0;
+  driver.version.attempt(&driver_version);
+  const std::string driver_text = format("{}.{}", driver_version / 1000, driver_version % 1000 / 10);
+  const record::CuptiOptions& options = recording.options.cupti;
+
+  std::string refusals;
+  for (const cupti::Installation& installation : candidates(options.patterns, options.chosen, driver_version / 1000)) {
+    try {
+      Subscription subscription{installation, {platform::Library::open(installation.path)}, nullptr};
+      const int code = subscription.api.subscribe.attempt(&subscription.subscriber, callback, nullptr);
+      if (code == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+        recording.writer.evidence("other-profiler", {{"holder", subscription_holder(subscription.api, callback)}});
+        return std::nullopt;
+      }
+      if (code != CUPTI_SUCCESS) throw cupti::Error("cuptiSubscribe", code);
+      uint32_t version = 0;
+      subscription.api.version.attempt(&version);
+      recording.writer.evidence(
+          "cupti", {{"path", installation.path}, {"api_version", std::to_string(version)}, {"driver", driver_text}});
+      return subscription;
+    } catch (const std::runtime_error& error) {
+      refusals += format("{}: {}\n", installation.path, error.what());
+    }
+  }
+
+  for (const cupti::Installation& installation : cupti::find_installations(options.patterns)) {
+    if (refusals.find(installation.path) == std::string::npos && installation.major > driver_version / 1000) {
+      refusals += format("{}: needs a driver for CUDA {}\n", installation.path, installation.major);
+    }
+  }
+  std::string places;
+  for (const std::string& pattern : options.patterns) places += pattern + "\n";
+  recording.writer.evidence("cupti-missing", {{"driver", driver_text}, {"refused", refusals}, {"searched", places}});
+  return std::nullopt;
+}
+
+}  // namespace wg::collector

@@ -1,0 +1,40 @@
+// The driver calls that the collector makes. None changes a GPU's settings.
+#pragma once
+
+#include <cuda.h>
+
+#include "cupti/call.h"
+
+namespace wg::collector {
+
+struct DriverApi {
+  platform::Library library;
+
+  WG_CALL(version, cuDriverGetVersion);
+  WG_CALL(device_name, cuDeviceGetName);
+  WG_CALL(device_attribute, cuDeviceGetAttribute);
+  WG_CALL(device_memory, cuDeviceTotalMem_v2);
+  WG_CALL(synchronize, cuCtxSynchronize);
+  WG_CALL(memory_info, cuMemGetInfo_v2);
+  WG_CALL(is_capturing, cuStreamIsCapturing);
+
+  WG_CALL(function_name, cuFuncGetName);
+  WG_CALL(function_attribute, cuFuncGetAttribute);
+  WG_CALL(function_parameter, cuFuncGetParamInfo);
+  WG_CALL(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  WG_CALL(kernel_name, cuKernelGetName);
+  WG_CALL(kernel_attribute, cuKernelGetAttribute);
+  WG_CALL(kernel_parameter, cuKernelGetParamInfo);
+
+  WG_CALL(launch, cuLaunchKernel);
+  WG_CALL(launch_extended, cuLaunchKernelEx);
+  WG_CALL(launch_cooperative, cuLaunchCooperativeKernel);
+  WG_CALL(launch_graph, cuGraphLaunch);
+
+  WG_CALL(graph_nodes, cuGraphGetNodes);
+  WG_CALL(node_type, cuGraphNodeGetType);
+  WG_CALL(kernel_node, cuGraphKernelNodeGetParams_v2);
+  WG_CALL(child_graph, cuGraphChildGraphNodeGetGraph);
+};
+
+}  // namespace wg::collector

@@ -1,0 +1,105 @@
+#include "capture/gpu/launch_call.h"
+
+namespace wg::collector {
+namespace {
+
+// A _ptsz function has the parameters of its twin.
+template <class Params>
+const Params& params_of(const CUpti_CallbackData& data) {
+  return *static_cast<const Params*>(data.functionParams);
+}
+
+template <class Params>
+void read_plain_launch(LaunchCall& call, const Params& params) {
+  call.function = params.f;
+  call.config = {params.gridDimX,  params.gridDimY,  params.gridDimZ,       params.blockDimX,
+                 params.blockDimY, params.blockDimZ, params.sharedMemBytes, params.hStream};
+  call.arguments = params.kernelParams;
+}
+
+CUlaunchConfig config_of(dim3 grid, dim3 block, size_t shared_bytes) {
+  return {grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes)};
+}
+
+}  // namespace
+
+LaunchCall::LaunchCall(const KnownCall& call, const CUpti_CallbackData& data)
+    : hook(call.hook), call_name(call.name), context(data.context), correlation(data.correlationId) {
+  if (!is_graph() && data.symbolName != nullptr) kernel = data.symbolName;
+  if (data.functionParams == nullptr) {
+    hook = Hook::none;
+  } else if (hook == Hook::runtime_launch) {
+    const auto& params = params_of<cudaLaunchKernel_v7000_params>(data);
+    config = config_of(params.gridDim, params.blockDim, params.sharedMem);
+  } else if (hook == Hook::runtime_launch_extended) {
+    const cudaLaunchConfig_t* asked = params_of<cudaLaunchKernelExC_v11060_params>(data).config;
+    if (asked != nullptr) config = config_of(asked->gridDim, asked->blockDim, asked->dynamicSmemBytes);
+  } else if (hook == Hook::launch) {
+    read_plain_launch(*this, params_of<cuLaunchKernel_params>(data));
+    extra = params_of<cuLaunchKernel_params>(data).extra;
+  } else if (hook == Hook::launch_cooperative) {
+    read_plain_launch(*this, params_of<cuLaunchCooperativeKernel_params>(data));
+  } else if (hook == Hook::launch_extended) {
+    const auto& params = params_of<cuLaunchKernelEx_params>(data);
+    function = params.f;
+    if (params.config != nullptr) config = *params.config;
+    arguments = params.kernelParams;
+    extra = params.extra;
+  } else if (hook == Hook::launch_legacy) {
+    function = params_of<cuLaunch_params>(data).f;
+  } else if (is_graph()) {
+    graph = params_of<cuGraphLaunch_params>(data).hGraph;
+    config.hStream = params_of<cuGraphLaunch_params>(data).hStream;
+  }
+  if (call.per_thread_stream && config.hStream == nullptr) config.hStream = CU_STREAM_PER_THREAD;
+}
+
+void LaunchCall::repeat(const DriverApi& driver) const {
+  const auto [grid_x, grid_y, grid_z] = grid();
+  const auto [block_x, block_y, block_z] = block();
+  if (is_graph()) {
+    driver.launch_graph(graph, config.hStream);
+  } else if (hook == Hook::launch_extended) {
+    driver.launch_extended(&config, function, arguments, extra);
+  } else if (hook == Hook::launch_cooperative) {
+    driver.launch_cooperative(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, config.sharedMemBytes,
+                              config.hStream, arguments);
+  } else {
+    driver.launch(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, config.sharedMemBytes, config.hStream,
+                  arguments, extra);
+  }
+}
+
+std::optional<int> LaunchCall::attribute(const DriverApi& driver, CUfunction_attribute which, CUdevice device) const {
+  if (function == nullptr) return std::nullopt;
+  int value = 0;
+  const bool known =
+      driver.function_attribute.attempt(&value, which, function) == CUDA_SUCCESS ||
+      driver.kernel_attribute.attempt(&value, which, reinterpret_cast<CUkernel>(function), device) == CUDA_SUCCESS;
+  return known ? std::optional(value) : std::nullopt;
+}
+
+std::vector<std::string_view> LaunchCall::argument_bytes(const DriverApi& driver) const {
+  std::vector<std::string_view> all;
+  if (extra != nullptr) {
+    const char* buffer = nullptr;
+    const size_t* size = nullptr;
+    for (void** entry = extra; *entry != CU_LAUNCH_PARAM_END; entry += 2) {
+      if (*entry == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const char*>(entry[1]);
+      if (*entry == CU_LAUNCH_PARAM_BUFFER_SIZE) size = static_cast<const size_t*>(entry[1]);
+    }
+    if (buffer != nullptr && size != nullptr) all.emplace_back(buffer, *size);
+  }
+  size_t offset = 0;
+  size_t size = 0;
+  const auto has_argument = [&](size_t index) {
+    return driver.function_parameter.attempt(function, index, &offset, &size) == CUDA_SUCCESS ||
+           driver.kernel_parameter.attempt(reinterpret_cast<CUkernel>(function), index, &offset, &size) == CUDA_SUCCESS;
+  };
+  for (size_t index = 0; arguments != nullptr && has_argument(index); ++index) {
+    all.emplace_back(static_cast<const char*>(arguments[index]), size);
+  }
+  return all;
+}
+
+}  // namespace wg::collector

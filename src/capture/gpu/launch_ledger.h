@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "capture/gpu/recording.h"
+
+namespace wg::collector {
+
+// A kernel's run on the GPU, as CUPTI reports it.
+struct KernelRun {
+  record::Launch launch;
+  uint64_t graph_node;  // 0 outside a graph.
+  bool admitted = true;
+};
+
+// Joins what was decided when a launch was made with its record, which arrives later and on another thread.
+// It holds only the launches that are under way, and none at all in a trace without filters.
+class LaunchLedger {
+ public:
+  explicit LaunchLedger(Recording& recording);
+
+  // Each asks the filter, and tells whether anything was admitted. `traced` says whether records will follow.
+  bool launched(uint32_t correlation, std::string_view kernel, bool traced);
+  bool launched_graph(uint32_t correlation, const std::vector<std::string>& kernels, bool traced);
+  void rejected(uint32_t correlation, bool was_admitted);
+
+  // While a launch is measured it may run several times. Its runs wait here, for release() to hand them over in order
+  // of time. Any that come after that are dropped.
+  void hold(uint32_t correlation);
+  std::vector<KernelRun> release(uint32_t correlation);
+
+  void arrived(KernelRun run, std::string_view kernel);
+  void write(const KernelRun& run);
+
+  // Whether every admitted launch outside graphs has its record.
+  bool settled() const;
+
+ private:
+  struct Entry {
+    std::map<std::string, std::deque<bool>, std::less<>> verdicts;  // For each run of a kernel to come.
+    enum { open, holding, released } state = open;
+    std::vector<KernelRun> held;
+  };
+
+  Entry& entry_for(uint32_t correlation);
+  bool take_verdict(Entry* entry, const KernelRun& run, std::string_view kernel);
+
+  Recording& recording_;
+  const bool filtering_;
+  std::atomic<bool> ever_held_ = false;
+  std::atomic<uint64_t> admitted_and_rejected_ = 0;
+  std::mutex mutex_;
+  std::map<uint32_t, Entry> entries_;
+};
+
+}  // namespace wg::collector
