@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <iostream>
+#include <sstream>
+
+#include "analysis/wording.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cupti/installations.h"
+#include "cupti/offline.h"
+#include "cupti/selection.h"
+#include "gpu/catalogue.h"
+#include "output/metric_list.h"
+#include "platform/format.h"
+#include "platform/spelling.h"
+
+namespace wg::cli {
+namespace {
+
+struct MetricQuery {
+  std::string chip;
+  std::string set;
+  std::vector<std::string> metrics;
+  std::string word;
+  std::string format = "text";
+};
+
+// CUPTI's name for a chip in any letter case, or for a GPU such as "h100".
+std::optional<std::string> chip_named(const std::string& name, const std::vector<std::string>& chips) {
+  const std::string_view nearest = platform::nearest_word(name, chips);
+  if (platform::edit_distance(name, nearest) == 0) return std::string(nearest);
+  try {
+    if (std::string chip = gpu::choose(name).chip; std::ranges::count(chips, chip) > 0) return chip;
+  } catch (const std::runtime_error&) {
+    // The caller says which names there are.
+  }
+  return std::nullopt;
+}
+
+output::MetricList list_metrics(const cupti::Chip& chip, const MetricQuery& query) {
+  output::MetricList list{chip.name(), query.set};
+  std::vector<std::string> names;
+  if (query.set.empty() && query.metrics.empty()) {
+    names = chip.base_metrics();
+  } else {
+    const cupti::Selection selection = cupti::select_metrics(chip, query.set, query.metrics);
+    for (const auto& [name, nearest] : selection.unknown) {
+      throw std::invalid_argument(format("{} has no metric named '{}'. The nearest is {}", chip.name(), name, nearest));
+    }
+    list.passes = selection.passes();
+    for (const cupti::Configuration& configuration : selection.configurations) {
+      names.insert(names.end(), configuration.metrics().begin(), configuration.metrics().end());
+    }
+  }
+  for (const std::string& name : names) {
+    const std::optional<cupti::MetricInfo> info = chip.describe(name);
+    if (!info || (name + " " + info->description).find(query.word) == std::string::npos) continue;
+    constexpr std::array types = {"counter", "ratio", "throughput"};
+    list.metrics.push_back({name, types.at(info->type), info->unit, info->description});
+  }
+  return list;
+}
+
+std::optional<std::string> answer_query(const cupti::HostApi& api, const MetricQuery& query) {
+  const std::vector<std::string> chips = cupti::supported_chips(api);
+  std::ostringstream text;
+  output::Page page(text, style_for(platform::Stream::output));
+  if (query.chip.empty()) {
+    query.format == "json" ? output::write_chips_json(text, chips) : output::write_chips(page, chips);
+    return text.str();
+  }
+  const std::optional<std::string> chip = chip_named(query.chip, chips);
+  if (!chip) return std::nullopt;
+  const output::MetricList list = list_metrics(cupti::Chip(api, *chip), query);
+  query.format == "json" ? output::write_metrics_json(text, list) : output::write_metrics(page, list);
+  return text.str();
+}
+
+}  // namespace
+
+int metrics_command(CommandLine& line) {
+  MetricQuery query;
+  line.option("--chip", "CHIP", query.chip,
+              "A chip, such as GH100, or a GPU, such as h100. Without it, list the chips");
+  line.choice("--set", {"quick", "default", "full"}, query.set,
+              "Only this set's metrics, and the passes that it takes");
+  line.list("--metrics", query.metrics, "Only these metrics, and the passes that they take");
+  line.choice("--format", {"text", "json"}, query.format, "The form of the output");
+  line.operand("WORD", query.word, "Only metrics with this in their name or description");
+  if (!line.parse()) return 0;
+  if (query.chip.empty() && !(query.set.empty() && query.metrics.empty() && query.word.empty())) {
+    throw std::invalid_argument("metrics differ between chips: name one, as in --chip h100");
+  }
+
+  if (const auto answer = cupti::ask_offline([&](const cupti::HostApi& api) { return answer_query(api, query); })) {
+    std::cout << *answer;
+    return 0;
+  }
+  const auto chips =
+      cupti::ask_offline([](const cupti::HostApi& api) { return analysis::listed(cupti::supported_chips(api), 99); });
+  if (chips)
+    throw std::invalid_argument(format("this machine's CUPTI knows no chip '{}', only {}", query.chip, *chips));
+  throw std::runtime_error(
+      format("the list comes from CUPTI 12.6 or later, and none here answers. Install the CUDA toolkit, or name a "
+             "libcupti in {}",
+             cupti::library_variable));
+}
+
+}  // namespace wg::cli
