@@ -1,0 +1,48 @@
+"""Measured counts against known ones: the acceptance cases, and the simulator."""
+
+import os
+import statistics
+import subprocess
+import sys
+
+from harness import BUILT, BUNDLE, DURATION, RESULTS, WARPGLASS, Run, Skipped, check, measured, program, value
+
+COUNTS = [f"l1tex__t_{what}_pipe_lsu_mem_global_op_{operation}.sum"
+          for what in ("requests", "sectors") for operation in ("ld", "st")]
+WAVEFRONTS = [f"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{operation}.sum" for operation in ("ld", "st")]
+
+
+@check
+def acceptance_counts():
+    if not (BUNDLE / "acceptance").is_dir() or sys.version_info < (3, 11):
+        raise Skipped("it takes the acceptance cases, and Python 3.11")
+    Run("counters-permitted", "profile --set quick", program("endings", "unchecked"))
+    run = subprocess.run([sys.executable, BUNDLE / "acceptance/check-programs", "counts", "--options=--set full"],
+                         capture_output=True, text=True, env=os.environ | {"WARPGLASS": str(WARPGLASS)})
+    assert run.returncode == 0, run.stdout + run.stderr[-500:]
+    return run.stdout.strip()
+
+
+@check
+def simulator_agrees():
+    rows, time_errors, wrong = ["kernel\tmetric\tmeasured\tsimulated"], [], []
+    for name, command in (("waste", program("replay", "waste")), ("transpose", [BUILT / "transpose"])):
+        real = Run(f"measured-{name}", "profile", command, stdout=None)
+        gpu = next((model for model in ("h100", "h200", "a100", "t4", "rtx3090", "rtx4090")
+                    if model in real.report["devices"][0]["name"].lower().replace(" ", "")), None)
+        if gpu is None:
+            raise Skipped(f"no description of the {real.report['devices'][0]['name']} to simulate")
+        simulated = Run(f"simulated-{name}", f"profile --gpu {gpu}", command, stdout=None)
+        twins = {launch["signature"]: launch for launch in simulated.launches}
+        for launch in {launch["signature"]: launch for launch in measured(real.launches)}.values():
+            for metric in (*COUNTS, *WAVEFRONTS, DURATION):
+                on_gpu, on_cpu = value(launch, metric), value(twins[launch["signature"]], metric) or 0
+                rows.append(f"{launch['kernel']}\t{metric}\t{on_gpu:.0f}\t{on_cpu:.0f}")
+                error = abs(on_cpu - on_gpu) / max(on_gpu, 1)
+                if metric == DURATION:
+                    time_errors.append(error)
+                elif error > (0.01 if metric in COUNTS else 0.1):
+                    wrong.append(rows[-1])
+    (RESULTS / "simulated-and-measured.tsv").write_text("\n".join(rows) + "\n")
+    assert not wrong, wrong
+    return f"counts agree for {len(time_errors)} kernels; the median error of time is {statistics.median(time_errors):.0%}"

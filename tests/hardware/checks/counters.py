@@ -1,0 +1,96 @@
+"""Counters, and the replay that they need."""
+
+from harness import BUNDLE, DURATION, LOADS, Run, check, marked_line, measured, program, value
+from tracing import EVERY_KIND, kernels
+
+REPLAY_SOURCE = BUNDLE / "programs/replay.cu"
+
+
+def expect_own_counters(launches):
+    """Each warp of these kernels makes one load, so a count from another launch or from two passes shows."""
+    for launch in measured(launches):
+        warps = launch["grid"][0] * 8
+        assert value(launch, LOADS) in (warps, warps + 1), f"{launch['kernel']}: {value(launch, LOADS)} loads"
+
+
+def expect_advice_at_line(run, kernel, rule):
+    given = {(item["id"], item.get("line")) for launch in run.of(kernel) for item in launch["advice"]}
+    assert any(name == rule and line for name, line in given), f"{kernel} gets {given}"
+    assert kernel != "scatter" or (rule, marked_line(REPLAY_SOURCE, kernel)) in given, f"{kernel} gets {given}"
+
+
+@check
+def count_every_kind_of_launch():
+    for name, options, build in (("default", "", "launches"), ("per-thread", "", "launches-per-thread"),
+                                 ("full", "--set full", "launches")):
+        run = Run(f"counters-{name}", f"profile {options}", program(build, "every-kind"))
+        assert kernels(run) == EVERY_KIND, kernels(run)
+        expect_own_counters(run.launches)
+        counts = {kernel: len(measured(run.of(kernel))) for kernel in EVERY_KIND}
+        assert counts == dict(plain=3, extended=1, cooperative=1, first_node=3, second_node=3, last=1), counts
+        assert all(0 < value(launch, DURATION) < 1e5 for launch in run.launches)
+
+
+@check
+def quick_set():
+    run = Run("counters-quick", "profile --set quick --all-launches", program("launches", "every-kind"))
+    assert len(measured(run.launches)) == len(EVERY_KIND)
+
+
+@check
+def metrics_by_name():
+    names = ["sm__ctas_launched", "pcie__read_bytes.sum"]
+    run = Run("counters-named", f"profile -k last --metrics {','.join(names)}", program("launches", "every-kind"))
+    assert value(run.launches[0], "sm__ctas_launched.sum") == 48
+    assert value(run.launches[0], "pcie__read_bytes.sum") is not None
+
+
+@check
+def count_threads():
+    run = Run("counters-threads", "profile", program("launches", "threads"))
+    assert (len(run.launches), len(measured(run.launches))) == (400, 24)
+    expect_own_counters(run.launches)
+
+
+@check
+def waste_gets_its_line():
+    for name, options in (("default", ""), ("full", "--set full"), ("application", "--replay-mode application")):
+        run = Run(f"waste-{name}", f"profile {options}", program("replay", "waste"), stdout=None)
+        assert len(run.launches) == 10
+        expect_advice_at_line(run, "scatter", "uncoalesced-global")
+        expect_advice_at_line(run, "collide", "bank-conflicts")
+        if name == "full":
+            names = {metric for line in run.of("collide")[0]["lines"] for metric in line["metrics"]}
+            assert any("pcsamp" in metric for metric in names), f"no stall samples among {names}"
+
+
+@check
+def replay_leaves_no_trace():
+    greetings = "".join(f"hello {count}\n" for count in range(1, 5)) + "ok\n"
+    for counter_set in ("default", "full"):
+        for scenario in ("printing", "managed", "pooled", "pinned"):
+            run = Run(f"{scenario}-{counter_set}", f"profile --set {counter_set}", program("replay", scenario),
+                      stdout=greetings if scenario == "printing" else "ok\n")
+            assert len(run.launches) == 4 and measured(run.launches), scenario
+
+
+@check
+def host_memory_is_not_replayed():
+    run = Run("zero-copy", "profile", program("replay", "zero-copy"), causes=["replay-unsafe"])
+    assert len(run.launches) == 4 and not measured(run.launches)
+
+
+@check
+def passes_are_gathered_when_memory_is_short():
+    run = Run("crowded", "profile", program("replay", "crowded"), causes=["replay-failed"])
+    assert len(run.launches) == 12
+    expect_own_counters(run.launches[:1])
+    assert value(run.launches[0], "lts__t_sector_hit_rate.pct") is not None
+
+
+@check
+def a_stall_is_reported_while_it_lasts():
+    assert len(Run("waiting-trace", "trace", program("replay", "waiting")).launches) == 2
+    run = Run("waiting", "profile", program("replay", "waiting"), None, None, None, prefix=["timeout", "15"])
+    assert "measuring wait_for_flag has taken" in run.stderr
+    assert "replay-unsafe" in {cause["id"] for cause in run.report["causes"]}

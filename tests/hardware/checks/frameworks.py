@@ -1,0 +1,45 @@
+"""PyTorch, Triton and CuPy, where they are installed."""
+
+import importlib.util
+import sys
+
+from harness import BUNDLE, LOADS, Run, Skipped, check, marked_line, measured, output_of, value
+
+
+def script(name, package):
+    if importlib.util.find_spec(package) is None:
+        raise Skipped(f"{package} is not installed")
+    return [sys.executable, BUNDLE / "frameworks" / name]
+
+
+@check
+def pytorch():
+    command = script("torch_training.py", "torch")
+    loss = output_of(command)
+    traced = Run("torch-trace", "trace", command, stdout=loss)
+    counted = Run("torch-default", "profile", command, stdout=loss)
+    assert len(counted.launches) == len(traced.launches) > 100, (len(counted.launches), len(traced.launches))
+    assert {launch["signature"] for launch in measured(counted.launches)} == {
+        launch["signature"] for launch in traced.launches}
+
+
+@check
+def pytorch_with_its_own_profiler():
+    command = [*script("torch_overhead.py", "torch"), "CUDA"]
+    run = Run("torch-profiler", "trace -c 100", command, None, None, None)
+    assert float(run.stdout) > 0
+    assert len(run.launches) == 100 or "other-profiler" in run.stderr, run.stderr
+
+
+@check
+def triton():
+    command = script("triton_gather.py", "triton")
+    run = Run("triton", "profile -k gather", command, stdout="4.0\n")
+    given = {(item["id"], item.get("line")) for launch in run.launches for item in launch["advice"]}
+    assert ("uncoalesced-global", marked_line(command[1], "strided")) in given, given
+
+
+@check
+def cupy():
+    run = Run("cupy", "profile", script("cupy_kernel.py", "cupy"), stdout="16.0\n")
+    assert [value(launch, LOADS) for launch in run.of("twice")] == [2048, 2048, 2048, None]

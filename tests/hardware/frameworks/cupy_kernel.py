@@ -1,0 +1,9 @@
+"""A kernel that CuPy compiles at run time and launches through the driver."""
+
+import cupy
+
+twice = cupy.RawKernel('extern "C" __global__ void twice(float* v) { v[blockIdx.x * 256 + threadIdx.x] *= 2; }', "twice")
+values = cupy.ones(1 << 16, dtype=cupy.float32)
+for _ in range(4):
+    twice((256,), (256,), (values,))
+print(float(values[-1]))
