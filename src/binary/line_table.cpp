@@ -57,9 +57,9 @@ struct DwarfCursor {
 // Runs the line programs of DWARF 2 to 4.
 class LineTable::Program {
  public:
-  Program(LineTable& table, const ElfFile& cubin, const std::vector<Symbol>& symbols) : table_(table) {
-    read_relocations(cubin.section(".rel.debug_line"), 16, symbols);
-    read_relocations(cubin.section(".rela.debug_line"), 24, symbols);
+  Program(LineTable& table, const ElfFile& cubin, const std::string& section, const std::vector<Symbol>& symbols) : table_(table) {
+    read_relocations(cubin.section(".rel" + section), 16, symbols);
+    read_relocations(cubin.section(".rela" + section), 24, symbols);
   }
 
   void run(Bytes section) {
@@ -185,15 +185,15 @@ class LineTable::Program {
   Sequence sequence_;
 };
 
-LineTable::LineTable(const ElfFile& cubin) {
-  const Section* lines = cubin.section(".debug_line");
+LineTable::LineTable(const ElfFile& cubin, const std::string& section) {
+  const Section* lines = cubin.section(section);
   if (lines == nullptr) return;
   const std::vector<Symbol> symbols = cubin.symbols();
   for (const Symbol& symbol : symbols) {
     if (symbol.is_function && symbol.section != 0)
       functions_.emplace(symbol.name, Address{symbol.section, symbol.value});
   }
-  Program(*this, cubin, symbols).run(lines->content);
+  Program(*this, cubin, section, symbols).run(lines->content);
 }
 
 std::optional<SourceLine> LineTable::find(std::string_view function, uint64_t offset) const {

@@ -23,7 +23,7 @@ struct SourceLine {
 class LineTable {
  public:
   // Empty for a cubin built without -lineinfo. Throws Malformed.
-  explicit LineTable(const ElfFile& cubin);
+  explicit LineTable(const ElfFile& cubin, const std::string& section = ".debug_line");
 
   // The innermost line outside CUDA's headers, for the instruction `offset` bytes into a function.
   std::optional<SourceLine> find(std::string_view function, uint64_t offset) const;

@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "cli/gpu_backend.h"
+#include "import/cache.h"
+#include "import/import.h"
 #include "platform/format.h"
 #include "platform/machine.h"
 #include "platform/staged_file.h"
@@ -67,7 +69,9 @@ void with_report(const std::string& path, const std::function<void(const report:
     if (fs::is_directory(file)) return with_records(file, use);
     if (!fs::exists(file)) throw report::DatabaseError("there is no such file");
     if (!fs::is_regular_file(file)) throw report::DatabaseError("it is not a regular file");
-    use(report::Report(file));
+    use(import::is_report(file) ? report::Report(file) : import::open_converted(file));
+  } catch (const import::Unreadable& error) {
+    throw std::runtime_error(format("cannot read {}: {}", file, error.what()));
   } catch (const report::DatabaseError& error) {
     throw std::runtime_error(format("cannot read {}: {}", file, error.what()));
   }

@@ -24,7 +24,8 @@ std::string last_run_path();
 // Points the last run at a report or a folder of records, if there is a cache folder.
 void remember_last_run(const std::string& path);
 
-// Opens a report, a folder of records or, if `path` is empty, the last run. Errors name the file.
+// Opens a report, another profiler's file, a folder of records or, if `path` is empty, the last run. Errors name the
+// file.
 void with_report(const std::string& path, const std::function<void(const report::Report&)>& use);
 
 std::string command_to_show(const std::string& path);

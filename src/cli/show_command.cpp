@@ -15,7 +15,7 @@ int show_command(CommandLine& line) {
   std::string file;
   std::string format_name = "text";
   output::Selection selection;
-  line.operand("FILE", file, "A report, or a folder of records");
+  line.operand("FILE", file, "A report, another profiler's file, or a folder of records");
   line.choice("--format", {"text", "json"}, format_name, "The form of the output");
   line.option("-k,--kernel", "NAME|regex:R", selection.kernel, "Only these kernels, in detail");
   line.flag("-a,--all", selection.everything, "Leave nothing out");

@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "platform/format.h"
+
 namespace wg::platform {
 namespace {
 
@@ -73,6 +75,12 @@ Mapping reserve_and_map(const std::string& path, uint64_t offset, size_t size) {
   } while (code == EINTR);
   if (code != 0) fail(path, code);
   return map(path, file, offset, size, PROT_READ | PROT_WRITE, MAP_SHARED);
+}
+
+std::string file_stamp(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) fail(path);
+  return format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string read_file(const std::string& path) {

@@ -44,6 +44,9 @@ bool create_private_file(const std::string& path);
 // here and not a signal later. No descriptor stays open: the user's program may close or reuse any of them.
 Mapping reserve_and_map(const std::string& path, uint64_t offset, size_t size);
 
+// Text that changes whenever the file does, even if its size and its time are put back.
+std::string file_stamp(const std::string& path);
+
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view content);
 

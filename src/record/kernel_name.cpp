@@ -25,12 +25,11 @@ size_t start_of_last_group(std::string_view text, char open, char close) {
 }
 
 std::string_view bare_name_in(std::string_view signature) {
-  std::string_view name = signature.substr(0, signature.rfind(')') + 1);
-  name = name.substr(0, start_of_last_group(name, '(', ')'));
+  std::string_view name = signature.substr(0, signature.find(" [clone "));
+  if (name.ends_with(')')) name = name.substr(0, start_of_last_group(name, '(', ')'));
   if (name.ends_with('>')) name = name.substr(0, start_of_last_group(name, '<', '>'));
-  while (name.ends_with(']') && name.rfind("[abi:") != std::string_view::npos) {
-    name = name.substr(0, name.rfind("[abi:"));
-  }
+  // ABI tags, which Numba uses too.
+  while (name.ends_with(']') && name.rfind('[') != std::string_view::npos) name = name.substr(0, name.rfind('['));
   name = name.substr(name.find_last_of(": ") + 1);
   return name.empty() ? signature : name;
 }
@@ -60,7 +59,7 @@ std::string_view bare_name_in_mangled(std::string_view mangled) {
 
 KernelName demangle_kernel(std::string_view mangled) {
   const std::string name(mangled);
-  if (!name.starts_with("_Z")) return {name, name};
+  if (!name.starts_with("_Z")) return {std::string(bare_name_in(name)), name};
   const std::unique_ptr<char, decltype(&std::free)> signature(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
   if (signature == nullptr) return {std::string(bare_name_in_mangled(mangled)), name};

@@ -10,7 +10,7 @@ struct KernelName {
   std::string signature;  // "void demo::tiled<32>(float const*, float*)"
 };
 
-// A name that is not mangled is its own bare name and signature.
+// A name that is not mangled is its own signature, as other profilers' files give it.
 KernelName demangle_kernel(std::string_view mangled);
 
 }  // namespace wg::record

@@ -106,6 +106,10 @@ void Builder::store_sources() {
   for (const auto& [path, id] : files_) store.run(read_source(path), id);
 }
 
+void Builder::store_source(const std::string& path, std::string_view content) {
+  database_.prepare("UPDATE source_file SET content = ? WHERE id = ?").run(content, file_id(path));
+}
+
 void Builder::finish() {
   database_.execute(summaries);
   database_.execute("COMMIT");

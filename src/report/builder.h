@@ -34,6 +34,7 @@ class Builder {
 
   // Copies in the source files that instructions name, as far as this machine has them.
   void store_sources();
+  void store_source(const std::string& path, std::string_view content);
 
   void finish();
 

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "platform/format.h"
+
 namespace wg::report {
 namespace {
 
@@ -28,6 +30,13 @@ void best_result(sqlite3_context* context) {
   }
 }
 
+// An immutable file needs no journal and no shared memory beside it, whatever mode it was written in.
+std::string immutable_uri(std::string_view path) {
+  std::string uri = "file:";
+  for (const char letter : path) uri += format("%{:02x}", static_cast<unsigned char>(letter));
+  return uri + "?immutable=1";
+}
+
 }  // namespace
 
 void Statement::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -36,6 +45,12 @@ bool Statement::step() {
   const int result = sqlite3_step(statement_.get());
   if (result != SQLITE_ROW && result != SQLITE_DONE) check(sqlite3_db_handle(statement_.get()), result);
   return result == SQLITE_ROW;
+}
+
+std::vector<std::string> Statement::column_names() const {
+  std::vector<std::string> names(sqlite3_column_count(statement_.get()));
+  for (int column = 0; std::string & name : names) name = sqlite3_column_name(statement_.get(), column++);
+  return names;
 }
 
 bool Statement::is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
@@ -67,17 +82,21 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(c
 Database::Database(const std::string& path, Access access) {
   const int flags = access == Access::create ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   // SQLite gives some relative names a meaning of their own, such as ":memory:" and "file:".
-  const std::string name = path.starts_with('/') ? path : "./" + path;
+  std::string name = path.starts_with('/') ? path : "./" + path;
+  if (access == Access::foreign) name = immutable_uri(name);
   sqlite3* connection = nullptr;
   // A report is written by one process under a private name and never changed, so it needs no locks, which many
   // clusters' file systems lack.
-  const int result = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
+  const int result =
+      sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, "unix-none");
   connection_.reset(connection);
   check(connection, result);
   for (const int feature :
        {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
     sqlite3_db_config(connection, feature, 0, nullptr);
   }
+  // Despite its name, this is what lets SQLite read a file that is shorter than its header says.
+  if (access == Access::foreign) sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
   check(connection,
         sqlite3_create_function(connection, "best", 3, SQLITE_UTF8, nullptr, nullptr, &best_step, &best_result));
 }

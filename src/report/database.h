@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -43,6 +44,7 @@ class Statement {
   // Moves to the next row, if there is one.
   bool step();
 
+  std::vector<std::string> column_names() const;
   bool is_null(int column) const;
   int64_t integer(int column) const;
   double real(int column) const;
@@ -73,7 +75,8 @@ class Statement {
 class Database {
  public:
   // A read-only file is treated as untrusted: nothing that it defines is executed.
-  enum class Access { read_only, create };
+  // Another program's file is read as it is on the disk, and as far as it goes if it is cut short.
+  enum class Access { read_only, foreign, create };
 
   Database(const std::string& path, Access access);
 

@@ -20,6 +20,11 @@ void launch_rejected(Diagnosis& diagnosis);
 void never_started(Diagnosis& diagnosis);
 void filtered_out(Diagnosis& diagnosis);
 
+// imports.cpp
+void file_damaged(Diagnosis& diagnosis);
+void import_empty(Diagnosis& diagnosis);
+void import_partial(Diagnosis& diagnosis);
+
 // losses.cpp
 void records_lost(Diagnosis& diagnosis);
 
@@ -30,6 +35,11 @@ void unknown(Diagnosis& diagnosis);
 
 // Causes are found and listed in this order, so a rule comes after all those whose consequences it might see.
 inline constexpr void (*cause_rules[])(Diagnosis&) = {
+    // Another profiler's file gives less than it should.
+    file_damaged,
+    import_empty,
+    import_partial,
+
     // The program cannot get to a GPU.
     cannot_start,
     no_driver,

@@ -1,0 +1,15 @@
+find_package(ZLIB REQUIRED)
+find_path(PROTOZERO_INCLUDE protozero/pbf_reader.hpp REQUIRED)
+find_path(RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
+warpglass_find_static(z)
+warpglass_library(import wg_report wg_binary wg_gpu static::z)
+target_include_directories(wg_import SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS} ${PROTOZERO_INCLUDE} ${RAPIDJSON_INCLUDE})
+warpglass_embed(wg_import ${PROJECT_SOURCE_DIR}/data/ncu_sections.tsv ncu_sections)
+
+# nvprof names API calls by CUPTI's callback ids. These are initialisers {id, "name"}.
+foreach(api runtime driver)
+  file(STRINGS ${CUPTI_INCLUDE}/cupti_${api}_cbid.h lines REGEX "_TRACE_CBID_[_a-z][A-Za-z0-9_]* *= *[0-9]+")
+  list(TRANSFORM lines REPLACE ".*_TRACE_CBID_([A-Za-z0-9_]+) *= *([0-9]+).*" "{\\2, \"\\1\"},")
+  list(JOIN lines "\n" text)
+  file(CONFIGURE OUTPUT embedded/${api}_calls.inc CONTENT "@text@\n" @ONLY)
+endforeach()

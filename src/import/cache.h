@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "report/report.h"
+
+namespace wg::import {
+
+// Another profiler's file as a report. It is converted once, and kept in the user's cache folder until the file or
+// warpglass changes, or newer ones need the room. Where that folder cannot be written, it is converted each time.
+report::Report open_converted(const std::string& path);
+
+}  // namespace wg::import

@@ -1,0 +1,26 @@
+// The sections, labels and units under which ncu prints metrics: data/ncu_sections.tsv.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace wg::import {
+
+struct NcuLabel {
+  std::string section;  // As --section takes it.
+  std::string title;
+  std::string label;
+  std::string metric;
+  std::string unit;       // Unscaled.
+  std::string old_label;  // Before 2021.
+};
+
+// In the order in which they are printed.
+std::span<const NcuLabel> ncu_labels();
+
+// What turns a value in a unit such as "Kbyte/block", "us" or "cycle/nsecond" into bytes, hertz, or for a time
+// nanoseconds. 1 for any other unit.
+double scale_of(std::string_view unit);
+
+}  // namespace wg::import

@@ -1,0 +1,181 @@
+// The PyTorch profiler's traces, which are of one process. Its events on a GPU have the device for a pid.
+#include <charconv>
+
+#include "gpu/table.h"
+#include "import/import.h"
+#include "import/pytorch/json_records.h"
+#include "import/readers.h"
+
+namespace wg::import {
+namespace {
+
+constexpr std::pair<std::string_view, const char*> pytorch_attributes[] = {
+    {"computeMajor", "compute_capability_major"},
+    {"computeMinor", "compute_capability_minor"},
+    {"numSms", "multiprocessor_count"},
+    {"totalGlobalMem", "total_memory"},
+    {"regsPerMultiprocessor", "max_registers_per_multiprocessor"},
+    {"sharedMemPerMultiprocessor", "max_shared_memory_per_multiprocessor"},
+    {"sharedMemPerBlockOptin", "max_shared_memory_per_block_optin"},
+};
+
+constexpr std::pair<std::string_view, std::string_view> directions_by_name[] = {
+    {"HtoD", "host_to_device"}, {"DtoH", "device_to_host"}, {"DtoD", "device_to_device"}, {"HtoH", "host_to_host"},
+    {"PtoP", "peer"},           {"HtoA", "host_to_device"}, {"AtoH", "device_to_host"},   {"Memset", "set"}};
+
+constexpr std::pair<std::string_view, std::string_view> memories_by_name[] = {
+    {"Pageable", "pageable"}, {"Pinned", "pinned"}, {"Device", "device"}, {"Array", "array"}, {"Managed", "managed"}};
+
+std::string_view first_named(std::span<const std::pair<std::string_view, std::string_view>> words,
+                             std::string_view text) {
+  for (const auto& [theirs, ours] : words) {
+    if (text.find(theirs) != std::string_view::npos) return ours;
+  }
+  return {};
+}
+
+template <class Value>
+std::optional<Value> parsed(std::string_view text) {
+  Value value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+Maybe whole_in(std::string_view text) {
+  const Maybe exact = parsed<int64_t>(text);
+  return exact ? exact : whole_number(parsed<double>(text));
+}
+
+Maybe nanoseconds_of(std::string_view microseconds) {
+  const size_t point = std::min(microseconds.find('.'), microseconds.size());
+  const Maybe whole = parsed<int64_t>(microseconds.substr(0, point));
+  if (whole >= 0 && whole < INT64_MAX / 1000 && microseconds.find_first_of("eE-") == std::string_view::npos) {
+    const double fraction = parsed<double>(microseconds.substr(point)).value_or(0);
+    return later_by(whole.value_or(0) * 1000, whole_number(fraction * 1000));
+  }
+  const auto value = parsed<double>(microseconds);
+  return value ? whole_number(*value * 1000) : std::nullopt;
+}
+
+class PytorchReader {
+ public:
+  explicit PytorchReader(Sink& sink) : sink_(sink) {}
+
+  bool read(Input& input) {
+    const JsonOutcome outcome = read_json_records(input, [&](std::string_view list, const JsonRecord& record) {
+      if (list == "traceEvents") read_event(record);
+      if (list == "deviceProperties") read_device(record);
+    });
+    // Text that only starts like JSON may be a program's output, with ncu's CSV after it.
+    if (!outcome.has_events && !has_events_) {
+      if (outcome.problem.empty()) throw Unreadable("it is JSON, but not a PyTorch trace: it has no traceEvents");
+      return false;
+    }
+    if (outcome.rest.get("otherData.writer") == "warpglass") {
+      throw Unreadable("it is a trace that warpglass wrote for Perfetto. Open the report that it was made from");
+    }
+    if (!outcome.problem.empty()) sink_.note_damage(outcome.problem);
+    sink_.run.tool = "PyTorch";
+    sink_.run.host = outcome.rest.get("host_name");
+    sink_.run.rank = whole_in(outcome.rest.get("distributedInfo.rank"));
+    if (!has_counters_) sink_.order_launches();
+    sink_.change_pid(0, pid_.value_or(0));
+    return true;
+  }
+
+ private:
+  void read_device(const JsonRecord& record) {
+    report::Device& device = sink_.device(whole_in(record.get("id")).value_or(0));
+    device.name = record.get("name");
+    for (const auto& [key, attribute] : pytorch_attributes) {
+      if (const auto value = parsed<double>(record.get(key))) device.attributes[attribute] = *value;
+    }
+    if (const auto threads = parsed<double>(record.get("maxThreadsPerMultiprocessor"))) {
+      device.attributes["max_warps_per_multiprocessor"] = *threads / 32;
+    }
+  }
+
+  void read_event(const JsonRecord& record) {
+    const std::string_view phase = record.get("ph");
+    has_events_ |= !phase.empty();
+    if (phase != "X") return;
+    Event event{.start = nanoseconds_of(record.get("ts")), .correlation = whole_in(record.get("args.correlation"))};
+    event.end = later_by(event.start, nanoseconds_of(record.get("dur")));
+    // Releases before 2022 have "Kernel", "Memcpy", "Memset", "Runtime" and "Operator".
+    const std::string category = gpu::fold(record.get("cat"));
+    if (category == "kernel") return read_kernel(record, on_device(event, record));
+    if (category == "cudaprofilerrange") return read_counters(record);
+    if (category.ends_with("memcpy") || category.ends_with("memset"))
+      return read_copy(record, on_device(event, record));
+
+    const bool is_call = category.ends_with("runtime") || category == "cudadriver";
+    const bool is_operator = category == "cpuop" || category == "operator";
+    if (!is_call && !is_operator && category != "userannotation") return;
+    if (!pid_) pid_ = whole_in(record.get("pid"));
+    event.thread = whole_in(record.get("tid"));
+    if (is_call) return sink_.add_call(event, record.get("name"), std::nullopt);
+    sink_.add_range(event, record.get("name"), is_operator ? "operators" : "");
+  }
+
+  static Event on_device(Event event, const JsonRecord& record) {
+    event.device = whole_in(record.get("args.device"));
+    event.context = whole_in(record.get("args.context"));
+    event.stream = whole_in(record.get("args.stream"));
+    return event;
+  }
+
+  void read_kernel(const JsonRecord& record, const Event& event) {
+    KernelRun kernel{.name = record.get("name"),
+                     .registers_per_thread = whole_in(record.get("args.registers per thread")),
+                     // The trace gives only the sum of the static and the dynamic.
+                     .dynamic_shared_bytes = whole_in(record.get("args.shared memory"))};
+    for (size_t axis = 0; axis < 3; ++axis) {
+      kernel.grid[axis] = whole_in(record.get("args.grid", axis));
+      kernel.block[axis] = whole_in(record.get("args.block", axis));
+    }
+    sink_.add_launch(event, kernel);
+  }
+
+  // A kernel under the range profiler, whose times are made up to fill the trace.
+  void read_counters(const JsonRecord& record) {
+    has_counters_ = true;
+    sink_.run.mode = "profile";
+    const Id launch = sink_.add_launch({.device = whole_in(record.get("pid"))},
+                                       {.name = record.get("name"),
+                                        .timing = "replayed",
+                                        .duration = parsed<double>(record.get("args.gpu__time_duration.sum"))});
+    constexpr std::string_view prefix = "args.";
+    for (const auto& [path, text] : record.fields()) {
+      const auto value = parsed<double>(text);
+      if (!value || !path.starts_with(prefix) || path.find("__") == std::string::npos) continue;
+      if (!path.ends_with(report::duration_metric)) sink_.add_metric(launch, path.substr(prefix.size()), *value);
+    }
+  }
+
+  // Named as in "Memcpy HtoD (Pageable -> Device)" and "Memset (Device)".
+  void read_copy(const JsonRecord& record, const Event& event) {
+    const std::string_view name = record.get("name");
+    const size_t arrow = name.find("->");
+    const size_t split = arrow == std::string_view::npos ? 0 : arrow;
+    sink_.add_transfer(event, {whole_in(record.get("args.bytes")).value_or(0), first_named(directions_by_name, name),
+                               first_named(memories_by_name, name.substr(0, split)),
+                               first_named(memories_by_name, name.substr(split))});
+  }
+
+  Sink& sink_;
+  Maybe pid_;
+  bool has_events_ = false;
+  bool has_counters_ = false;
+};
+
+}  // namespace
+
+bool read_pytorch_trace(Input& input, Sink& sink) {
+  input.skip_byte_order_mark();
+  const std::string_view head = input.buffered();
+  const size_t start = head.find_first_not_of(" \t\r\n");
+  return start != std::string_view::npos && (head[start] == '{' || head[start] == '[') &&
+         PytorchReader(sink).read(input);
+}
+
+}  // namespace wg::import

@@ -1,0 +1,145 @@
+// The report that a reader fills. It takes values as files give them, and mends or drops those that make no sense.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "report/builder.h"
+
+namespace wg::import {
+
+using report::ByName;
+using report::Id;
+using report::Origin;
+using Maybe = std::optional<int64_t>;
+
+// Where and when something happened. Times are in nanoseconds.
+struct Event {
+  int64_t pid = 0;
+  Maybe start;
+  Maybe end;
+  Maybe correlation;
+  Maybe thread;
+  Maybe device;
+  Maybe context;
+  Maybe stream;
+};
+
+struct KernelRun {
+  std::string_view name;  // Mangled, or a signature.
+  std::string_view timing = "traced";
+  std::optional<double> duration;  // For a launch that has no start and end.
+  std::array<Maybe, 3> grid;
+  std::array<Maybe, 3> block;
+  Maybe registers_per_thread;
+  Maybe static_shared_bytes;
+  Maybe dynamic_shared_bytes;
+  Maybe local_bytes_per_thread;
+};
+
+// The words are those of docs/report-format.md; empty if not known.
+struct Copy {
+  int64_t bytes = 0;
+  std::string_view direction;
+  std::string_view source;
+  std::string_view destination;
+};
+
+using Counts = ByName<double>;
+
+class Sink {
+ public:
+  explicit Sink(const std::string& report_path) : builder_(report_path) {}
+
+  // What the file says of its run, stored at the end.
+  struct Run {
+    std::string tool;
+    std::string backend = "import";
+    std::string mode = "trace";
+    std::string host;
+    std::string directory;
+    std::string command;
+    Maybe rank;
+  } run;
+
+  // These may come before or after the events that they describe. Only what an event names enters the report.
+  void name_process(int64_t pid, std::string_view command);
+  void change_pid(int64_t from, int64_t to);
+  report::Device& device(int64_t ordinal);
+
+  Id add_launch(const Event& event, const KernelRun& kernel);
+  // Puts launches in the order in which they were made. It changes their ids, so it comes before any counts.
+  void order_launches();
+  void add_metric(Id launch, std::string_view name, double value, Origin origin = Origin::measured);
+  // Counts for one instruction add up.
+  void add_site(Id launch, std::string_view function, uint64_t offset, const report::Disassembly& code,
+                const Counts& counts);
+
+  void add_call(const Event& event, std::string_view name, Maybe result);
+  void add_transfer(const Event& event, const Copy& copy);
+  void add_range(const Event& event, std::string_view name, std::string_view domain);
+  void add_allocation(const Event& event, Maybe address, int64_t bytes, std::string_view memory);
+  void add_page_event(const Event& event, std::string_view kind, Maybe address, int64_t amount);
+
+  // Only the first damage is recorded: the rest tends to follow from it.
+  void note_damage(std::string_view problem);
+  // An error or a warning that the other profiler left in the file.
+  void note_message(std::string_view text);
+  // Something that the file holds and the report cannot. analysis/causes/imports.cpp lists the kinds.
+  void note_left_out(std::string_view kind, uint64_t count);
+
+  report::Builder& builder() { return builder_; }
+  void finish();
+
+ private:
+  Id process_id(int64_t pid);
+  Maybe device_id(Maybe ordinal);
+  void add_evidence(std::string_view topic, const ByName<std::string>& facts);
+
+  report::Builder builder_;
+  report::Database& database_ = builder_.database();
+  std::map<int64_t, Id> process_ids_;
+  std::map<int64_t, std::string> commands_;
+  std::map<int64_t, Id> device_ids_;
+  std::map<int64_t, report::Device> devices_;
+  std::array<ByName<Id>, report::origin_names.size()> metric_ids_;
+  std::pair<Maybe, Maybe> last_position_;
+  bool is_in_order_ = true;
+  bool is_damaged_ = false;
+  size_t messages_ = 0;
+
+  report::Statement add_launch_ = database_.prepare(R"(
+      INSERT INTO launch (process, correlation, kernel, device, context, stream, start_ns, end_ns, duration_ns, timing,
+                          grid_x, grid_y, grid_z, block_x, block_y, block_z, registers_per_thread, static_shared_bytes,
+                          dynamic_shared_bytes, local_bytes_per_thread)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  report::Statement add_metric_ = database_.prepare("REPLACE INTO launch_metric VALUES (?, ?, ?)");
+  report::Statement add_site_ = database_.prepare(
+      "INSERT INTO instruction_metric VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = value + excluded.value");
+  report::Statement add_call_ = database_.prepare(R"(
+      INSERT INTO api_call (process, thread, correlation, start_ns, end_ns, name, api, result)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?))");
+  report::Statement add_transfer_ = database_.prepare(R"(
+      INSERT INTO transfer (process, correlation, device, context, stream, start_ns, end_ns, bytes, direction, source,
+                            destination) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  report::Statement add_range_ = database_.prepare(
+      "INSERT INTO nvtx_range (process, thread, start_ns, end_ns, name, domain) VALUES (?, ?, ?, ?, ?, ?)");
+  report::Statement add_allocation_ = database_.prepare(
+      "INSERT INTO allocation (process, device, time_ns, address, bytes, memory) VALUES (?, ?, ?, ?, ?, ?)");
+  report::Statement add_page_event_ = database_.prepare(R"(
+      INSERT INTO unified_memory (process, device, start_ns, end_ns, event, address, amount)
+      VALUES (?, ?, ?, ?, ?, ?, ?))");
+
+  Id metric_id(std::string_view name, Origin origin);
+};
+
+// Nothing for what no integer can hold.
+Maybe whole_number(std::optional<double> value);
+
+// The sum, or nothing if it overflows.
+Maybe later_by(Maybe time, Maybe nanoseconds);
+
+}  // namespace wg::import

@@ -1,0 +1,25 @@
+// What nvprof's and Nsight Systems' tables share, since both are CUPTI's activity records.
+#pragma once
+
+#include <span>
+
+#include "import/sqlite/foreign_database.h"
+
+namespace wg::import {
+
+Event event_in(const Row& row, int64_t pid);
+KernelRun kernel_in(const Row& row, std::string_view name);
+
+// For CUPTI's numbers of the kinds of copy and of memory. Empty if the number is not known.
+std::string_view direction_of(int64_t copy_kind);
+std::string_view memory_of(Maybe memory_kind);
+
+struct AttributeColumn {
+  std::string_view column;
+  const char* attribute;
+  double scale = 1;
+};
+
+void read_attributes(const Row& row, std::span<const AttributeColumn> columns, report::Device& device);
+
+}  // namespace wg::import

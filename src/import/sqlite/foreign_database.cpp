@@ -1,0 +1,103 @@
+#include "import/sqlite/foreign_database.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include "import/import.h"
+#include "platform/format.h"
+
+namespace wg::import {
+namespace {
+
+// A table with more rows than the file has room for has pages that lead back to each other.
+constexpr uint64_t least_bytes_of_a_row = 4;
+constexpr size_t most_recent_bytes = size_t{8} << 20;
+
+// What the file's header says that it should hold.
+uint64_t size_in_header(const std::string& path) {
+  std::array<unsigned char, 32> header{};
+  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(header.data()), header.size());
+  const uint64_t page_bytes = header[16] << 8 | header[17] << 16;
+  return page_bytes * (uint64_t{header[28]} << 24 | header[29] << 16 | header[30] << 8 | header[31]);
+}
+
+}  // namespace
+
+Row::Row(const report::Statement& statement) : statement_(statement), names_(statement.column_names()) {
+  for (size_t index = 0; index < names_.size(); ++index) columns_.emplace(names_[index], index);
+}
+
+Maybe Row::operator[](std::string_view column) const {
+  const auto found = columns_.find(column);
+  return found == columns_.end() ? std::nullopt : statement_.optional_integer(found->second);
+}
+
+std::string Row::text(std::string_view column) const {
+  const auto found = columns_.find(column);
+  return found == columns_.end() ? std::string() : statement_.text(found->second);
+}
+
+ForeignDatabase::ForeignDatabase(const std::string& path, Sink& sink) try
+    : sink_(sink), file_bytes_(std::filesystem::file_size(path)), database_(path, report::Database::Access::foreign) {
+  // A virtual table has no pages of its own.
+  auto row = database_.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0");
+  while (row.step()) tables_.insert(row.text(0));
+  if (const uint64_t whole = size_in_header(path); file_bytes_ < whole) {
+    sink.note_damage(format("it is cut short, at {} of {} bytes", file_bytes_, whole));
+  }
+} catch (const report::DatabaseError& error) {
+  const bool is_cut = std::filesystem::file_size(path) < size_in_header(path);
+  throw Unreadable(
+      format("it is {}, and its list of tables is lost ({})", is_cut ? "cut short" : "damaged", error.what()));
+}
+
+uint64_t ForeignDatabase::for_each(const std::string& table, const std::function<void(const Row&)>& visit) {
+  if (!has(table)) return 0;
+  // A failure in `visit` is the report's, such as a full disk, and no damage to this file.
+  const auto attempt = [&](const auto& action) {
+    try {
+      return action();
+    } catch (const report::DatabaseError& error) {
+      sink_.note_damage(format("table {}: {}", table, error.what()));
+      return false;
+    }
+  };
+  std::optional<report::Statement> query;
+  if (!attempt([&] { return query.emplace(database_.prepare("SELECT * FROM " + table)).step(); }) || !query) return 0;
+  const Row row(*query);
+  uint64_t rows = 0;
+  do {
+    if (++rows > file_bytes_ / least_bytes_of_a_row)
+      throw Unreadable(format("it is damaged: table {} never ends", table));
+    visit(row);
+  } while (attempt([&] { return query->step(); }));
+  return rows;
+}
+
+uint64_t ForeignDatabase::count(const std::string& table) {
+  return for_each(table, [](const Row&) {});
+}
+
+void ForeignDatabase::load_strings(const std::string& table, std::string_view id_column) {
+  report::Database& scratch = sink_.builder().database();
+  scratch.execute("CREATE TEMP TABLE foreign_string (id INTEGER PRIMARY KEY, text)");
+  report::Statement add = scratch.prepare("REPLACE INTO foreign_string VALUES (?, ?)");
+  for_each(table, [&](const Row& row) { add.run(row.integer(id_column), row.text("value")); });
+  find_string_ = scratch.prepare("SELECT text FROM foreign_string WHERE id = ?");
+}
+
+const std::string& ForeignDatabase::string(Maybe id) {
+  static const std::string none;
+  if (!id || !find_string_) return none;
+  if (recent_bytes_ > most_recent_bytes) {
+    recent_strings_.clear();
+    recent_bytes_ = 0;
+  }
+  const auto [entry, is_new] = recent_strings_.try_emplace(*id);
+  if (!is_new) return entry->second;
+  for (find_string_->with(*id); find_string_->step();) entry->second = find_string_->text(0);
+  recent_bytes_ += entry->second.size() + sizeof *entry;
+  return entry->second;
+}
+
+}  // namespace wg::import

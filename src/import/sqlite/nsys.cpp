@@ -1,0 +1,161 @@
+// Nsight Systems' SQLite export.
+#include <map>
+
+#include "import/readers.h"
+#include "import/sqlite/cupti_rows.h"
+#include "platform/child.h"
+
+namespace wg::import {
+namespace {
+
+constexpr AttributeColumn nsys_attributes[] = {
+    {"computeMajor", "compute_capability_major"},
+    {"computeMinor", "compute_capability_minor"},
+    {"smCount", "multiprocessor_count"},
+    {"clockRate", "clock_rate", 1e-3},
+    {"l2CacheSize", "l2_cache_size"},
+    {"totalMemory", "total_memory"},
+    {"maxWarpsPerSm", "max_warps_per_multiprocessor"},
+    {"maxBlocksPerSm", "max_blocks_per_multiprocessor"},
+    {"maxRegistersPerSm", "max_registers_per_multiprocessor"},
+    {"maxShmemPerSm", "max_shared_memory_per_multiprocessor"},
+    {"maxShmemPerBlockOptin", "max_shared_memory_per_block_optin"},
+};
+
+enum NvtxEvent : int64_t { mark = 34, push_pop_range = 59, start_end_range = 60, domain_created = 75 };
+enum Severity : int64_t { warning = 2, error = 3 };
+constexpr int64_t first_migration_kind = 11;
+constexpr std::string_view migrations[] = {"host_to_device", "device_to_host", "device_to_device"};
+
+// A global id packs a machine, a process and a thread, the last two in 24 bits each.
+constexpr int64_t id_mask = 0xffffff;
+int64_t pid_in(int64_t global_id) { return global_id >> 24 & id_mask; }
+
+// Nsight Systems counts kinds of memory from 0, and CUPTI from 1.
+std::string_view nsys_memory(Maybe kind) { return memory_of(later_by(kind, 1)); }
+
+class NsysReader {
+ public:
+  NsysReader(ForeignDatabase& database, Sink& sink) : database_(database), sink_(sink) {}
+
+  void read() {
+    database_.load_strings("StringIds", "id");
+    read_session();
+    read_devices();
+    database_.for_each("CUPTI_ACTIVITY_KIND_KERNEL", [&](const Row& row) {
+      const Maybe name = row["mangledName"] ? row["mangledName"] : row["demangledName"];
+      sink_.add_launch(event(row), kernel_in(row, database_.string(name ? name : row["shortName"])));
+    });
+    database_.for_each("CUPTI_ACTIVITY_KIND_RUNTIME", [&](const Row& row) {
+      sink_.add_call(event(row), database_.string(row["nameId"]), row["returnValue"]);
+    });
+    read_memory();
+    read_ranges();
+    sink_.order_launches();
+    sink_.note_left_out("graphs", database_.count("CUPTI_ACTIVITY_KIND_GRAPH_TRACE"));
+  }
+
+ private:
+  Event event(const Row& row) {
+    const Maybe thread = row["globalTid"];
+    Event event = event_in(row, pid_in(thread ? *thread : row.integer("globalPid")));
+    if (thread) event.thread = *thread & id_mask;
+    event.start = later_by(event.start, session_start_);
+    event.end = later_by(event.end, session_start_);
+    last_time_ = std::max({last_time_, event.start, event.end});
+    // Events number GPUs as their process sees them, which CUDA_VISIBLE_DEVICES changes.
+    if (const auto gpu = gpu_ids_.find({event.pid, event.device}); gpu != gpu_ids_.end()) event.device = gpu->second;
+    return event;
+  }
+
+  void read_session() {
+    database_.for_each("TARGET_INFO_SESSION_START_TIME",
+                       [&](const Row& row) { session_start_ = row.integer("utcEpochNs"); });
+    database_.for_each("TARGET_INFO_SYSTEM_ENV", [&](const Row& row) {
+      if (row.text("name") == "Hostname") sink_.run.host = row.text("value");
+    });
+    std::vector<std::string> command;
+    database_.for_each("META_DATA_CAPTURE", [&](const Row& row) {
+      const std::string name = row.text("name");
+      if (name == "PROCESS_0:COMMAND" || name.starts_with("PROCESS_0:ARGUMENT_")) command.push_back(row.text("value"));
+      if (name == "PROCESS_0:WORKING_DIR") sink_.run.directory = row.text("value");
+    });
+    sink_.run.command = platform::shell_line(command);
+    database_.for_each("PROCESSES", [&](const Row& row) {
+      sink_.name_process(pid_in(row.integer("globalPid")), platform::shell_line({row.text("name")}));
+    });
+    database_.for_each("DIAGNOSTIC_EVENT", [&](const Row& row) {
+      const std::string text = row.text("text");
+      const bool is_about_cuda = text.find("CUDA") != std::string::npos || text.find("CUPTI") != std::string::npos;
+      if (row["severity"] == error || (row["severity"] == warning && is_about_cuda)) sink_.note_message(text);
+    });
+  }
+
+  void read_devices() {
+    database_.for_each("TARGET_INFO_GPU", [&](const Row& row) {
+      report::Device& device = sink_.device(row.integer("id"));
+      device.name = row.text("name");
+      device.chip = row.text("chipName");
+      read_attributes(row, nsys_attributes, device);
+    });
+    database_.for_each("TARGET_INFO_CUDA_DEVICE", [&](const Row& row) {
+      if (row["gpuId"]) gpu_ids_[{row.integer("pid"), row.integer("cudaId")}] = row.integer("gpuId");
+    });
+  }
+
+  void read_memory() {
+    database_.for_each("CUPTI_ACTIVITY_KIND_MEMCPY", [&](const Row& row) {
+      const int64_t kind = row.integer("copyKind");
+      if (kind >= first_migration_kind && kind < first_migration_kind + std::ssize(migrations)) {
+        sink_.add_page_event(event(row), migrations[kind - first_migration_kind], row["virtualAddress"],
+                             row.integer("bytes"));
+      } else {
+        sink_.add_transfer(event(row), {row.integer("bytes"), direction_of(kind), nsys_memory(row["srcKind"]),
+                                        nsys_memory(row["dstKind"])});
+      }
+    });
+    database_.for_each("CUPTI_ACTIVITY_KIND_MEMSET", [&](const Row& row) {
+      sink_.add_transfer(event(row), {row.integer("bytes"), "set", "", nsys_memory(row["memKind"])});
+    });
+    database_.for_each("CUDA_GPU_MEMORY_USAGE_EVENTS", [&](const Row& row) {
+      Event change = event(row);
+      if (row.integer("memoryOperationType") != 0) change.end = std::exchange(change.start, std::nullopt);
+      sink_.add_allocation(change, row["address"], row.integer("bytes"), nsys_memory(row["memKind"]));
+    });
+    database_.for_each("CUDA_UM_CPU_PAGE_FAULT_EVENTS",
+                       [&](const Row& row) { sink_.add_page_event(event(row), "cpu_fault", row["address"], 1); });
+    database_.for_each("CUDA_UM_GPU_PAGE_FAULT_EVENTS", [&](const Row& row) {
+      sink_.add_page_event(event(row), "gpu_fault", row["address"], row.integer("numberOfPageFaults"));
+    });
+  }
+
+  void read_ranges() {
+    std::map<std::pair<int64_t, Maybe>, std::string> domains;
+    database_.for_each("NVTX_EVENTS", [&](const Row& row) {
+      Event range = event(row);
+      const int64_t type = row.integer("eventType");
+      const std::string name = row["textId"] ? database_.string(row["textId"]) : row.text("text");
+      const std::pair domain(range.pid, row["domainId"]);
+      if (type == domain_created) domains[domain] = name;
+      if (type != mark && type != push_pop_range && type != start_end_range) return;
+      if (type != mark && !range.end) range.end = last_time_;
+      const auto named = domains.find(domain);
+      sink_.add_range(range, name, named == domains.end() ? std::string_view() : named->second);
+    });
+  }
+
+  ForeignDatabase& database_;
+  Sink& sink_;
+  int64_t session_start_ = 0;
+  Maybe last_time_;
+  std::map<std::pair<int64_t, Maybe>, int64_t> gpu_ids_;
+};
+
+}  // namespace
+
+void read_nsys(ForeignDatabase& database, Sink& sink) {
+  sink.run.tool = "Nsight Systems";
+  NsysReader(database, sink).read();
+}
+
+}  // namespace wg::import

@@ -1,0 +1,185 @@
+// The databases of nvprof and Visual Profiler: a table for each kind of CUPTI activity, for one process.
+#include <cstring>
+#include <map>
+
+#include "import/readers.h"
+#include "import/sqlite/cupti_rows.h"
+#include "import/sqlite/nvprof_sites.h"
+#include "platform/format.h"
+
+namespace wg::import {
+namespace {
+
+constexpr AttributeColumn nvprof_attributes[] = {
+    {"computeCapabilityMajor", "compute_capability_major"},
+    {"computeCapabilityMinor", "compute_capability_minor"},
+    {"numMultiprocessors", "multiprocessor_count"},
+    {"coreClockRate", "clock_rate"},
+    {"l2CacheSize", "l2_cache_size"},
+    {"globalMemorySize", "total_memory"},
+    {"maxWarpsPerMultiprocessor", "max_warps_per_multiprocessor"},
+    {"maxBlocksPerMultiprocessor", "max_blocks_per_multiprocessor"},
+    {"maxRegistersPerMultiprocessor", "max_registers_per_multiprocessor"},
+    {"maxSharedMemoryPerMultiprocessor", "max_shared_memory_per_multiprocessor"},
+};
+
+struct CallName {
+  int64_t id;
+  const char* name;
+};
+constexpr CallName runtime_calls[] = {
+#include "runtime_calls.inc"
+};
+constexpr CallName driver_calls[] = {
+#include "driver_calls.inc"
+};
+
+enum MarkerFlag : int64_t { instant = 1, starts = 2, ends = 4 };
+constexpr int64_t process_object = 1;
+
+// An object's id is a blob that starts with its process and its thread.
+int64_t word_in(const std::string& object_id, size_t index) {
+  uint32_t word = 0;
+  if (object_id.size() >= (index + 1) * sizeof word) std::memcpy(&word, &object_id[index * sizeof word], sizeof word);
+  return word;
+}
+
+class NvprofReader {
+ public:
+  NvprofReader(ForeignDatabase& database, Sink& sink) : database_(database), sink_(sink) {}
+
+  void read() {
+    database_.load_strings("StringTable", "_id_");
+    each("NAME", [&](const Row& row) {
+      if (row["objectKind"] != process_object) return;
+      pid_ = word_in(row.text("objectId"), 0);
+      sink_.name_process(pid_, string(row["name"]));
+    });
+    each("DEVICE", [&](const Row& row) {
+      report::Device& device = sink_.device(row.integer("id"));
+      device.name = string(row["name"]);
+      read_attributes(row, nvprof_attributes, device);
+    });
+    read_calls("RUNTIME", runtime_calls);
+    read_calls("DRIVER", driver_calls);
+    const uint64_t counters = each("METRIC", [](const Row&) {}) + each("EVENT", [](const Row&) {});
+    read_kernels("CONCURRENT_KERNEL", "traced");
+    read_kernels("CDP_KERNEL", "traced");
+    read_kernels("KERNEL", counters > 0 ? "replayed" : "traced");
+    read_memory();
+    read_markers();
+    sink_.order_launches();
+    read_nvprof_sites(database_, sink_);
+    sink_.note_left_out("nvprof-counters", counters);
+    if (counters > 0) sink_.run.mode = "profile";
+  }
+
+ private:
+  uint64_t each(const std::string& kind, const std::function<void(const Row&)>& visit) {
+    return database_.for_each("CUPTI_ACTIVITY_KIND_" + kind, visit);
+  }
+
+  // The first string stands for none.
+  const std::string& string(Maybe id) { return database_.string(id == 0 ? std::nullopt : id); }
+
+  Event event(const Row& row) {
+    Event event = event_in(row, pid_);
+    if (event.start == 0) event.end.reset();
+    last_time_ = std::max(last_time_, event.end);
+    return event;
+  }
+
+  void read_calls(const std::string& kind, std::span<const CallName> known) {
+    std::map<int64_t, std::string_view> names;
+    for (const CallName& call : known) names[call.id] = call.name;
+    each(kind, [&](const Row& row) {
+      if (pid_ == 0) pid_ = row.integer("processId");
+      Event call = event(row);
+      call.thread = static_cast<uint32_t>(row.integer("threadId"));
+      const auto name = names.find(row.integer("cbid"));
+      sink_.add_call(call, name == names.end() ? format("call {}", row.integer("cbid")) : name->second,
+                     row["returnValue"]);
+    });
+  }
+
+  void read_kernels(const std::string& kind, std::string_view timing) {
+    each(kind, [&](const Row& row) {
+      KernelRun kernel = kernel_in(row, string(row["name"]));
+      kernel.timing = timing;
+      sink_.add_launch(event(row), kernel);
+    });
+  }
+
+  void read_memory() {
+    for (const char* kind : {"MEMCPY", "MEMCPY2"}) {
+      each(kind, [&](const Row& row) {
+        sink_.add_transfer(event(row), {row.integer("bytes"), direction_of(row.integer("copyKind")),
+                                        memory_of(row["srcKind"]), memory_of(row["dstKind"])});
+      });
+    }
+    each("MEMSET", [&](const Row& row) {
+      sink_.add_transfer(event(row), {row.integer("bytes"), "set", "", memory_of(row["memoryKind"])});
+    });
+    each("MEMORY", [&](const Row& row) {
+      Event life = event(row);
+      if (life.end == 0) life.end.reset();
+      sink_.add_allocation(life, row["address"], row.integer("bytes"), memory_of(row["memoryKind"]));
+    });
+    each("UNIFIED_MEMORY_COUNTER", [&](const Row& row) {
+      static const std::map<int64_t, std::string_view> kinds = {
+          {1, "host_to_device"}, {2, "device_to_host"}, {3, "cpu_fault"}, {4, "gpu_fault"}, {8, "device_to_device"}};
+      const auto kind = kinds.find(row.integer("counterKind"));
+      if (kind == kinds.end()) return;
+      // A CPU fault's value is the address of the code that caused it.
+      sink_.add_page_event(event(row), kind->second, row["address"],
+                           kind->second == "cpu_fault" ? 1 : row.integer("value"));
+    });
+  }
+
+  void read_markers() {
+    struct OpenRange {
+      Event event;
+      Maybe name;
+      Maybe domain;
+    };
+    const auto add = [&](const OpenRange& range) {
+      const std::string domain = string(range.domain);
+      sink_.add_range(range.event, string(range.name), domain);
+    };
+    // Threads have buffers of their own, so an end can come before its start.
+    std::map<int64_t, OpenRange> halves;
+    each("MARKER", [&](const Row& row) {
+      const int64_t flags = row.integer("flags");
+      const OpenRange opened{{.pid = pid_, .start = row["timestamp"], .thread = word_in(row.text("objectId"), 1)},
+                             row["name"],
+                             row["domain"]};
+      last_time_ = std::max(last_time_, opened.event.start);
+      if ((flags & instant) != 0) return add(opened);
+      OpenRange& range = halves[row.integer("id")];
+      const Maybe end = (flags & ends) != 0 ? opened.event.start : range.event.end;
+      if ((flags & starts) != 0) range = opened;
+      range.event.end = end;
+      if (!range.event.start || !range.event.end) return;
+      add(range);
+      halves.erase(row.integer("id"));
+    });
+    for (auto& [id, range] : halves) {
+      range.event.end = last_time_;
+      if (range.event.start) add(range);
+    }
+  }
+
+  ForeignDatabase& database_;
+  Sink& sink_;
+  int64_t pid_ = 0;
+  Maybe last_time_;
+};
+
+}  // namespace
+
+void read_nvprof(ForeignDatabase& database, Sink& sink) {
+  sink.run.tool = "nvprof";
+  NvprofReader(database, sink).read();
+}
+
+}  // namespace wg::import
