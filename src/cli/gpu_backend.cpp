@@ -1,12 +1,43 @@
 #include "cli/gpu_backend.h"
 
+#include <set>
+
+#include "analysis/wording.h"
+#include "binary/fatbin.h"
+#include "binary/program.h"
 #include "cli/application_replay.h"
 #include "cupti/installations.h"
 #include "cupti/offline.h"
+#include "platform/counter_access.h"
+#include "platform/machine.h"
 #include "platform/self.h"
 
 namespace wg::cli {
 namespace {
+
+void note_counter_access(const Run& run) {
+  const platform::CounterAccess access = platform::counter_access();
+  run.notes.evidence("counter-access", {{"admin_only", !access.admin_only   ? ""
+                                                       : *access.admin_only ? "yes"
+                                                                            : "no"},
+                                        {"wsl", access.in_wsl ? "yes" : ""},
+                                        {"container", platform::in_container() ? "yes" : ""},
+                                        {"holder", access.holder}});
+}
+
+// The driver says only that no code suits the GPU. This is what there was.
+void note_architectures(const Run& run) try {
+  const platform::Mapping file = platform::map_file(platform::find_program(run.command.front()).value_or(""));
+  std::set<std::string> targets;
+  for (const binary::Bytes fatbin : binary::inspect_program(file.bytes()).fatbins) {
+    for (const binary::Image& image : binary::images_in(fatbin)) {
+      targets.insert((image.kind == binary::ImageKind::ptx ? "compute_" : "sm_") + image.target.name());
+    }
+  }
+  run.notes.evidence("built-for", {{"targets", analysis::listed({targets.begin(), targets.end()}, targets.size())}});
+} catch (const std::runtime_error&) {
+  // A program that cannot be read still gets the GPU's architecture named.
+}
 
 class GpuBackend : public Backend {
  public:
@@ -16,6 +47,8 @@ class GpuBackend : public Backend {
     run.options.cupti.chosen = !platform::environment_variable(cupti::library_variable).value_or("").empty();
     run.set_variable("CUDA_INJECTION64_PATH", run.guest("gpu"));
     run.set_variable("NVTX_INJECTION64_PATH", run.guest("gpu"));
+    if (!run.options.trace_only) note_counter_access(run);
+    note_architectures(run);
   }
 
   platform::Outcome execute(Run& run, const RunOnce& run_once) override {

@@ -16,6 +16,26 @@ void devices_hidden(Diagnosis& diagnosis);
 // rejections.cpp
 void launch_rejected(Diagnosis& diagnosis);
 
+// gpu_collector.cpp
+void cupti_missing(Diagnosis& diagnosis);
+void other_profiler(Diagnosis& diagnosis);
+void collector_failed(Diagnosis& diagnosis);
+
+// gpu_faults.cpp
+void gpu_lacks_code(Diagnosis& diagnosis);
+void gpu_kernel_fault(Diagnosis& diagnosis);
+
+// gpu_counters.cpp
+void counters_denied(Diagnosis& diagnosis);
+void counters_busy(Diagnosis& diagnosis);
+void gpu_unsupported(Diagnosis& diagnosis);
+void metric_unavailable(Diagnosis& diagnosis);
+
+// gpu_replay.cpp
+void replay_failed(Diagnosis& diagnosis);
+void replay_unsafe(Diagnosis& diagnosis);
+void replay_mismatch(Diagnosis& diagnosis);
+
 // filters.cpp
 void never_started(Diagnosis& diagnosis);
 void filtered_out(Diagnosis& diagnosis);
@@ -44,17 +64,29 @@ inline constexpr void (*cause_rules[])(Diagnosis&) = {
     cannot_start,
     no_driver,
     devices_hidden,
+    cupti_missing,
+    other_profiler,
 
     // Its kernels do not run.
+    gpu_lacks_code,
     launch_rejected,
+    gpu_kernel_fault,
 
     // They ran, but the report lacks them.
     program_died,
+    collector_failed,
     never_started,
     filtered_out,
     records_lost,
 
     // The report has them, but lacks counters or misleads.
+    gpu_unsupported,
+    counters_denied,
+    counters_busy,
+    replay_failed,
+    replay_unsafe,
+    replay_mismatch,
+    metric_unavailable,
 
     // Nothing else explains an empty report.
     no_cuda_code,

@@ -1,0 +1,80 @@
+// A kernel could not start or finish on a GPU, which tells little more than an error code.
+#include <charconv>
+
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+constexpr int watchdog_code = 702;
+constexpr int assertion_code = 710;
+constexpr int oldest_architecture_of_cuda_13 = 75;
+
+int integer_in(const std::string& text) {
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+// The kernel that faults is the first of its process that has no end.
+std::string first_unfinished_kernel(const report::Report& report, const report::Process* process) {
+  std::string name;
+  for (const report::KernelTotals& kernel : report.kernel_totals()) {
+    if (kernel.completed == kernel.launches) continue;
+    report.for_each_launch([&](const report::Launch& launch) {
+      if (name.empty() && launch.process == process && launch.timing.empty()) name = launch.kernel->name;
+    });
+    break;
+  }
+  return name;
+}
+
+}  // namespace
+
+void gpu_kernel_fault(Diagnosis& diagnosis) {
+  const auto faults = diagnosis.about("kernel-fault");
+  if (faults.empty() || diagnosis.run().backend != "gpu") return;
+  const report::Evidence& fault = faults.front();
+  const int code = integer_in(fault["code"]);
+  const std::string kernel =
+      fault["kernel"].empty() ? first_unfinished_kernel(diagnosis.report(), fault.process) : bare_name(fault["kernel"]);
+  Cause cause{
+      "kernel-fault", Effect::fails,
+      format("{} ended with {}, and the GPU ran nothing after it.", kernel.empty() ? "A kernel" : kernel,
+             error_text("runtime", code)),
+      "The simulator checks every access, and names the line and the thread:", diagnosis.rerun("--backend sim")};
+  if (code == watchdog_code) {
+    cause.fix =
+        "This GPU drives a display, which limits a kernel to a few seconds. Split the work into shorter launches.";
+    cause.command.clear();
+  } else if (code == assertion_code) {
+    cause.fix = "The program's own output names the assertion and the thread.";
+    cause.command.clear();
+  }
+  diagnosis.add(std::move(cause));
+}
+
+void gpu_lacks_code(Diagnosis& diagnosis) {
+  const auto refusals = diagnosis.about("no-code-for-gpu");
+  if (refusals.empty() || diagnosis.run().backend != "gpu") return;
+  const report::Evidence& refusal = refusals.front();
+  const std::string architecture = refusal["architecture"];
+  std::string message =
+      format("{} did not run: it has no code that {} can load.",
+             refusal["kernel"].empty() ? "A kernel" : bare_name(refusal["kernel"]),
+             architecture.empty() ? "the GPU" : format("the {} (sm_{})", refusal["gpu"], architecture));
+  for (const report::Evidence& built : diagnosis.about("built-for")) {
+    if (!built["targets"].empty())
+      message += format(" {} was built for {}.", diagnosis.run().program, built["targets"]);
+  }
+  if (refusal["code"] == "222") message += " Its PTX comes from a newer CUDA than the driver knows.";
+  const bool needs_cuda_12 = !architecture.empty() && integer_in(architecture) < oldest_architecture_of_cuda_13;
+  diagnosis.add(
+      {"no-code-for-gpu", Effect::excludes, message,
+       format("Build it for this GPU{}:", needs_cuda_12 ? ", with CUDA 12, the last release that supports it" : ""),
+       architecture.empty() ? "nvcc -arch=native ..." : format("nvcc -arch=sm_{} ...", architecture)});
+}
+
+}  // namespace wg::analysis
