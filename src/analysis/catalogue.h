@@ -7,14 +7,15 @@
 
 namespace wg::analysis {
 
-// The section of the metrics that compete for the verdict. Each is the use of one unit, as a percentage of its peak.
-inline constexpr std::string_view limit_section = "limit";
-
 struct MetricInfo {
   std::string name;
-  std::string section;
+  std::string section;  // An id in sections.cpp.
+  std::string part;     // A heading within the section, or empty.
   std::string unit;
+  // What the verdict calls the hardware unit, if this metric is that unit's use as a percentage of its peak.
+  std::string limit;
   std::string label;
+  std::string meaning;  // One sentence.
 };
 
 // In the order in which they are shown.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/derived_metrics.h"
 #include "analysis/launch_statistics.h"
 #include "platform/child.h"
 
@@ -22,10 +23,12 @@ LaunchProfile profile_of(const report::Report& report, const report::Launch& lau
   profile.has_counters = !profile.metrics.empty() || !profile.sites.empty();
   add_launch_statistics(launch, profile.metrics);
   if (!profile.has_counters) return profile;
+  add_derived_metrics(launch, profile.metrics);
   profile.verdict = verdict_of(launch, profile.metrics);
-  profile.advice = advice_for({profile.metrics, profile.sites, false});
+  const std::vector<Load> loads = loads_in(profile.metrics);
+  profile.advice = advice_for({launch, profile.metrics, loads, profile.sites, false});
   if (profile.sites.empty() && !profile.advice.empty()) {
-    profile.advice = advice_for({profile.metrics, sites_of_another_launch(report, *launch.kernel), true});
+    profile.advice = advice_for({launch, profile.metrics, loads, sites_of_another_launch(report, *launch.kernel), true});
   }
   return profile;
 }
@@ -39,10 +42,7 @@ std::vector<Line> lines_of(const std::vector<report::Site>& sites) {
   std::map<report::Place, report::Metrics> by_place;
   for (const report::Site& site : sites) {
     if (site.place.line == 0) continue;
-    for (const auto& [name, value] : site.metrics) {
-      report::Value& sum = by_place[site.place][name];
-      sum = {sum.number + value.number, std::max(sum.origin, value.origin)};
-    }
+    for (const auto& [name, value] : site.metrics) by_place[site.place][name] += value;
   }
   std::vector<Line> lines;
   lines.reserve(by_place.size());

@@ -18,6 +18,9 @@ struct LaunchProfile {
   std::vector<report::Site> sites;
   std::optional<Verdict> verdict;
   std::vector<Advice> advice;
+
+  // Enough was counted for the rules to speak, and none did.
+  bool has_nothing_to_fix() const { return verdict && advice.empty(); }
 };
 
 LaunchProfile profile_of(const report::Report& report, const report::Launch& launch);

@@ -1,18 +1,11 @@
 #include "analysis/launch_statistics.h"
 
-#include "gpu/occupancy.h"
+#include "analysis/occupancy.h"
 
 namespace wg::analysis {
 namespace {
 
 double volume(const report::Shape& shape) { return static_cast<double>(shape[0]) * shape[1] * shape[2]; }
-
-gpu::Gpu gpu_of(const report::Launch& launch) {
-  gpu::Gpu gpu;
-  if (launch.device == nullptr) return gpu;
-  for (const auto& [name, value] : launch.device->attributes) gpu.set(name, value);
-  return gpu;
-}
 
 }  // namespace
 
@@ -35,14 +28,9 @@ void add_launch_statistics(const report::Launch& launch, report::Metrics& metric
   add("launch__shared_mem_per_block_dynamic", launch.dynamic_shared_bytes, origin);
   add("launch__local_mem_per_thread", launch.local_bytes_per_thread, origin);
 
-  if (threads > gpu::max_threads_per_block) return;
   const gpu::Gpu gpu = gpu_of(launch);
-  const auto occupancy = gpu::theoretical_occupancy(
-      gpu, {static_cast<uint32_t>(threads), static_cast<uint32_t>(launch.registers_per_thread.value_or(0)),
-            static_cast<uint64_t>(launch.static_shared_bytes.value_or(0)),
-            static_cast<uint64_t>(launch.dynamic_shared_bytes.value_or(0))});
-  // The launch ran, so an answer of no blocks means that the device's description is wrong.
-  if (!occupancy || occupancy->blocks == 0) return;
+  const auto occupancy = occupancy_of(launch);
+  if (!occupancy) return;
   // With the registers unknown, occupancy is only an upper bound.
   const Origin overall = launch.registers_per_thread ? origin : Origin::estimated;
   add("sm__maximum_warps_per_active_cycle_pct", occupancy->percent, overall);

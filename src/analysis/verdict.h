@@ -14,21 +14,37 @@ namespace wg::analysis {
 struct Load {
   const MetricInfo* unit;
   report::Value percent;
+
+  std::string_view name() const { return unit->limit.empty() ? unit->label : unit->limit; }
+  bool is_compute() const { return unit->name.starts_with("sm__"); }
 };
 
-// The catalogue's limit metrics that are known, the busiest first.
+inline constexpr const char* compute_throughput = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
+inline constexpr const char* memory_throughput = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed";
+// Above this percentage of its peak, a unit is a limit whatever the other units were doing.
+inline constexpr double saturated_percent = 60;
+// Starting and draining a grid takes a few microseconds, whatever it does.
+inline constexpr double short_launch_ns = 10'000;
+
+// The catalogue's limit metrics that are known, the busiest first. Where the GPU's own figure for compute or memory is
+// far above them, it stands for the unit that was not measured.
 std::vector<Load> loads_in(const report::Metrics& metrics);
 
 struct Verdict {
-  std::string_view limit;  // A unit's label, or "too few blocks", "too little work" or "latency".
+  std::string_view limit;  // A unit's name, or "too few blocks", "too little work" or "latency".
   Load busiest;
   bool is_unit;  // Whether `busiest` is busy enough to be the limit.
 };
+
+// Whether enough units were measured to say that none of them is the limit.
+bool covers_the_gpu(const std::vector<Load>& loads);
 
 // What holds a launch back. Nothing if too little was measured to tell.
 std::optional<Verdict> verdict_of(const report::Launch& launch, const report::Metrics& metrics);
 
 // Nothing if the metric is not known.
 std::optional<double> number_in(const report::Metrics& metrics, std::string_view name);
+// 0 if it is not.
+inline double count_in(const report::Metrics& metrics, std::string_view name) { return number_in(metrics, name).value_or(0); }
 
 }  // namespace wg::analysis

@@ -6,7 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "record/records.h"
+
 namespace wg::analysis {
+
+inline std::string_view estimate_mark(record::Origin origin) { return origin == record::Origin::estimated ? "~" : ""; }
 
 // "1,048,576"
 std::string with_commas(uint64_t number);

@@ -19,6 +19,7 @@ int show_command(CommandLine& line) {
   line.choice("--format", {"text", "json"}, format_name, "The form of the output");
   line.option("-k,--kernel", "NAME|regex:R", selection.kernel, "Only these kernels, in detail");
   line.flag("-a,--all", selection.everything, "Leave nothing out");
+  line.flag("--explain", selection.explain, "With -k, say what each metric means");
   if (!line.parse()) return 0;
 
   with_report(file, [&](const report::Report& report) {

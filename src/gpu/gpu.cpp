@@ -32,6 +32,17 @@ constexpr auto all_attributes = std::to_array<Attribute>({
 
 std::span<const Attribute> attributes() { return all_attributes; }
 
+double Gpu::fp32_lanes() const {
+  if (compute_capability_major == 3) return 192;
+  return architecture() == 60 || (architecture() >= 70 && architecture() <= 80) ? 64 : 128;
+}
+
+double Gpu::fp64_lanes() const {
+  // The driver gives sm_86 Turing's ratio, although its single precision doubled.
+  if (architecture() == 86) return 2;
+  return single_to_double_precision_perf_ratio == 0 ? 0 : fp32_lanes() / single_to_double_precision_perf_ratio;
+}
+
 void Gpu::set(std::string_view attribute, double value) {
   for (const Attribute& known : all_attributes) {
     if (known.name == attribute && value >= known.least && value <= known.most) this->*known.field = value;

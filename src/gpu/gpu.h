@@ -40,6 +40,9 @@ struct Gpu {
 
   // 86 for sm_86.
   uint32_t architecture() const { return compute_capability_major * 10 + compute_capability_minor; }
+  // The threads that one multiprocessor serves in a cycle. The second is 0 if it is not known.
+  double fp32_lanes() const;
+  double fp64_lanes() const;
   double dram_bytes_per_second() const { return 2e3 * memory_clock_rate * global_memory_bus_width / 8; }
 
   // For a device read from a report. Unknown names, and values that no GPU has, are ignored.

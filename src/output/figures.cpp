@@ -10,9 +10,9 @@
 namespace wg::output {
 namespace {
 
+using analysis::estimate_mark;
 using report::Origin;
 
-std::string_view mark_of(Origin origin) { return origin == Origin::estimated ? "~" : ""; }
 int digits_for(Origin origin) { return origin == Origin::estimated ? 2 : 3; }
 
 int decimals_for(double value, int digits) {
@@ -30,7 +30,7 @@ std::string scaled_text(double value, Origin origin, double step, std::span<cons
   for (; rounded(value, digits) >= 1000 && unit + 1 < units.size(); ++unit) value /= step;
   value = rounded(value, digits);
   const int decimals = unit == 0 ? 0 : std::max(0, decimals_for(value, digits));
-  return format("{}{:.{}f} {}", mark_of(origin), value, decimals, units[unit]);
+  return format("{}{:.{}f} {}", estimate_mark(origin), value, decimals, units[unit]);
 }
 
 }  // namespace
@@ -44,17 +44,24 @@ std::string bytes_text(double bytes, Origin origin) {
 }
 
 std::string percent_text(double percent, Origin origin) {
-  if (percent > 0 && percent < 0.5) return format("{}<1 %", mark_of(origin));
-  return format("{}{:.0f} %", mark_of(origin), percent);
+  if (percent > 0 && percent < 0.5) return format("{}<1 %", estimate_mark(origin));
+  return format("{}{:.0f} %", estimate_mark(origin), percent);
 }
+
+std::string speedup_text(double speedup) { return format("~{:.{}f}x", rounded(speedup, 2), rounded(speedup, 2) < 10 ? 1 : 0); }
 
 std::string value_text(const report::Value& value, std::string_view unit) {
   if (unit == "ns") return time_text(value.number, value.origin);
   if (unit == "bytes") return bytes_text(value.number, value.origin);
+  if (unit == "bytes/s") return bytes_text(value.number, value.origin) + "/s";
+  if (unit == "FLOP/s") {
+    return scaled_text(value.number / 1e6, value.origin, 1000, std::to_array<std::string_view>({"MFLOP/s", "GFLOP/s", "TFLOP/s"}));
+  }
+  if (unit == "FLOP/B") return value_text(value, "") + " FLOP/B";
   if (unit == "percent") return percent_text(value.number, value.origin);
   const double number = value.origin == Origin::estimated ? rounded(value.number, 2) : value.number;
   const bool is_count = number >= 0 && number < 0x1p63 && (number >= 100 || number == std::trunc(number));
-  return format("{}{}", mark_of(value.origin),
+  return format("{}{}", estimate_mark(value.origin),
                 is_count ? analysis::with_commas(std::llround(number)) : format("{:.3g}", number));
 }
 

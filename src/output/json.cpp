@@ -5,7 +5,8 @@
 #include <set>
 
 #include "analysis/causes/diagnosis.h"
-#include "analysis/launch_profile.h"
+#include "analysis/overview.h"
+#include "analysis/sections.h"
 
 namespace wg::output {
 namespace {
@@ -14,6 +15,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int json_version = 1;
 constexpr size_t most_activities = 10'000;
+constexpr size_t kernels_always_analysed = 100;
 
 // Counts are written without a fraction.
 Json json_number(double value) {
@@ -62,7 +64,7 @@ Json json_of(const report::Metrics& metrics) {
   return all;
 }
 
-Json json_of(const analysis::Advice& advice, const report::Launch& launch) {
+Json json_of(const analysis::Advice& advice, const std::optional<report::Launch>& launch) {
   Json item = {{"id", advice.id}};
   put_place(item, advice.place);
   put_known(item, "instruction", advice.instruction);
@@ -70,8 +72,40 @@ Json json_of(const analysis::Advice& advice, const report::Launch& launch) {
   item["fix"] = advice.fix;
   item["origin"] = report::name_of(advice.origin);
   item["speedup_at_most"] = {{"value", advice.speedup}, {"origin", "estimated"}};
-  if (!advice.is_located()) item["locate_with"] = analysis::command_for_details(launch);
+  if (launch && !advice.is_located()) item["locate_with"] = analysis::command_for_details(*launch);
   return item;
+}
+
+Json json_of(const analysis::Finding& finding) {
+  Json item = json_of(finding.advice, finding.launch);
+  if (finding.launch) {
+    item["kernel"] = finding.launch->kernel->name;
+    item["launch"] = finding.launch->id;
+  }
+  item["saving_at_most"] = {{"value", std::llround(finding.saving_ns)}, {"unit", "ns"}, {"origin", "estimated"}};
+  return item;
+}
+
+Json json_of(const analysis::Section& section) {
+  Json item = {{"id", section.id}, {"title", section.title}};
+  put_known(item, "summary", section.summary);
+  for (const analysis::Figure& figure : section.figures) item["metrics"].push_back(figure.metric->name);
+  return item;
+}
+
+Json json_of(const analysis::OpcodeCount& count) {
+  return {{"opcode", count.opcode},
+          {"warp_instructions", json_number(count.warp_instructions.number)},
+          {"origin", report::name_of(count.warp_instructions.origin)}};
+}
+
+Json json_of_catalogue() {
+  Json all;
+  for (const analysis::MetricInfo& metric : analysis::catalogue()) {
+    Json& item = all[metric.name] = {{"label", metric.label}, {"meaning", metric.meaning}, {"unit", metric.unit}};
+    put_known(item, "part", metric.part);
+  }
+  return all;
 }
 
 Json json_of(const analysis::Line& line) {
@@ -131,6 +165,8 @@ Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructio
   item["block"] = launch.block;
   if (profile.verdict) item["limited_by"] = profile.verdict->limit;
   item["metrics"] = json_of(profile.metrics);
+  if (profile.has_counters) item["sections"] = array_of(analysis::sections_of(profile));
+  if (!profile.sites.empty()) item["instruction_mix"] = array_of(analysis::instruction_mix(profile.sites));
   item["lines"] = array_of(analysis::lines_of(profile.sites));
   if (with_instructions) item["instructions"] = array_of(profile.sites);
   item["advice"] = Json::array();
@@ -162,11 +198,13 @@ Json json_of_run(const report::Report& report) {
   head["devices"] = Json::array();
   for (const auto& [id, device] : report.devices()) head["devices"].push_back(json_of(device));
   head["causes"] = array_of(diagnosis.causes());
+  head["advice"] = array_of(analysis::overview_of(report, kernels_always_analysed).findings);
   head["api_calls"] = json_of_activities(report, "api_call");
   head["transfers"] = json_of_activities(report, "transfer");
   head["nvtx_ranges"] = json_of_activities(report, "nvtx_range");
   head["unified_memory"] = json_of_activities(report, "unified_memory");
   head["memory"] = array_of(report.memory_peaks());
+  head["catalogue"] = json_of_catalogue();
   return head;
 }
 

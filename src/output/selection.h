@@ -11,6 +11,7 @@ namespace wg::output {
 struct Selection {
   std::string kernel;       // As -k takes it; empty for every kernel.
   bool everything = false;  // Otherwise text keeps to the largest entries of each list.
+  bool explain = false;     // Whether text gives each metric's meaning and name.
 };
 
 // The longest first. Throws std::invalid_argument, naming the nearest, if the report has kernels and none matches.

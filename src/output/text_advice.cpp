@@ -1,5 +1,6 @@
 #include <set>
 
+#include "output/figures.h"
 #include "output/text_parts.h"
 #include "platform/format.h"
 
@@ -31,17 +32,17 @@ std::string source_text(const report::Report& report, const report::Place& place
 void write_advice(Page& page, const report::Report& report, const std::vector<LabelledAdvice>& items) {
   std::set<std::string> said;
   bool lacks_lines = false;
-  for (const auto& [kernel, advice, launch] : items) {
+  for (const auto& [subject, advice, launch] : items) {
     page.gap();
-    const std::string place = advice.place.line == 0 ? "" : place_text(advice.place, *launch.process->run) + ": ";
+    const std::string place = advice.place.line == 0 ? "" : place_text(advice.place, *launch->process->run) + ": ";
     page.sentence(
-        {{place + kernel + ":", Tone::warning},
-         format(" {} (up to ~{:.{}f}x faster)", advice.message, advice.speedup, advice.speedup < 10 ? 1 : 0)});
+        {{place + subject + ":", Tone::warning},
+         format(" {} (up to {} faster)", advice.message, speedup_text(advice.speedup))});
     write_quotation(page, report, advice);
     if (said.insert(advice.fix).second) page.sentence({"  " + advice.fix});
-    lacks_lines |= advice.is_located() && advice.place.line == 0;
-    if (const std::string command = analysis::command_for_details(launch);
-        !advice.is_located() && said.insert(command).second) {
+    lacks_lines |= !advice.instruction.empty() && advice.place.line == 0;
+    if (!launch || advice.is_located()) continue;
+    if (const std::string command = analysis::command_for_details(*launch); said.insert(command).second) {
       page.line({"  To find the line: ", {command, Tone::strong}});
     }
   }

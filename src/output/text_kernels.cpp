@@ -1,6 +1,7 @@
 // The table of kernels, and the advice that could save the most time.
 #include <algorithm>
 
+#include "analysis/overview.h"
 #include "analysis/wording.h"
 #include "output/figures.h"
 #include "output/kernel_labels.h"
@@ -10,18 +11,14 @@
 namespace wg::output {
 namespace {
 
+using analysis::AnalysedKernel;
+
 constexpr size_t kernels_on_a_screen = 10;
-constexpr size_t advice_on_a_screen = 3;
-// Advice that could save less than this share of all kernels' time waits for -k or --all.
-constexpr double least_share_saved = 0.01;
+constexpr size_t kernel_advice_on_a_screen = 3;
+constexpr size_t program_advice_on_a_screen = 2;
 // The columns after the kernel's name, with a verdict and without one.
 constexpr size_t profile_columns_width = 56;
 constexpr size_t trace_columns_width = 44;
-
-struct AnalysedKernel {
-  report::KernelTotals totals;
-  analysis::KernelProfile profile;
-};
 
 report::Origin origin_of(const report::LaunchTotals& totals) {
   return totals.estimated > 0 ? report::Origin::estimated : report::Origin::measured;
@@ -74,13 +71,28 @@ void write_requested_metrics(Page& page, const AnalysedKernel& kernel, const std
   page.table({{format("{}, launch {}", label, kernel.profile.sample->launch.id), Column::left}, {""}}, std::move(rows));
 }
 
-std::vector<const analysis::KernelAdvice*> ranked_advice(const std::vector<AnalysedKernel>& kernels) {
-  std::vector<const analysis::KernelAdvice*> ranked;
-  for (const AnalysedKernel& kernel : kernels) {
-    for (const analysis::KernelAdvice& item : kernel.profile.advice) ranked.push_back(&item);
+// Returns the kernel of the first finding that is about one, if any is.
+const report::Kernel* write_findings(Page& page, const report::Report& report, const analysis::Overview& overview,
+                                     const KernelLabels& labels, bool everything) {
+  std::vector<LabelledAdvice> advice;
+  const report::Kernel* first = nullptr;
+  size_t kernel_room = kernel_advice_on_a_screen;
+  size_t program_room = program_advice_on_a_screen;
+  for (const auto& [item, launch, saving_ns] : overview.findings) {
+    size_t& room = launch ? kernel_room : program_room;
+    if (!everything && (room == 0 || saving_ns < analysis::least_share_saved * overview.all.total_ns)) continue;
+    if (!everything) --room;
+    advice.push_back({launch ? labels.at(launch->kernel) : "whole program", item, launch});
+    if (first == nullptr && launch) first = launch->kernel;
   }
-  std::ranges::stable_sort(ranked, std::greater(), &analysis::KernelAdvice::saving_ns);
-  return ranked;
+  write_advice(page, report, advice);
+  page.gap();
+  if (const size_t rest = overview.findings.size() - advice.size()) {
+    page.line({{format("{} with smaller gains not shown.", analysis::counted(rest, "finding")), Tone::faint}});
+  } else if (const auto& sample = overview.kernels.front().profile.sample; advice.empty() && sample && sample->verdict) {
+    page.line({"Nothing to fix."});
+  }
+  return first;
 }
 
 }  // namespace
@@ -97,22 +109,16 @@ std::string verdict_text(const analysis::Verdict& verdict) {
 
 const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection) {
   const std::vector<report::KernelTotals> totals = report.kernel_totals();
-  report::LaunchTotals all;
-  for (const report::KernelTotals& kernel : totals) all += kernel;
   // A row for one other kernel might as well name it.
   const size_t shown =
       selection.everything || totals.size() <= kernels_on_a_screen + 1 ? totals.size() : kernels_on_a_screen;
-
-  std::vector<AnalysedKernel> kernels;
-  bool with_verdicts = false;
-  for (const report::KernelTotals& kernel : totals) {
-    const bool matters = kernels.size() < shown || kernel.total_ns > least_share_saved * all.total_ns;
-    kernels.push_back({kernel, matters ? analysis::profile_of(report, *kernel.kernel) : analysis::KernelProfile{}});
-    with_verdicts |= kernels.back().profile.sample && kernels.back().profile.sample->verdict;
-  }
+  const analysis::Overview overview = analysis::overview_of(report, shown);
+  const std::vector<AnalysedKernel>& kernels = overview.kernels;
+  const bool with_verdicts = std::ranges::any_of(
+      kernels, [](const AnalysedKernel& kernel) { return kernel.profile.sample && kernel.profile.sample->verdict; });
   const size_t label_width = page.width() - (with_verdicts ? profile_columns_width : trace_columns_width);
   const KernelLabels labels = label_kernels(totals, std::max<size_t>(label_width, 24));
-  write_kernel_table(page, kernels, shown, labels, all, with_verdicts);
+  write_kernel_table(page, kernels, shown, labels, overview.all, with_verdicts);
 
   if (const auto asked = report.run().settings.find("--metrics"); asked != report.run().settings.end()) {
     for (size_t index = 0; index < shown; ++index) {
@@ -120,19 +126,8 @@ const report::Kernel& write_kernels(Page& page, const report::Report& report, co
     }
   }
 
-  const auto ranked = ranked_advice(kernels);
-  std::vector<LabelledAdvice> advice;
-  for (const analysis::KernelAdvice* item : ranked) {
-    const bool fits = advice.size() < advice_on_a_screen && item->saving_ns >= least_share_saved * all.total_ns;
-    if (fits || selection.everything) advice.push_back({labels.at(item->launch.kernel), item->advice, item->launch});
-  }
-  write_advice(page, report, advice);
-  if (ranked.size() > advice.size()) {
-    page.gap();
-    page.line({{format("{} with smaller gains not shown.", analysis::counted(ranked.size() - advice.size(), "finding")),
-                Tone::faint}});
-  }
-  return advice.empty() ? *totals.front().kernel : *advice.front().launch.kernel;
+  const report::Kernel* advised = write_findings(page, report, overview, labels, selection.everything);
+  return advised != nullptr ? *advised : *totals.front().kernel;
 }
 
 }  // namespace wg::output

@@ -19,14 +19,18 @@ std::string verdict_text(const analysis::Verdict& verdict);
 // text_detail.cpp
 void write_kernel_detail(Page& page, const report::Report& report, const Selection& selection);
 
+// text_source.cpp
+void write_opcodes(Page& page, const std::vector<report::Site>& sites, bool everything);
+void write_source(Page& page, const report::Report& report, const std::vector<report::Site>& sites, bool everything);
+
 // text_timeline.cpp: time by API call, copy, NVTX range and unified-memory event, and peak memory.
 void write_timeline(Page& page, const report::Report& report, const Selection& selection);
 
 // text_advice.cpp
 struct LabelledAdvice {
-  std::string kernel;
+  std::string subject;  // The kernel, or the whole program.
   analysis::Advice advice;
-  report::Launch launch;
+  std::optional<report::Launch> launch;
 };
 void write_advice(Page& page, const report::Report& report, const std::vector<LabelledAdvice>& items);
 // As in "src/app.cu:12": relative to the folder in which the program ran, if it is below it.

@@ -5,6 +5,7 @@
 #include "platform/file.h"
 #include "platform/format.h"
 #include "record/kernel_name.h"
+#include "report/gpu_time.h"
 
 namespace wg::report {
 namespace {
@@ -112,6 +113,7 @@ void Builder::store_source(const std::string& path, std::string_view content) {
 
 void Builder::finish() {
   database_.execute(summaries);
+  summarise_gpu_time(database_);
   database_.execute("COMMIT");
 }
 

@@ -1,6 +1,7 @@
 // What a report holds, as analysis and output see it. docs/report-format.md explains the fields.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -29,6 +30,9 @@ inline constexpr const char* duration_metric = "gpu__time_duration.sum";
 struct Value {
   double number;
   Origin origin;
+
+  // A sum is no surer than its least sure part.
+  Value& operator+=(const Value& other) { return *this = {number + other.number, std::max(origin, other.origin)}; }
 };
 
 using Metrics = ByName<Value>;

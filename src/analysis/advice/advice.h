@@ -1,10 +1,12 @@
-// Advice rules. To add one, write its file here, declare it below and list it in advice.cpp.
+// Advice rules for a launch. To add one, write it in this folder, declare it below and list it in advice.cpp; then give
+// it a section in docs/advice.md, and a bad and a mended kernel in examples/kernel_advice.cu.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
+#include "analysis/verdict.h"
 #include "report/model.h"
 
 namespace wg::analysis {
@@ -17,22 +19,42 @@ struct Advice {
   std::string fix;
   double speedup;         // An upper bound, for the kernel. Always an estimate.
   report::Origin origin;  // Of the counts in the message.
+  bool is_about_launch = false;  // And not about an instruction. Its place is the kernel's first line.
 
-  bool is_located() const { return place.line != 0 || !instruction.empty(); }
+  bool is_located() const { return is_about_launch || place.line != 0 || !instruction.empty(); }
 };
 
 // What rules see of a launch.
 struct Counts {
+  const report::Launch& launch;
   const report::Metrics& totals;
+  const std::vector<Load>& loads;  // The busiest first. Rules are not asked if there is none.
   // Its counts for each instruction or, if it has none, those of another launch of the kernel.
   std::span<const report::Site> sites;
   bool sites_are_borrowed;
 };
 
+// global_access.cpp
 std::vector<Advice> uncoalesced_global(const Counts& counts);
+std::vector<Advice> misaligned_global(const Counts& counts);
+// bank_conflicts.cpp
 std::vector<Advice> bank_conflicts(const Counts& counts);
+// memory_use.cpp
+std::vector<Advice> local_memory(const Counts& counts);
+std::vector<Advice> contended_atomics(const Counts& counts);
+// arithmetic.cpp
+std::vector<Advice> divergence(const Counts& counts);
+std::vector<Advice> double_precision(const Counts& counts);
+std::vector<Advice> idle_tensor_cores(const Counts& counts);
+// launch_shape.cpp
+std::vector<Advice> block_size(const Counts& counts);
+std::vector<Advice> low_occupancy(const Counts& counts);
+std::vector<Advice> too_few_blocks(const Counts& counts);
+std::vector<Advice> ragged_wave(const Counts& counts);
+// main_stall.cpp
+std::vector<Advice> main_stall(const Counts& counts);
 
-// What all the rules say, the largest gain first.
+// What the rules say that would gain enough, the largest gain first.
 std::vector<Advice> advice_for(const Counts& counts);
 
 }  // namespace wg::analysis

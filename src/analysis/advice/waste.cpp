@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/verdict.h"
+#include "analysis/advice/gain.h"
+#include "analysis/advice/location.h"
 #include "platform/format.h"
 
 namespace wg::analysis {
 namespace {
 
-constexpr double least_worthwhile_speedup = 1.15;
 constexpr size_t most_places = 3;
 // A place is named only if it wastes at least this share of what the worst one does.
 constexpr double least_share_of_worst = 0.2;
@@ -53,25 +53,20 @@ Survey survey_sites(std::span<const report::Site> sites, const WasteModel& model
       waste.work += *work;
       if (work->excess() <= worst_excess[site.place]) continue;
       worst_excess[site.place] = work->excess();
-      waste.instruction = site.instruction.empty() ? format("at offset {:#x}", site.position) : site.instruction;
+      waste.instruction = instruction_text(site);
     }
     for (auto& [place, waste] : by_place) survey.places.push_back(std::move(waste));
   }
   return survey;
 }
 
-// Without `excess`, the burdened units have less to do, until another unit becomes the busiest.
-double speedup_without(double excess, double total, const std::vector<Load>& loads, const WasteModel& model) {
-  const auto remaining = [&](const Burden& burden) { return 1 - excess / (total + burden.other_work); };
-  double busiest_after = 0;
-  for (const Load& load : loads) {
-    const auto burden = std::ranges::find_if(
-        model.burdens, [&](const Burden& one) { return load.unit->name.starts_with(one.metric_prefix); });
-    busiest_after =
-        std::max(busiest_after, load.percent.number * (burden == model.burdens.end() ? 1 : remaining(*burden)));
+double speedup_without(double excess, double total, const Counts& counts, const WasteModel& model) {
+  std::vector<Relief> reliefs;
+  reliefs.reserve(model.burdens.size());
+  for (const Burden& burden : model.burdens) {
+    reliefs.push_back({burden.metric_prefix, 1 - excess / (total + burden.other_work)});
   }
-  if (busiest_after > 0) return loads.front().percent.number / busiest_after;
-  return 1 / remaining(model.burdens.front());
+  return speedup_with(counts, reliefs);
 }
 
 }  // namespace
@@ -85,7 +80,6 @@ Work& Work::operator+=(const Work& other) {
 }
 
 std::vector<Waste> find_waste(const Counts& counts, const WasteModel& model) {
-  const std::vector<Load> loads = loads_in(counts.totals);
   const Survey whole = survey_totals(counts.totals, model);
   const Survey detail = survey_sites(counts.sites, model);
   // Another launch's instructions only tell where this launch's waste is, if its own totals show any.
@@ -93,7 +87,7 @@ std::vector<Waste> find_waste(const Counts& counts, const WasteModel& model) {
       counts.sites_are_borrowed ? !whole.places.empty() && !detail.places.empty() : detail.total > 0;
   const Survey& evidence = use_detail && !counts.sites_are_borrowed ? detail : whole;
   if (evidence.places.empty()) return {};
-  if (speedup_without(evidence.excess(), evidence.total, loads, model) < least_worthwhile_speedup) return {};
+  if (speedup_without(evidence.excess(), evidence.total, counts, model) < least_worthwhile_speedup) return {};
 
   const Survey& located = use_detail ? detail : whole;
   std::vector<Waste> places = located.places;
@@ -103,7 +97,7 @@ std::vector<Waste> find_waste(const Counts& counts, const WasteModel& model) {
   places.resize(std::min(places.size(), most_places));
   const double scale = evidence.excess() / located.excess();
   for (Waste& waste : places)
-    waste.speedup = speedup_without(scale * waste.work.excess(), evidence.total, loads, model);
+    waste.speedup = speedup_without(scale * waste.work.excess(), evidence.total, counts, model);
   return places;
 }
 

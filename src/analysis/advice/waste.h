@@ -56,6 +56,9 @@ double sum_for_both(const report::Metrics& metrics, std::string_view prefix);
 
 inline constexpr std::string_view global_sectors = "l1tex__t_sectors_pipe_lsu_mem_global";
 inline constexpr std::string_view shared_wavefronts = "l1tex__data_pipe_lsu_wavefronts_mem_shared";
+inline constexpr std::string_view local_sectors = "l1tex__t_sectors_pipe_lsu_mem_local";
 inline constexpr std::string_view l1_data_pipe = "l1tex__data_";
+// One wavefront moves 128 bytes at most.
+inline constexpr double sectors_per_wavefront = 4;
 
 }  // namespace wg::analysis

@@ -1,0 +1,44 @@
+#include "analysis/advice/gain.h"
+
+#include <algorithm>
+
+namespace wg::analysis {
+namespace {
+
+// No launch is faster than an empty one.
+constexpr double shortest_launch_ns = 1500;
+
+double within_reach(double speedup, const Counts& counts) {
+  const auto duration = number_in(counts.totals, report::duration_metric);
+  return std::max(1.0, duration ? std::min(speedup, *duration / shortest_launch_ns) : speedup);
+}
+
+}  // namespace
+
+double speedup_with(const Counts& counts, const std::vector<Relief>& reliefs) {
+  double busiest_after = 1;  // Percent, so that the result is finite.
+  for (const Load& load : counts.loads) {
+    const auto relief =
+        std::ranges::find_if(reliefs, [&](const Relief& one) { return load.unit->name.starts_with(one.prefix); });
+    busiest_after = std::max(busiest_after, load.percent.number * (relief == reliefs.end() ? 1 : relief->remaining));
+  }
+  const double busiest = counts.loads.front().percent.number;
+  const double share_saved = (busiest - busiest_after) / std::max(busiest, saturated_percent);
+  return within_reach(1 / (1 - share_saved), counts);
+}
+
+bool is_waiting(const Counts& counts) {
+  return covers_the_gpu(counts.loads) && counts.loads.front().percent.number < saturated_percent &&
+         count_in(counts.totals, report::duration_metric) >= short_launch_ns;
+}
+
+double speedup_with_parallelism(const Counts& counts, double factor) {
+  return within_reach(std::min(factor, 100 / std::max(counts.loads.front().percent.number, 0.1)), counts);
+}
+
+std::vector<Advice> if_worthwhile(Advice advice) {
+  if (!(advice.speedup >= least_worthwhile_speedup)) return {};
+  return {std::move(advice)};
+}
+
+}  // namespace wg::analysis

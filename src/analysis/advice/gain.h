@@ -1,0 +1,32 @@
+// Upper bounds on what a change could gain, from how busy the GPU's units were.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "analysis/advice/advice.h"
+
+namespace wg::analysis {
+
+inline constexpr double least_worthwhile_speedup = 1.15;
+
+// The units whose load metric starts with `prefix` keep this share of their work.
+struct Relief {
+  std::string_view prefix;
+  double remaining;
+};
+
+// The time falls until another unit is the busiest. The first relief that fits a unit applies. The less busy the
+// relieved units were, the less of the time they explain, so work that is not the limit gains nothing.
+double speedup_with(const Counts& counts, const std::vector<Relief>& reliefs);
+
+// Whether the launch is long enough to matter, and left every unit waiting much of the time.
+bool is_waiting(const Counts& counts);
+
+// The gain from `factor` times as much work in flight, which ends when the busiest unit is saturated.
+double speedup_with_parallelism(const Counts& counts, double factor);
+
+// The advice, if it gains enough.
+std::vector<Advice> if_worthwhile(Advice advice);
+
+}  // namespace wg::analysis

@@ -1,0 +1,19 @@
+// Where in the source a piece of advice points.
+#pragma once
+
+#include <functional>
+
+#include "analysis/advice/advice.h"
+
+namespace wg::analysis {
+
+// Points at the line whose instructions weigh most, and at the heaviest of them. Without any weight, nowhere.
+Advice at_heaviest(Advice advice, const Counts& counts, const std::function<double(const report::Site&)>& weight);
+
+// Points at the kernel's first line.
+Advice at_kernel(Advice advice, const Counts& counts);
+
+// Its text, or its offset where there was no disassembler.
+std::string instruction_text(const report::Site& site);
+
+}  // namespace wg::analysis

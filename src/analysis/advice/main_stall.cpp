@@ -1,0 +1,50 @@
+// No unit is busy, and the GPU says what the warps were waiting for.
+#include <algorithm>
+
+#include "analysis/advice/gain.h"
+#include "analysis/advice/location.h"
+#include "analysis/instructions.h"
+
+namespace wg::analysis {
+namespace {
+
+struct StallRemedy {
+  std::string_view reason;
+  const char* fix;
+};
+
+constexpr StallRemedy stall_remedies[] = {
+    {"long_scoreboard", "Keep more loads in flight: load several elements in a thread before using any, or keep reused data in shared memory."},
+    {"short_scoreboard", "Keep reused shared values in registers, and put independent work between a load and its use."},
+    {"barrier", "Even out the warps' work before the barrier, use smaller blocks, or replace the last steps with warp shuffles."},
+    {"membar", "Use fewer fences, or ones of narrower scope, such as __threadfence_block."},
+    {"lg_throttle", "Use fewer and wider global accesses, such as float4."},
+    {"mio_throttle", "Use fewer and wider shared accesses, and fewer special functions."},
+    {"tex_throttle", "Use fewer and wider texture fetches, or plain loads where nothing is filtered."},
+    {"wait", "Give each thread independent chains of arithmetic, for example by unrolling with several accumulators."},
+    {"branch_resolving", "Unroll short loops, and replace small branches with selections."},
+    {"no_instruction", "Make the hot code smaller, with less unrolling and inlining, so that it fits the instruction cache."},
+    {"imc_miss", "Use constant memory only where a warp's threads read one address, and keep it small."},
+    {"drain", "Coalesce the last stores, or give each thread more work."},
+};
+
+constexpr double least_stall_share = 0.4;
+
+}  // namespace
+
+std::vector<Advice> main_stall(const Counts& counts) {
+  const auto stall = main_stall_in(counts.totals);
+  if (!stall || !is_waiting(counts) || stall->share < least_stall_share) return {};
+  const auto* remedy = std::ranges::find(stall_remedies, stall->reason, &StallRemedy::reason);
+  if (remedy == std::end(stall_remedies)) return {};
+  const std::string samples = format("smsp__pcsamp_warps_issue_stalled_{}", stall->reason);
+  return if_worthwhile(at_heaviest(
+      {.id = "main-stall",
+       .message = format("warps spend {:.0f} % of their time waiting for {}", 100 * stall->share, stall->metric->label),
+       .fix = remedy->fix,
+       .speedup = speedup_with_parallelism(counts, 1 / (1 - stall->share)),
+       .origin = counts.totals.at(stall->metric->name).origin},
+      counts, [&](const report::Site& site) { return count_in(site.metrics, samples); }));
+}
+
+}  // namespace wg::analysis

@@ -1,0 +1,98 @@
+// Traffic that the algorithm does not need: a thread's own data in memory, and atomics that queue on one address.
+#include <algorithm>
+
+#include "analysis/advice/gain.h"
+#include "analysis/advice/location.h"
+#include "analysis/advice/waste.h"
+#include "analysis/wording.h"
+
+namespace wg::analysis {
+namespace {
+
+constexpr std::string_view atomic_unit = "lts__d_atomic_";
+
+double global_atomics(const report::Metrics& metrics, std::string_view measure) {
+  return count_in(metrics, format("l1tex__t_{}_pipe_lsu_mem_global_op_atom.sum", measure)) +
+         count_in(metrics, format("l1tex__t_{}_pipe_lsu_mem_global_op_red.sum", measure));
+}
+
+report::Origin origin_of_counts(const Counts& counts) {
+  const auto sectors = sum_for(counts.totals, global_sectors, loads_and_stores[0]);
+  return sectors ? sectors->origin : counts.loads.front().percent.origin;
+}
+
+std::vector<Advice> contended_in_global_memory(const Counts& counts) {
+  const double requests = global_atomics(counts.totals, "requests");
+  if (requests == 0) return {};
+  const double sectors = global_atomics(counts.totals, "sectors");
+  const double others = sum_for_both(counts.totals, global_sectors);
+  // One atomic for a block, where there was one for each thread or warp.
+  const double remaining = std::min(1.0, count_in(counts.totals, "launch__grid_size") / requests);
+  double speedup = speedup_with(counts, {{atomic_unit, remaining}});
+  const bool unit_was_measured =
+      std::ranges::any_of(counts.loads, [](const Load& load) { return load.unit->name.starts_with(atomic_unit); });
+  // One address keeps one slice of L2 busy, which leaves every average low.
+  if (!unit_was_measured && is_waiting(counts) && sectors <= 2 * requests && 16 * requests >= others) {
+    speedup = speedup_with_parallelism(counts, 1 / remaining);
+  }
+  return if_worthwhile(at_heaviest(
+      {.id = "contended-atomics",
+       .message = format("{} by warps queue up on few addresses", counted(static_cast<uint64_t>(requests), "global atomic")),
+       .fix = "Combine values within the block first, with shuffles or in shared memory, and let one thread update the total.",
+       .speedup = speedup,
+       .origin = origin_of_counts(counts)},
+      counts, [](const report::Site& site) { return global_atomics(site.metrics, "requests"); }));
+}
+
+std::vector<Advice> contended_in_shared_memory(const Counts& counts) {
+  constexpr std::string_view repeats = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_atom.sum";
+  const double wavefronts = count_in(counts.totals, "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom.sum");
+  const double conflicts = count_in(counts.totals, repeats);
+  // Random addresses, as in a histogram, meet three or four times in some bank, and nothing helps that.
+  if (conflicts >= wavefronts || wavefronts < 6 * (wavefronts - conflicts)) return {};
+  const double all_work = wavefronts + sum_for_both(counts.totals, shared_wavefronts) +
+                          sum_for_both(counts.totals, global_sectors) / sectors_per_wavefront;
+  return if_worthwhile(at_heaviest(
+      {.id = "contended-atomics",
+       .message = format("each shared atomic is repeated {:.0f} times, for threads that meet in one bank",
+                         wavefronts / (wavefronts - conflicts)),
+       .fix = "Combine the warp's values with shuffles first, or give threads their own copies of the counters.",
+       .speedup = speedup_with(counts, {{l1_data_pipe, 1 - conflicts / all_work}}),
+       .origin = origin_of_counts(counts)},
+      counts, [&](const report::Site& site) { return count_in(site.metrics, repeats); }));
+}
+
+}  // namespace
+
+std::vector<Advice> local_memory(const Counts& counts) {
+  const double local = sum_for_both(counts.totals, local_sectors);
+  if (local == 0) return {};
+  const double global = sum_for_both(counts.totals, global_sectors);
+  const double shared = sum_for_both(counts.totals, shared_wavefronts) * sectors_per_wavefront;
+  const double left_in_l1 = (global + shared) / (global + shared + local);
+  // Local loads mostly hit in L1, while stores go through it.
+  const double stores = sum_for(counts.totals, local_sectors, loads_and_stores[1]).value_or(report::Value{}).number;
+  const double left_beyond = global + stores > 0 ? global / (global + stores) : 1;
+  const auto bytes = counts.launch.local_bytes_per_thread.value_or(0);
+  return if_worthwhile(at_heaviest(
+      {.id = "local-memory",
+       .message = format("spilled registers or indexed arrays{} make {:.0f} % of its memory traffic",
+                         bytes > 0 ? format(", {} for each thread,", counted(bytes, "byte")) : "", 100 * (1 - left_in_l1)),
+       .fix = "Index arrays with constants, by unrolling their loops. If nvcc -Xptxas -v reports spills, keep fewer values "
+              "live, or relax __launch_bounds__ and -maxrregcount.",
+       .speedup = speedup_with(counts, {{l1_data_pipe, left_in_l1},
+                                        {"sm__inst_executed_pipe_lsu", left_in_l1},
+                                        {memory_throughput, left_in_l1},
+                                        {"l1tex__", left_beyond},
+                                        {"lts__", left_beyond},
+                                        {"dram__", left_beyond}}),
+       .origin = origin_of_counts(counts)},
+      counts, [](const report::Site& site) { return sum_for_both(site.metrics, local_sectors); }));
+}
+
+std::vector<Advice> contended_atomics(const Counts& counts) {
+  std::vector<Advice> advice = contended_in_global_memory(counts);
+  return advice.empty() ? contended_in_shared_memory(counts) : advice;
+}
+
+}  // namespace wg::analysis

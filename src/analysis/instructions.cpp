@@ -1,0 +1,44 @@
+#include "analysis/instructions.h"
+
+#include <algorithm>
+
+#include "analysis/verdict.h"
+
+namespace wg::analysis {
+
+std::string_view mnemonic_of(std::string_view instruction) {
+  while (true) {
+    instruction.remove_prefix(std::min(instruction.find_first_not_of(" \t"), instruction.size()));
+    const std::string_view word = instruction.substr(0, instruction.find_first_of(" \t;"));
+    if (!word.starts_with('@')) return word;
+    instruction.remove_prefix(word.size());
+  }
+}
+
+std::string opcode_of(std::string_view instruction) {
+  const std::string_view mnemonic = mnemonic_of(instruction);
+  std::string opcode(mnemonic.substr(0, mnemonic.find('.')));
+  if (opcode != "ld" && opcode != "st" && opcode != "atom" && opcode != "red") return opcode;
+  for (const char* space : {".global", ".shared", ".local", ".const", ".param"}) {
+    if (mnemonic.find(space) != std::string_view::npos) return opcode + space;
+  }
+  return opcode;
+}
+
+std::optional<Stall> main_stall_in(const report::Metrics& metrics) {
+  constexpr std::string_view before_reason = "smsp__average_warps_issue_stalled_";
+  double cycles = 1;  // That in which the warp issues.
+  std::optional<Stall> longest;
+  for (const MetricInfo& metric : catalogue()) {
+    if (!is_stall(metric)) continue;
+    const double waited = count_in(metrics, metric.name);
+    cycles += waited;
+    std::string_view reason = std::string_view(metric.name).substr(before_reason.size());
+    reason = reason.substr(0, reason.find("_per_issue"));
+    if (reason != "not_selected" && waited > (longest ? longest->share : 0)) longest = {&metric, reason, waited};
+  }
+  if (longest) longest->share /= std::max(cycles, count_in(metrics, "smsp__average_warp_latency_per_inst_issued.ratio"));
+  return longest;
+}
+
+}  // namespace wg::analysis

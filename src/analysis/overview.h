@@ -1,0 +1,35 @@
+// What a report comes to: its kernels by time, and all advice by the time that it could save.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/kernel_profile.h"
+#include "analysis/program_advice.h"
+
+namespace wg::analysis {
+
+// Advice that could save less than this share of all kernels' time is for those who ask.
+inline constexpr double least_share_saved = 0.01;
+
+struct AnalysedKernel {
+  report::KernelTotals totals;
+  KernelProfile profile;  // Empty for a kernel that was too small to analyse.
+};
+
+struct Finding {
+  Advice advice;
+  std::optional<report::Launch> launch;  // Whose counts it quotes; none if it is about the whole program.
+  double saving_ns;                      // At most.
+};
+
+struct Overview {
+  report::LaunchTotals all;
+  std::vector<AnalysedKernel> kernels;  // The longest first.
+  std::vector<Finding> findings;        // The largest saving first.
+};
+
+// Analyses the `longest` kernels, and any other that takes enough time to matter.
+Overview overview_of(const report::Report& report, size_t longest);
+
+}  // namespace wg::analysis

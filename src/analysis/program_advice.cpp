@@ -1,0 +1,152 @@
+#include "analysis/program_advice.h"
+
+#include <algorithm>
+
+#include "analysis/wording.h"
+#include "record/layout.h"
+#include "report/gpu_time.h"
+
+namespace wg::analysis {
+namespace {
+
+constexpr double least_saving_ns = 1e6;
+constexpr double least_share_of_span = 0.1;
+// Fewer of something are set-up, and not a habit.
+constexpr uint64_t many = 50;
+constexpr uint64_t several = 8;
+
+class GpuTime {
+ public:
+  explicit GpuTime(const report::Report& report)
+      : origin(report.run().origin_of_times()), parts_(report.activities(report::gpu_time_kind, 100)) {
+    for (const report::KernelTotals& kernel : report.kernel_totals()) launches += kernel;
+  }
+
+  report::Activity operator[](std::string_view name) const {
+    const auto part = std::ranges::find(parts_, name, &report::Activity::name);
+    return part == parts_.end() ? report::Activity{} : *part;
+  }
+  double ns(std::string_view name) const { return (*this)[name].total_ns; }
+  double exposed_copies() const { return ns("kernels_or_copies") - ns("kernels"); }
+  std::string share(double part_ns) const {
+    return format("{}{:.0f} % of the time", estimate_mark(origin), 100 * part_ns / ns("span"));
+  }
+
+  report::Origin origin;
+  report::LaunchTotals launches;
+
+ private:
+  std::vector<report::Activity> parts_;
+};
+
+using MaybeAdvice = std::optional<ProgramAdvice>;
+
+MaybeAdvice copy_time(const GpuTime& time) {
+  const double copying = time.exposed_copies();
+  // Tiny copies cost their number and not their bytes, and have a rule of their own.
+  if (copying < 2 * time.ns("kernels") || 2 * time.ns("tiny_copies") > copying) return {};
+  return ProgramAdvice{"copy-time",
+                       format("copies to and from the host take {}, and kernels {}", time.share(copying), time.share(time.ns("kernels"))),
+                       "Keep data on the GPU from one kernel to the next, and copy only what the host needs.", copying};
+}
+
+MaybeAdvice pageable_copies(const GpuTime& time) {
+  constexpr double pinned_bytes_per_ns = 25;  // PCIe 4.0. A faster link is taken to gain twofold.
+  const report::Activity copies = time["pageable_copies"];
+  // Pinning costs about as much as one copy saves.
+  if (copies.count < several) return {};
+  return ProgramAdvice{"pageable-copies",
+                       format("{} copies of pageable memory take {}, at {}{:.2g} GB/s", with_commas(copies.count),
+                              time.share(copies.total_ns), estimate_mark(time.origin), copies.amount / copies.total_ns),
+                       "Allocate those host buffers once with cudaMallocHost, so that the GPU reads and writes them directly.",
+                       std::min(time.exposed_copies(), copies.total_ns - std::min(copies.amount / pinned_bytes_per_ns, copies.total_ns / 2))};
+}
+
+MaybeAdvice tiny_copies(const GpuTime& time) {
+  const report::Activity copies = time["tiny_copies"];
+  if (copies.count < many) return {};
+  return ProgramAdvice{"tiny-copies",
+                       format("{} copies of {} on average take {}", with_commas(copies.count),
+                              counted(static_cast<uint64_t>(copies.amount / copies.count), "byte"), time.share(copies.total_ns)),
+                       "Gather them into one larger copy, or pass small values as kernel arguments.", copies.total_ns};
+}
+
+MaybeAdvice no_overlap(const GpuTime& time) {
+  const double shorter = std::min(time.ns("kernels"), time.ns("copies"));
+  const double overlap = time.ns("copies") - time.exposed_copies();
+  // Replay serialises a program, and tiny copies are better gathered than hidden.
+  if (2 * time.launches.replayed > time.launches.launches || 2 * time.ns("tiny_copies") > time.ns("copies")) return {};
+  if (overlap > 0.1 * shorter || shorter < 0.2 * time.ns("kernels_or_copies")) return {};
+  return ProgramAdvice{"no-overlap",
+                       format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")), time.share(time.ns("kernels"))),
+                       "Split the data into parts, and copy one with cudaMemcpyAsync from pinned memory while another stream computes.",
+                       shorter - overlap};
+}
+
+MaybeAdvice tiny_launches(const GpuTime& time) {
+  const report::Activity launches = time["tiny_launches"];
+  if (launches.count < many) return {};
+  return ProgramAdvice{"tiny-launches",
+                       format("{} of under 10 µs each take {}, with the gaps before them", counted(launches.count, "launch"), time.share(launches.total_ns)),
+                       "Fuse them into fewer kernels, move the loop into the kernel, or launch them as a CUDA graph.", launches.total_ns};
+}
+
+MaybeAdvice needless_synchronisation(const GpuTime& time) {
+  const report::Activity waits = time["synchronisation"];
+  if (waits.count < many) return {};
+  return ProgramAdvice{"needless-synchronisation",
+                       format("the host waits for the GPU {} only to launch again, which leaves it idle {}", counted(waits.count, "time"), time.share(waits.total_ns)),
+                       "A stream keeps its work in order by itself. Synchronise only before the host reads a result.", waits.total_ns};
+}
+
+MaybeAdvice allocation_in_loop(const GpuTime& time) {
+  const report::Activity frees = time["allocation"];
+  if (frees.count < several) return {};
+  return ProgramAdvice{"allocation-in-loop",
+                       format("memory is allocated and freed {} between pieces of work, which leaves the GPU idle {}", counted(frees.count, "time"), time.share(frees.total_ns)),
+                       "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which keep a pool.", frees.total_ns};
+}
+
+MaybeAdvice idle_gpu(const GpuTime& time) {
+  constexpr double noticeable_ns = 50e6;
+  const report::Activity gaps = time["host"];
+  if (gaps.total_ns < std::max(noticeable_ns, time.ns("span") / 2)) return {};
+  return ProgramAdvice{"idle-gpu",
+                       format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns), counted(gaps.count, "gap")),
+                       "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX ranges or a CPU profiler show what it is.",
+                       gaps.total_ns};
+}
+
+bool launches_were_filtered(const report::Report& report) {
+  using record::Tally;
+  for (const auto& [id, process] : report.processes()) {
+    for (const Tally filter : {Tally::launches_before_start, Tally::launches_outside_window, Tally::launches_outside_range,
+                               Tally::launches_other_name, Tally::launches_skipped, Tally::launches_past_count}) {
+      if (process.tallies.contains(record::tally_names.at(static_cast<size_t>(filter)))) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<ProgramAdvice> advice_for_program(const report::Report& report) {
+  const GpuTime time(report);
+  std::vector<ProgramAdvice> advice;
+  if (time.ns("kernels") <= 0 || launches_were_filtered(report)) return advice;
+  const double span = time.ns("span");
+  for (const auto rule : {copy_time, pageable_copies, tiny_copies, no_overlap, tiny_launches, needless_synchronisation,
+                          allocation_in_loop, idle_gpu}) {
+    MaybeAdvice finding = rule(time);
+    if (!finding || !(finding->saving_ns >= std::max(least_saving_ns, least_share_of_span * span))) continue;
+    // Some work always remains.
+    finding->saving_ns = std::min(finding->saving_ns, 0.99 * span);
+    finding->speedup = span / (span - finding->saving_ns);
+    finding->origin = time.origin;
+    advice.push_back(std::move(*finding));
+  }
+  std::ranges::stable_sort(advice, std::greater(), &ProgramAdvice::saving_ns);
+  return advice;
+}
+
+}  // namespace wg::analysis

@@ -1,0 +1,24 @@
+// Advice on how a program uses the GPU as a whole, from its timeline. To add a rule, list it in program_advice.cpp;
+// then give it a section in docs/advice.md, and a bad and a mended scenario in examples/program_advice.cu.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace wg::analysis {
+
+struct ProgramAdvice {
+  std::string id;
+  std::string message;
+  std::string fix;
+  double saving_ns;       // At most.
+  double speedup;         // Likewise, for the time from the program's first work on the GPU to its last.
+  report::Origin origin;  // Of the times behind the message.
+};
+
+// The largest saving first. None if a filter kept launches out, since the timeline then has false gaps.
+std::vector<ProgramAdvice> advice_for_program(const report::Report& report);
+
+}  // namespace wg::analysis

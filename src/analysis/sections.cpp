@@ -1,0 +1,99 @@
+#include "analysis/sections.h"
+
+#include <algorithm>
+
+#include "analysis/instructions.h"
+#include "analysis/occupancy.h"
+#include "analysis/wording.h"
+
+namespace wg::analysis {
+namespace {
+
+std::string use_of_peak(const Load& load) {
+  return format("{} at {}{:.0f} % of peak", load.name(), estimate_mark(load.percent.origin), load.percent.number);
+}
+
+std::string busiest_among(const LaunchProfile& profile, bool compute) {
+  const std::vector<Load> loads = loads_in(profile.metrics);
+  const auto load = std::ranges::find(loads, compute, &Load::is_compute);
+  return load == loads.end() ? "" : format("Busiest: {}.", use_of_peak(*load));
+}
+
+std::string limit_summary(const LaunchProfile& profile) {
+  if (!profile.verdict) return "";
+  const Verdict& verdict = *profile.verdict;
+  if (verdict.is_unit) return format("Limited by {}.", use_of_peak(verdict.busiest));
+  return format("Limited by {}: no unit is busier than {}.", verdict.limit, use_of_peak(verdict.busiest));
+}
+
+std::string roofline_summary(const LaunchProfile& profile) {
+  const auto roof = profile.metrics.find("derived__flop_per_second_roof");
+  if (roof == profile.metrics.end() || roof->second.number <= 0) return "";
+  const bool is_sloped = count_in(profile.metrics, "derived__flop_per_dram_byte") <
+                         count_in(profile.metrics, "derived__flop_per_dram_byte_ridge");
+  return format("At {}{:.0f} % of the roof, which {} sets at this intensity.", estimate_mark(roof->second.origin),
+                100 * count_in(profile.metrics, "derived__flop_per_second") / roof->second.number,
+                is_sloped ? "DRAM" : "arithmetic");
+}
+
+std::string occupancy_summary(const LaunchProfile& profile) {
+  const auto step = nearest_occupancy_step(profile.launch);
+  return step ? format("{} would raise it to {:.0f} %.", step->text(), step->percent) : "";
+}
+
+std::string stall_summary(const LaunchProfile& profile) {
+  const auto stall = main_stall_in(profile.metrics);
+  return stall ? format("Warps wait longest for {}: {:.0f} % of their time.", stall->metric->label, 100 * stall->share) : "";
+}
+
+struct SectionKind {
+  std::string_view id;
+  std::string_view title;
+  std::string (*summary)(const LaunchProfile& profile);
+};
+
+constexpr SectionKind section_kinds[] = {
+    {"speed-of-light", "Speed of light", limit_summary},
+    {"roofline", "Roofline", roofline_summary},
+    {"pipes", "Compute pipes", [](const LaunchProfile& profile) { return busiest_among(profile, true); }},
+    {"memory", "Memory", [](const LaunchProfile& profile) { return busiest_among(profile, false); }},
+    {"launch", "Launch", nullptr},
+    {"occupancy", "Occupancy", occupancy_summary},
+    {"scheduler", "Scheduler and stalls", stall_summary},
+    {"instructions", "Instruction mix", nullptr},
+};
+
+}  // namespace
+
+std::vector<Section> sections_of(const LaunchProfile& profile) {
+  std::vector<Section> sections;
+  for (const SectionKind& kind : section_kinds) {
+    std::vector<Figure> figures;
+    for (const MetricInfo& metric : catalogue()) {
+      if (metric.section != kind.id) continue;
+      const auto value = profile.metrics.find(metric.name);
+      if (value != profile.metrics.end()) figures.push_back({&metric, value->second});
+    }
+    if (figures.empty()) continue;
+    // Stalls end their section, and are a ranking.
+    const auto stalls = std::ranges::find_if(figures, [](const Figure& figure) { return is_stall(*figure.metric); });
+    std::ranges::stable_sort(stalls, figures.end(), std::greater(), [](const Figure& stall) { return stall.value.number; });
+    sections.push_back({kind.id, kind.title, kind.summary != nullptr ? kind.summary(profile) : "", std::move(figures)});
+  }
+  return sections;
+}
+
+std::vector<OpcodeCount> instruction_mix(const std::vector<report::Site>& sites) {
+  report::Metrics by_opcode;
+  for (const report::Site& site : sites) {
+    const auto count = site.metrics.find(warp_instructions);
+    if (count == site.metrics.end() || site.instruction.empty()) continue;
+    by_opcode[opcode_of(site.instruction)] += count->second;
+  }
+  std::vector<OpcodeCount> mix;
+  for (const auto& [opcode, count] : by_opcode) mix.push_back({opcode, count});
+  std::ranges::stable_sort(mix, std::greater(), [](const OpcodeCount& item) { return item.warp_instructions.number; });
+  return mix;
+}
+
+}  // namespace wg::analysis

@@ -1,0 +1,89 @@
+// Where a kernel's work is: by opcode, by source line and by instruction.
+#include <algorithm>
+
+#include "analysis/advice/location.h"
+#include "analysis/advice/waste.h"
+#include "analysis/instructions.h"
+#include "analysis/sections.h"
+#include "output/figures.h"
+#include "output/text_parts.h"
+#include "platform/format.h"
+
+namespace wg::output {
+namespace {
+
+constexpr size_t opcodes_by_default = 8;
+constexpr size_t lines_by_default = 10;
+constexpr size_t instructions_by_default = 6;
+
+struct CodeCost {
+  report::Place place;
+  std::string text;
+  double samples;
+  report::Value instructions;
+  double sectors;
+  double wavefronts;
+
+  // Sampled time is the best measure. Without it, each unit of work counts alike.
+  auto weight() const { return std::pair(samples, sectors + wavefronts + instructions.number); }
+};
+
+CodeCost cost_of(const report::Place& place, std::string text, const report::Metrics& metrics) {
+  const auto instructions = metrics.find(analysis::warp_instructions);
+  return {place,
+          std::move(text),
+          analysis::count_in(metrics, analysis::stall_samples),
+          instructions == metrics.end() ? report::Value{} : instructions->second,
+          analysis::sum_for_both(metrics, analysis::global_sectors) + analysis::sum_for_both(metrics, analysis::local_sectors),
+          analysis::sum_for_both(metrics, analysis::shared_wavefronts)};
+}
+
+// The costliest, in the order given.
+void write_costs(Page& page, const std::vector<CodeCost>& costs, size_t limit, const char* heading) {
+  std::vector<const CodeCost*> shown(costs.size());
+  std::ranges::transform(costs, shown.begin(), [](const CodeCost& cost) { return &cost; });
+  std::ranges::stable_sort(shown, std::greater(), &CodeCost::weight);
+  shown.resize(std::min(shown.size(), limit));
+  std::ranges::sort(shown);
+  const auto count = [](report::Value value) { return value.number > 0 ? value_text(value, "") : ""; };
+  std::vector<TableRow> rows;
+  for (const CodeCost* cost : shown) {
+    const std::string& file = cost->place.file;
+    rows.push_back({cost->place.line == 0 ? "" : format("{}:{}", file.substr(file.rfind('/') + 1), cost->place.line),
+                    count({cost->samples}), count(cost->instructions), count({cost->sectors}), count({cost->wavefronts}), cost->text});
+  }
+  page.table({{"line", Column::left}, {"samples"}, {"executed"}, {"sectors"}, {"wavefronts"}, {heading, Column::left}},
+             std::move(rows), 5);
+  page.gap();
+}
+
+}  // namespace
+
+void write_opcodes(Page& page, const std::vector<report::Site>& sites, bool everything) {
+  const std::vector<analysis::OpcodeCount> mix = analysis::instruction_mix(sites);
+  double all = 0;
+  for (const analysis::OpcodeCount& item : mix) all += item.warp_instructions.number;
+  if (all <= 0) return;
+  std::string text;
+  for (size_t index = 0; index < mix.size() && (everything || index < opcodes_by_default); ++index) {
+    text += format("{}{} {}", index == 0 ? "" : ", ", mix[index].opcode, percent_text(100 * mix[index].warp_instructions.number / all));
+  }
+  page.sentence({"  by opcode: " + text});
+}
+
+void write_source(Page& page, const report::Report& report, const std::vector<report::Site>& sites, bool everything) {
+  if (sites.empty()) return;
+  std::vector<CodeCost> lines;
+  for (const analysis::Line& line : analysis::lines_of(sites)) {
+    lines.push_back(cost_of(line.place, source_text(report, line.place), line.metrics));
+  }
+  std::vector<CodeCost> instructions;
+  instructions.reserve(sites.size());
+  for (const report::Site& site : sites) instructions.push_back(cost_of(site.place, analysis::instruction_text(site), site.metrics));
+  page.gap();
+  page.sentence({{"Source", Tone::strong}, everything ? "" : "  The costliest lines and instructions."});
+  write_costs(page, lines, everything ? SIZE_MAX : lines_by_default, "source");
+  write_costs(page, instructions, everything ? SIZE_MAX : instructions_by_default, "instruction");
+}
+
+}  // namespace wg::output

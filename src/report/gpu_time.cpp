@@ -1,0 +1,159 @@
+#include "report/gpu_time.h"
+
+#include <algorithm>
+#include <map>
+
+#include "report/model.h"
+
+namespace wg::report {
+namespace {
+
+// Below these sizes, starting the work costs more than doing it.
+constexpr int64_t tiny_kernel_ns = 10'000;
+constexpr int64_t tiny_copy_bytes = 32 << 10;
+// A longer gap is the host's own work, and not the cost of a call.
+constexpr double call_overhead_ns = 50'000;
+
+enum class Step { kernel, graph_kernel, replayed_kernel, upload, download, other_copy, wait, allocate, release, none };
+
+// The fifth column is a Step. Calls take their place by their ends, which is when they have had their effect.
+constexpr const char* select_steps = R"(
+    WITH call_step AS MATERIALIZED (
+      SELECT id, CASE WHEN text GLOB 'cu*Synchronize*' THEN 6
+                      WHEN text GLOB '*Async*' OR text GLOB '*Address*' THEN NULL
+                      WHEN text GLOB 'cu*Malloc*' OR text GLOB 'cu*Alloc' OR text GLOB 'cuMemAlloc*' THEN 7
+                      WHEN text GLOB 'cudaFree*' OR text GLOB 'cuMemFree*' THEN 8 END AS step
+      FROM string WHERE text GLOB 'cu*')
+    SELECT process, start_ns AS at, start_ns, duration_ns, iif(timing = 'replayed', 2, coalesce(graph, 0) != 0), 0, 0
+    FROM launch WHERE start_ns NOT NULL AND duration_ns NOT NULL
+    UNION ALL
+    SELECT process, start_ns, start_ns, end_ns - start_ns,
+           CASE direction WHEN 'host_to_device' THEN 3 WHEN 'device_to_host' THEN 4 ELSE 5 END, bytes,
+           'pageable' IN (source, destination)
+    FROM transfer WHERE start_ns != 0
+    UNION ALL
+    SELECT process, end_ns, start_ns, end_ns - start_ns, step, 0, 0 FROM api_call JOIN call_step ON call_step.id = name
+    WHERE step NOT NULL AND NOT nested AND start_ns != 0
+    ORDER BY process, at)";
+
+// The union of spans that arrive in the order of their starts.
+struct Cover {
+  double until = 0;
+
+  // How much of the span is new.
+  double add(double start, double end) {
+    const double fresh = std::max(0.0, end - std::max(start, until));
+    until = std::max(until, end);
+    return fresh;
+  }
+};
+
+class Totals {
+ public:
+  void add(std::string_view name, double time, double amount = 0, uint64_t count = 1) {
+    Activity& total = by_name_[name];
+    total = {{}, total.count + count, total.total_ns + time, std::max(total.longest_ns, time), total.amount + amount};
+  }
+
+  void store(Database& database) const {
+    Statement insert = database.prepare("INSERT INTO activity_summary VALUES (?, ?, ?, ?, ?, ?)");
+    for (const auto& [name, total] : by_name_) {
+      insert.run(gpu_time_kind, name, total.count, total.total_ns, total.longest_ns, total.amount);
+    }
+  }
+
+ private:
+  std::map<std::string_view, Activity> by_name_;
+};
+
+// One process's timeline. Each gap in the GPU's work is put down to one reason.
+class Sweep {
+ public:
+  explicit Sweep(Totals& totals) : totals_(&totals) {}
+
+  void add_call(Step step, double start, double end) {
+    if (last_ == Step::none) return;
+    if (step == Step::wait) {
+      gap_.waited |= end >= any_.until;
+      return;
+    }
+    gap_.allocating += std::max(0.0, end - std::max(start, any_.until));
+    gap_.releases += static_cast<uint64_t>(step == Step::release);
+  }
+
+  void add_work(Step step, double start, double end, int64_t bytes, bool is_pageable) {
+    const bool is_kernel = step <= Step::replayed_kernel;
+    const bool is_copy = step == Step::upload || step == Step::download;
+    const bool is_tiny = is_copy ? bytes < tiny_copy_bytes : step == Step::kernel && end - start < tiny_kernel_ns;
+    // What surrounds a replayed launch is the profiler's doing.
+    const bool is_real_gap = last_ != Step::none && last_ != Step::replayed_kernel && step != Step::replayed_kernel;
+    const double overhead = is_real_gap ? close_gap(std::max(0.0, start - any_.until), is_kernel, is_tiny) : 0;
+    gap_ = {};
+    last_ = step;
+
+    totals_->add("span", any_.add(start, end));
+    if (is_kernel || is_copy) totals_->add("kernels_or_copies", either_.add(start, end));
+    if (is_kernel) totals_->add("kernels", kernels_.add(start, end));
+    if (is_copy) totals_->add("copies", copies_.add(start, end), bytes);
+    if (is_tiny) totals_->add(is_copy ? "tiny_copies" : "tiny_launches", end - start + overhead, bytes);
+    if (is_copy && is_pageable && !is_tiny) totals_->add("pageable_copies", end - start, bytes);
+  }
+
+ private:
+  // Returns the part that is the cost of starting tiny work.
+  double close_gap(double idle, bool before_kernel, bool before_tiny_work) {
+    totals_->add("span", idle, 0, 0);
+    const double allocating = std::min(idle, gap_.allocating);
+    totals_->add("allocation", allocating, 0, gap_.releases);
+    idle -= allocating;
+    if (idle > call_overhead_ns) {
+      totals_->add("host", idle);
+    } else if (gap_.waited && before_kernel && last_ != Step::download) {
+      totals_->add("synchronisation", idle);
+    } else if (before_tiny_work) {
+      return idle;
+    }
+    return 0;
+  }
+
+  struct Gap {
+    bool waited = false;
+    double allocating = 0;
+    uint64_t releases = 0;
+  };
+
+  Totals* totals_;
+  Cover any_;
+  Cover either_;
+  Cover kernels_;
+  Cover copies_;
+  Gap gap_;
+  Step last_ = Step::none;
+};
+
+}  // namespace
+
+void summarise_gpu_time(Database& database) {
+  Totals totals;
+  Sweep sweep(totals);
+  std::optional<Id> process;
+  uint64_t zero = 0;  // Times since 1970 are too long for a double.
+  for (Statement row = database.prepare(select_steps); row.step();) {
+    if (process != row.integer(0)) {
+      process = row.integer(0);
+      sweep = Sweep(totals);
+      zero = row.integer(2);
+    }
+    const auto start = static_cast<double>(static_cast<int64_t>(row.integer(2) - zero));
+    const double end = start + std::max(0.0, row.real(3));
+    const auto step = static_cast<Step>(row.integer(4));
+    if (step >= Step::wait) {
+      sweep.add_call(step, start, end);
+    } else {
+      sweep.add_work(step, start, end, row.integer(5), row.integer(6) != 0);
+    }
+  }
+  totals.store(database);
+}
+
+}  // namespace wg::report
