@@ -19,8 +19,8 @@ struct LaunchProfile {
   std::optional<Verdict> verdict;
   std::vector<Advice> advice;
 
-  // Enough was counted for the rules to speak, and none did.
-  bool has_nothing_to_fix() const { return verdict && advice.empty(); }
+  // Whether the rules had what they need, so that their silence means that there is nothing to fix.
+  bool is_well_known() const { return verdict && metrics.contains("l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"); }
 };
 
 LaunchProfile profile_of(const report::Report& report, const report::Launch& launch);

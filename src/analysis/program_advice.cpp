@@ -46,7 +46,8 @@ MaybeAdvice copy_time(const GpuTime& time) {
   // Tiny copies cost their number and not their bytes, and have a rule of their own.
   if (copying < 2 * time.ns("kernels") || 2 * time.ns("tiny_copies") > copying) return {};
   return ProgramAdvice{"copy-time",
-                       format("copies to and from the host take {}, and kernels {}", time.share(copying), time.share(time.ns("kernels"))),
+                       format("copies to and from the host take {}, and kernels {}", time.share(copying),
+                              time.share(time.ns("kernels"))),
                        "Keep data on the GPU from one kernel to the next, and copy only what the host needs.", copying};
 }
 
@@ -55,20 +56,23 @@ MaybeAdvice pageable_copies(const GpuTime& time) {
   const report::Activity copies = time["pageable_copies"];
   // Pinning costs about as much as one copy saves.
   if (copies.count < several) return {};
-  return ProgramAdvice{"pageable-copies",
-                       format("{} copies of pageable memory take {}, at {}{:.2g} GB/s", with_commas(copies.count),
-                              time.share(copies.total_ns), estimate_mark(time.origin), copies.amount / copies.total_ns),
-                       "Allocate those host buffers once with cudaMallocHost, so that the GPU reads and writes them directly.",
-                       std::min(time.exposed_copies(), copies.total_ns - std::min(copies.amount / pinned_bytes_per_ns, copies.total_ns / 2))};
+  return ProgramAdvice{
+      "pageable-copies",
+      format("{} copies of pageable memory take {}, at {}{:.2g} GB/s", with_commas(copies.count),
+             time.share(copies.total_ns), estimate_mark(time.origin), copies.amount / copies.total_ns),
+      "Allocate those host buffers once with cudaMallocHost, so that the GPU reads and writes them directly.",
+      std::min(time.exposed_copies(),
+               copies.total_ns - std::min(copies.amount / pinned_bytes_per_ns, copies.total_ns / 2))};
 }
 
 MaybeAdvice tiny_copies(const GpuTime& time) {
   const report::Activity copies = time["tiny_copies"];
   if (copies.count < many) return {};
-  return ProgramAdvice{"tiny-copies",
-                       format("{} copies of {} on average take {}", with_commas(copies.count),
-                              counted(static_cast<uint64_t>(copies.amount / copies.count), "byte"), time.share(copies.total_ns)),
-                       "Gather them into one larger copy, or pass small values as kernel arguments.", copies.total_ns};
+  return ProgramAdvice{
+      "tiny-copies",
+      format("{} copies of {} on average take {}", with_commas(copies.count),
+             counted(static_cast<uint64_t>(copies.amount / copies.count), "byte"), time.share(copies.total_ns)),
+      "Gather them into one larger copy, or pass small values as kernel arguments.", copies.total_ns};
 }
 
 MaybeAdvice no_overlap(const GpuTime& time) {
@@ -77,51 +81,63 @@ MaybeAdvice no_overlap(const GpuTime& time) {
   // Replay serialises a program, and tiny copies are better gathered than hidden.
   if (2 * time.launches.replayed > time.launches.launches || 2 * time.ns("tiny_copies") > time.ns("copies")) return {};
   if (overlap > 0.1 * shorter || shorter < 0.2 * time.ns("kernels_or_copies")) return {};
-  return ProgramAdvice{"no-overlap",
-                       format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")), time.share(time.ns("kernels"))),
-                       "Split the data into parts, and copy one with cudaMemcpyAsync from pinned memory while another stream computes.",
-                       shorter - overlap};
+  return ProgramAdvice{
+      "no-overlap",
+      format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")),
+             time.share(time.ns("kernels"))),
+      "Split the data into parts, and copy one with cudaMemcpyAsync from pinned memory while another stream computes.",
+      shorter - overlap};
 }
 
 MaybeAdvice tiny_launches(const GpuTime& time) {
   const report::Activity launches = time["tiny_launches"];
   if (launches.count < many) return {};
   return ProgramAdvice{"tiny-launches",
-                       format("{} of under 10 µs each take {}, with the gaps before them", counted(launches.count, "launch"), time.share(launches.total_ns)),
-                       "Fuse them into fewer kernels, move the loop into the kernel, or launch them as a CUDA graph.", launches.total_ns};
+                       format("{} of under 10 µs each take {}, with the gaps before them",
+                              counted(launches.count, "launch"), time.share(launches.total_ns)),
+                       "Fuse them into fewer kernels, move the loop into the kernel, or launch them as a CUDA graph.",
+                       launches.total_ns};
 }
 
 MaybeAdvice needless_synchronisation(const GpuTime& time) {
   const report::Activity waits = time["synchronisation"];
   if (waits.count < many) return {};
   return ProgramAdvice{"needless-synchronisation",
-                       format("the host waits for the GPU {} only to launch again, which leaves it idle {}", counted(waits.count, "time"), time.share(waits.total_ns)),
-                       "A stream keeps its work in order by itself. Synchronise only before the host reads a result.", waits.total_ns};
+                       format("the host waits for the GPU {} only to launch again, which leaves it idle {}",
+                              counted(waits.count, "time"), time.share(waits.total_ns)),
+                       "A stream keeps its work in order by itself. Synchronise only before the host reads a result.",
+                       waits.total_ns};
 }
 
 MaybeAdvice allocation_in_loop(const GpuTime& time) {
   const report::Activity frees = time["allocation"];
   if (frees.count < several) return {};
   return ProgramAdvice{"allocation-in-loop",
-                       format("memory is allocated and freed {} between pieces of work, which leaves the GPU idle {}", counted(frees.count, "time"), time.share(frees.total_ns)),
-                       "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which keep a pool.", frees.total_ns};
+                       format("memory is allocated and freed {} between pieces of work, which leaves the GPU idle {}",
+                              counted(frees.count, "time"), time.share(frees.total_ns)),
+                       "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which keep a pool.",
+                       frees.total_ns};
 }
 
 MaybeAdvice idle_gpu(const GpuTime& time) {
   constexpr double noticeable_ns = 50e6;
   const report::Activity gaps = time["host"];
   if (gaps.total_ns < std::max(noticeable_ns, time.ns("span") / 2)) return {};
+  const bool is_one_off = gaps.count > 1 && gaps.longest_ns > gaps.total_ns / 2;
   return ProgramAdvice{"idle-gpu",
-                       format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns), counted(gaps.count, "gap")),
-                       "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX ranges or a CPU profiler show what it is.",
+                       format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns),
+                              is_one_off ? "one long gap and some short ones" : counted(gaps.count, "gap")),
+                       "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX "
+                       "ranges or a CPU profiler show what it is.",
                        gaps.total_ns};
 }
 
 bool launches_were_filtered(const report::Report& report) {
   using record::Tally;
   for (const auto& [id, process] : report.processes()) {
-    for (const Tally filter : {Tally::launches_before_start, Tally::launches_outside_window, Tally::launches_outside_range,
-                               Tally::launches_other_name, Tally::launches_skipped, Tally::launches_past_count}) {
+    for (const Tally filter :
+         {Tally::launches_before_start, Tally::launches_outside_window, Tally::launches_outside_range,
+          Tally::launches_other_name, Tally::launches_skipped, Tally::launches_past_count}) {
       if (process.tallies.contains(record::tally_names.at(static_cast<size_t>(filter)))) return true;
     }
   }

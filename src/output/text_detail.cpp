@@ -31,7 +31,7 @@ void write_group_heading(Page& page, const report::LaunchGroup& group, const ana
   page.gap();
   page.sentence({{format("grid {}, block {}:", shape_text(launch.grid), shape_text(launch.block)), Tone::strong},
                  format(" {}, {}.", analysis::counted(group.launches, "launch"), times),
-                 profile.has_nothing_to_fix() ? " Nothing to fix." : "",
+                 profile.is_well_known() && profile.advice.empty() ? " Nothing to fix." : "",
                  group.launches > 1 ? format(" The figures are of launch {}.", launch.id) : ""});
 }
 
@@ -40,7 +40,8 @@ bool is_telling(const analysis::Figure& figure) {
   return figure.value.number != 0 || figure.metric->name.ends_with("_hit_rate.pct");
 }
 
-void write_section(Page& page, const analysis::Section& section, const report::Launch& launch, const Selection& selection) {
+void write_section(Page& page, const analysis::Section& section, const report::Launch& launch,
+                   const Selection& selection) {
   std::vector<TableRow> rows;
   std::vector<const analysis::MetricInfo*> shown;
   for (const analysis::Figure& figure : section.figures) {
@@ -49,7 +50,9 @@ void write_section(Page& page, const analysis::Section& section, const report::L
     const bool is_replayed = metric.name == report::duration_metric && launch.timing == "replayed";
     const bool starts_part = shown.empty() || shown.back()->part != metric.part;
     shown.push_back(&metric);
-    rows.push_back({metric.part.empty() ? metric.label : format("{:{}}  {}", starts_part ? metric.part : "", std::max<size_t>(metric.part.size(), 6), metric.label),
+    rows.push_back({metric.part.empty() ? metric.label
+                                        : format("{:{}}  {}", starts_part ? metric.part : "",
+                                                 std::max<size_t>(metric.part.size(), 6), metric.label),
                     value_text(figure.value, metric.unit) + (is_replayed ? "*" : "")});
   }
   if (rows.empty()) return;
@@ -57,7 +60,8 @@ void write_section(Page& page, const analysis::Section& section, const report::L
   page.sentence({{std::string(section.title), Tone::strong}, section.summary.empty() ? "" : "  " + section.summary});
   for (size_t index = 0; index < rows.size(); ++index) {
     page.line({format("  {:44}{:>16}", rows[index][0], rows[index][1])});
-    if (selection.explain) page.sentence({{format("    {} ({})", shown[index]->meaning, shown[index]->name), Tone::faint}});
+    if (selection.explain)
+      page.sentence({{format("    {} ({})", shown[index]->meaning, shown[index]->name), Tone::faint}});
   }
 }
 
@@ -74,7 +78,8 @@ void write_other_metrics(Page& page, const analysis::LaunchProfile& profile, boo
   page.table({{"", Column::left}, {""}}, std::move(rows), Page::no_column);
 }
 
-void write_group(Page& page, const report::Report& report, const report::LaunchGroup& group, const Selection& selection) {
+void write_group(Page& page, const report::Report& report, const report::LaunchGroup& group,
+                 const Selection& selection) {
   const analysis::LaunchProfile profile = analysis::profile_of(report, group);
   write_group_heading(page, group, profile);
   std::vector<LabelledAdvice> advice;
@@ -83,16 +88,17 @@ void write_group(Page& page, const report::Report& report, const report::LaunchG
     advice.push_back({profile.launch.kernel->name, item, profile.launch});
   }
   write_advice(page, report, advice);
-  const std::vector<report::Site> sites = group.detailed_launch ? report.sites_of(*group.detailed_launch) : profile.sites;
+  const std::vector<report::Site> sites =
+      group.detailed_launch ? report.sites_of(*group.detailed_launch) : profile.sites;
   for (const analysis::Section& section : analysis::sections_of(profile)) {
     write_section(page, section, profile.launch, selection);
     if (section.id == "instructions") write_opcodes(page, sites, selection.everything);
   }
   write_source(page, report, sites, selection.everything);
   write_other_metrics(page, profile, selection.everything);
-  if (profile.has_counters) return;
+  if (profile.is_well_known()) return;
   page.gap();
-  page.line({"To collect counters: ", {analysis::command_for_details(profile.launch), Tone::strong}});
+  page.line({"To collect all counters: ", {analysis::command_for_details(profile.launch), Tone::strong}});
 }
 
 // How many of `count` items to show; says so if that is not all.

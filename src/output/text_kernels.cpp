@@ -89,8 +89,13 @@ const report::Kernel* write_findings(Page& page, const report::Report& report, c
   page.gap();
   if (const size_t rest = overview.findings.size() - advice.size()) {
     page.line({{format("{} with smaller gains not shown.", analysis::counted(rest, "finding")), Tone::faint}});
-  } else if (const auto& sample = overview.kernels.front().profile.sample; advice.empty() && sample && sample->verdict) {
-    page.line({"Nothing to fix."});
+  } else if (const auto& sample = overview.kernels.front().profile.sample;
+             advice.empty() && sample && sample->verdict) {
+    if (sample->is_well_known()) {
+      page.line({"Nothing to fix."});
+    } else {
+      page.line({"Advice takes more counters: ", {analysis::command_for_details(sample->launch), Tone::strong}});
+    }
   }
   return first;
 }
