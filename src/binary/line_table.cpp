@@ -120,6 +120,11 @@ class LineTable::Program {
       table_.files_.push_back(std::filesystem::path(folder < folders.size() ? folders[folder] : "") / name);
       is_header_.push_back(platform::is_cuda_header(table_.files_.back()));
     }
+    // The table of PTX lines names no file.
+    has_files_ = table_.files_.size() > first_file_;
+    if (has_files_) return;
+    table_.files_.emplace_back();
+    is_header_.push_back(false);
   }
 
   void step() {
@@ -162,6 +167,7 @@ class LineTable::Program {
   void advance(uint64_t instructions) { sequence_.address.offset += instructions * instruction_bytes_; }
 
   void add_row() {
+    if (!has_files_) sequence_.file = 1;
     Place place{first_file_ + sequence_.file - 1, sequence_.line};
     if (sequence_.file == 0 || place.file >= table_.files_.size()) {
       place = {};
@@ -182,6 +188,7 @@ class LineTable::Program {
   int opcode_base_ = 1;
   Bytes argument_counts_;
   size_t first_file_ = 0;
+  bool has_files_ = false;
   Sequence sequence_;
 };
 

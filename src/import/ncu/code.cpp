@@ -82,7 +82,8 @@ class NcuCode::Listing {
       code.line = source->line;
     }
     const auto ptx = ptx_lines_.find(function, offset);
-    if (code.instruction.empty() && ptx && ptx->line <= ptx_.size()) code.instruction = ptx_[ptx->line - 1];
+    if (!code.instruction.empty() || !ptx || ptx->line > ptx_.size()) return;
+    if (const std::string& text = ptx_[ptx->line - 1]; text.ends_with(';')) code.instruction = text;
   }
 
  private:
