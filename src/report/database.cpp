@@ -47,6 +47,10 @@ bool Statement::step() {
   return result == SQLITE_ROW;
 }
 
+void Statement::set(int position, const Statement& row, int column) {
+  sqlite3_bind_value(statement_.get(), position, sqlite3_column_value(row.statement_.get(), column));
+}
+
 std::vector<std::string> Statement::column_names() const {
   std::vector<std::string> names(sqlite3_column_count(statement_.get()));
   for (int column = 0; std::string & name : names) name = sqlite3_column_name(statement_.get(), column++);

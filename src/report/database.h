@@ -31,7 +31,7 @@ class Statement {
   template <class... Values>
   Statement& with(const Values&... values) {
     reset();
-    int position = 0;
+    [[maybe_unused]] int position = 0;
     (bind(++position, values), ...);
     return *this;
   }
@@ -40,6 +40,10 @@ class Statement {
   void run(const Values&... values) {
     with(values...).step();
   }
+
+  // Binds one parameter, counted from 1, for a statement that has been started again.
+  void set(int position, std::optional<int64_t> value) { bind(position, value); }
+  void set(int position, const Statement& row, int column);
 
   // Moves to the next row, if there is one.
   bool step();

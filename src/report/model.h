@@ -49,6 +49,7 @@ struct Run {
   std::optional<int64_t> exit_status;  // Missing if warpglass did not see the program end.
   std::string signal;
   ByName<std::string> settings;  // Options by their long names, as in "--launch-skip", and CUDA's variables.
+  std::optional<int64_t> rank;   // In a job of several.
 
   // Of the times of calls, copies and ranges.
   Origin origin_of_times() const { return backend == "sim" ? Origin::estimated : Origin::measured; }
@@ -81,6 +82,7 @@ struct Kernel {
   Id id;
   std::string name;
   std::string signature;
+  std::string mangled;  // The signature again, where an imported file has only that.
 };
 
 struct Launch {
@@ -98,6 +100,9 @@ struct Launch {
   std::optional<int64_t> static_shared_bytes;
   std::optional<int64_t> dynamic_shared_bytes;
   std::optional<int64_t> local_bytes_per_thread;
+  std::optional<int64_t> end;
+  std::optional<int64_t> context;
+  std::optional<int64_t> correlation;
 };
 
 struct Place {

@@ -44,7 +44,8 @@ Report::Report(const std::string& path)
 
 void Report::load_runs() {
   auto row = database_.prepare(
-      "SELECT id, backend, mode, tool, host, directory, program, command, start_ns, exit_status, signal FROM run");
+      "SELECT id, backend, mode, tool, host, directory, program, command, start_ns, exit_status, signal, rank FROM "
+      "run");
   while (row.step()) {
     runs_[row.integer(0)] = {row.text(1),
                              row.text(2),
@@ -55,7 +56,9 @@ void Report::load_runs() {
                              row.text(7),
                              row.optional_integer(8),
                              row.optional_integer(9),
-                             row.text(10)};
+                             row.text(10),
+                             {},
+                             row.optional_integer(11)};
   }
   if (runs_.empty()) throw DatabaseError("it is damaged: it describes no run");
   row = database_.prepare("SELECT run, name, value FROM setting");
@@ -86,8 +89,8 @@ void Report::load_devices() {
 }
 
 void Report::load_names() {
-  auto row = database_.prepare("SELECT id, name, signature FROM kernel");
-  while (row.step()) kernels_[row.integer(0)] = {row.integer(0), row.text(1), row.text(2)};
+  auto row = database_.prepare("SELECT id, name, signature, mangled FROM kernel");
+  while (row.step()) kernels_[row.integer(0)] = {row.integer(0), row.text(1), row.text(2), row.text(3)};
   row = database_.prepare("SELECT id, name, origin FROM metric");
   while (row.step()) {
     const auto* origin = std::ranges::find(origin_names, row.text(2));

@@ -18,6 +18,9 @@ class Report {
 
   // The first run. Only a report that joins several has more.
   const Run& run() const { return runs_.begin()->second; }
+  const std::map<Id, Run>& runs() const { return runs_; }
+  const std::map<Id, Kernel>& kernels() const { return kernels_; }
+  const Database& database() const { return database_; }
   const std::map<Id, Process>& processes() const { return processes_; }
   const std::map<Id, Device>& devices() const { return devices_; }
 

@@ -224,6 +224,14 @@ CREATE TABLE launch_group (
   detailed_launch INTEGER REFERENCES launch
 );
 
+-- Only in a report that joins several runs.
+CREATE TABLE run_summary (
+  run INTEGER NOT NULL REFERENCES run,
+  kernel INTEGER NOT NULL REFERENCES kernel,
+  launches INTEGER NOT NULL,
+  total_ns INTEGER NOT NULL
+);
+
 CREATE TABLE activity_summary (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
