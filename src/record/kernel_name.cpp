@@ -66,4 +66,10 @@ KernelName demangle_kernel(std::string_view mangled) {
   return {std::string(bare_name_in(signature.get())), signature.get()};
 }
 
+std::string name_in_base(std::string_view mangled, std::string_view base) {
+  if (base == "mangled") return std::string(mangled);
+  KernelName name = demangle_kernel(mangled);
+  return std::move(base == "demangled" ? name.signature : name.bare);
+}
+
 }  // namespace wg::record

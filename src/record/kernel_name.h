@@ -13,4 +13,7 @@ struct KernelName {
 // A name that is not mangled is its own signature, as other profilers' files give it.
 KernelName demangle_kernel(std::string_view mangled);
 
+// For the base "mangled" the name itself, for "demangled" the signature, and otherwise the bare name.
+std::string name_in_base(std::string_view mangled, std::string_view base);
+
 }  // namespace wg::record

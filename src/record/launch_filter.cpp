@@ -3,6 +3,7 @@
 #include <regex>
 #include <stdexcept>
 
+#include "platform/self.h"
 #include "record/kernel_name.h"
 
 namespace wg::record {
@@ -21,37 +22,65 @@ std::function<bool(const std::string&)> kernel_matcher(const std::string& patter
   }
 }
 
+LaunchCounter::LaunchCounter(const FilterOptions& options)
+    : options_(options),
+      matches_name_(kernel_matcher(options.kernel)),
+      matches_number_(kernel_matcher(options.invocations.empty() ? "" : "regex:^(" + options.invocations + ")$")) {}
+
+Tally LaunchCounter::judge(std::string_view mangled_name) {
+  if (launches_++ < options_.skip_before_match) return Tally::launches_skipped;
+  auto kernel = kernels_.find(mangled_name);
+  if (kernel == kernels_.end()) {
+    const bool name_matches = options_.kernel.empty() || matches_name_(name_in_base(mangled_name, options_.name_base));
+    kernel = kernels_.emplace(mangled_name, Kernel{name_matches}).first;
+  }
+  if (!kernel->second.name_matches) return Tally::launches_other_name;
+  if (!matches_number_(std::to_string(++kernel->second.launches))) return Tally::launches_skipped;
+  const uint64_t position = candidates_++;
+  if (position < options_.skip) return Tally::launches_skipped;
+  if (position - options_.skip >= options_.count) return Tally::launches_past_count;
+  return Tally::launches_admitted;
+}
+
 LaunchFilter::LaunchFilter(FilterOptions options, Writer& writer)
     : options_(std::move(options)),
       writer_(writer),
-      matches_(kernel_matcher(options_.kernel)),
-      started_(options_.from_start) {}
+      is_wanted_process_(options_.only_child_of == 0 || options_.only_child_of == platform::parent_process_id()),
+      started_(options_.from_start),
+      counter_(options_),
+      ranges_(options_) {}
 
 bool LaunchFilter::admit(std::string_view mangled_name, uint64_t time) {
   const std::lock_guard lock(mutex_);
-  auto kernel = kernels_.find(mangled_name);
-  if (kernel == kernels_.end()) {
-    const bool name_matches = options_.kernel.empty() || matches_(demangle_kernel(mangled_name).bare);
-    kernel = kernels_.emplace(mangled_name, Kernel{name_matches}).first;
-  }
-  const Tally verdict = judge(kernel->second, time);
+  const Tally verdict = judge(mangled_name, time);
   writer_.count(verdict);
   if (verdict == Tally::launches_admitted) return true;
-  if (kernel->second.removed_by.insert(verdict).second) {
+  auto removal = removals_.find(mangled_name);
+  if (removal == removals_.end()) removal = removals_.try_emplace(std::string(mangled_name)).first;
+  if (removal->second.insert(verdict).second) {
     writer_.evidence("filtered-out", {{"kernel", mangled_name}, {"filter", tally_names[static_cast<size_t>(verdict)]}});
   }
   return false;
 }
 
-Tally LaunchFilter::judge(const Kernel& kernel, uint64_t time) {
+void LaunchFilter::range_opened(std::string_view domain, std::string_view name) {
+  if (!ranges_.matter()) return;
+  const std::lock_guard lock(mutex_);
+  ranges_.open(domain, name);
+}
+
+void LaunchFilter::range_closed(std::string_view domain, std::string_view name) {
+  if (!ranges_.matter()) return;
+  const std::lock_guard lock(mutex_);
+  ranges_.close(domain, name);
+}
+
+Tally LaunchFilter::judge(std::string_view mangled_name, uint64_t time) {
+  if (!is_wanted_process_) return Tally::launches_in_children;
   if (!started_) return Tally::launches_before_start;
   if (time < options_.window_start || time >= options_.window_end) return Tally::launches_outside_window;
-  if (!options_.nvtx_range.empty() && open_ranges_ <= 0) return Tally::launches_outside_range;
-  if (!kernel.name_matches) return Tally::launches_other_name;
-  const uint64_t position = candidates_++;
-  if (position < options_.skip) return Tally::launches_skipped;
-  if (position - options_.skip >= options_.count) return Tally::launches_past_count;
-  return Tally::launches_admitted;
+  if (!ranges_.admit()) return Tally::launches_outside_range;
+  return counter_.judge(mangled_name);
 }
 
 }  // namespace wg::record

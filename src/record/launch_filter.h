@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "record/open_ranges.h"
 #include "record/options.h"
 #include "record/writer.h"
 
@@ -15,6 +16,28 @@ namespace wg::record {
 
 // A test of bare function names against -k. Throws std::invalid_argument for a bad regular expression.
 std::function<bool(const std::string&)> kernel_matcher(const std::string& pattern);
+
+// The filters that go by a launch's name and number, which can be applied to a finished report too.
+class LaunchCounter {
+ public:
+  explicit LaunchCounter(const FilterOptions& options);  // Throws std::invalid_argument for a bad regular expression.
+
+  // Call once for each launch, in order.
+  Tally judge(std::string_view mangled_name);
+
+ private:
+  struct Kernel {
+    bool name_matches;
+    uint64_t launches = 0;
+  };
+
+  FilterOptions options_;
+  std::function<bool(const std::string&)> matches_name_;
+  std::function<bool(const std::string&)> matches_number_;
+  std::map<std::string, Kernel, std::less<>> kernels_;
+  uint64_t launches_ = 0;
+  uint64_t candidates_ = 0;
+};
 
 // Decides which launches enter the report, the same way for both back ends, and tallies why the others do not. The
 // first time that a filter removes a kernel, it leaves the evidence "filtered-out" {kernel, filter}, where `kernel` is
@@ -29,25 +52,20 @@ class LaunchFilter {
   bool admits_everything() const { return options_ == FilterOptions{}; }
 
   void set_profiler_started(bool started) { started_ = started; }
-  void range_opened(std::string_view name) { open_ranges_ += static_cast<int>(name == options_.nvtx_range); }
-  void range_closed(std::string_view name) { open_ranges_ -= static_cast<int>(name == options_.nvtx_range); }
+  void range_opened(std::string_view domain, std::string_view name);
+  void range_closed(std::string_view domain, std::string_view name);
 
  private:
-  struct Kernel {
-    bool name_matches;
-    std::set<Tally> removed_by;
-  };
-
-  Tally judge(const Kernel& kernel, uint64_t time);
+  Tally judge(std::string_view mangled_name, uint64_t time);
 
   const FilterOptions options_;
   Writer& writer_;
-  const std::function<bool(const std::string&)> matches_;
+  const bool is_wanted_process_;
   std::atomic<bool> started_;
-  std::atomic<int> open_ranges_ = 0;
   std::mutex mutex_;
-  std::map<std::string, Kernel, std::less<>> kernels_;
-  uint64_t candidates_ = 0;
+  LaunchCounter counter_;
+  OpenRanges ranges_;
+  std::map<std::string, std::set<Tally>, std::less<>> removals_;
 };
 
 }  // namespace wg::record

@@ -31,6 +31,7 @@ enum class Tally : uint32_t {
   records_untimed,
   blocks_launched,  // In simulation. These two show progress within a kernel.
   blocks_finished,
+  launches_in_children,  // Left out by ncu's --target-processes application-only.
 };
 
 inline constexpr auto tally_names = std::to_array<std::string_view>({
@@ -50,6 +51,7 @@ inline constexpr auto tally_names = std::to_array<std::string_view>({
     "records_untimed",
     "blocks_launched",
     "blocks_finished",
+    "launches_in_children",
 });
 
 inline constexpr std::array<char, 8> file_magic = {'W', 'G', 'R', 'E', 'C', '0', '0', '1'};

@@ -17,7 +17,8 @@ void visit_fields(SomeOptions& options, Visitor& visitor) {
   auto& counters = options.counters;
   visit(options.trace_only, options.simulated_gpu, options.simulated_gpu_count, options.environment);
   visit(filter.kernel, filter.skip, filter.count, filter.nvtx_range, filter.from_start);
-  visit(filter.window_start, filter.window_end);
+  visit(filter.window_start, filter.window_end, filter.name_base, filter.invocations, filter.skip_before_match);
+  visit(filter.included_ranges, filter.excluded_ranges, filter.only_child_of);
   visit(counters.set, counters.metrics, counters.all_launches, counters.replay_mode, counters.application_pass);
   visit(options.cupti.patterns, options.cupti.chosen);
 }

@@ -22,6 +22,14 @@ struct FilterOptions {
   uint64_t window_start = 0;  // From --delay and --duration, as times.
   uint64_t window_end = UINT64_MAX;
 
+  // What the ncu and nvprof command lines add.
+  std::string name_base;    // What `kernel` is held against: "demangled", "mangled", or else the bare name.
+  std::string invocations;  // A regular expression for the numbers, from 1, of each kernel's launches.
+  uint64_t skip_before_match = 0;
+  std::vector<std::string> included_ranges;  // As record/open_ranges.h reads them.
+  std::vector<std::string> excluded_ranges;
+  uint64_t only_child_of = 0;  // The process id of warpglass, if the program's own children are to be left out.
+
   friend bool operator==(const FilterOptions&, const FilterOptions&) = default;
 };
 

@@ -36,7 +36,7 @@ Cause removal_by(Tally filter, const std::string& option, std::string fix, const
 }
 
 Cause name_mismatch(const Diagnosis& diagnosis) {
-  Cause cause = removal_by(Tally::launches_other_name, as_given({"--kernel"}, diagnosis),
+  Cause cause = removal_by(Tally::launches_other_name, as_given({"--kernel", "--kernel-id"}, diagnosis),
                            "Give a bare function name, or regex:PATTERN for a part of one.", diagnosis);
   const auto kernels =
       nearest_first(diagnosis.setting("--kernel"), kernels_removed_by(Tally::launches_other_name, diagnosis));
@@ -83,15 +83,18 @@ void filtered_out(Diagnosis& diagnosis) {
   if (removed(Tally::launches_past_count)) {
     blame(Tally::launches_past_count, {"--launch-count"}, "Ask for at least one launch.");
   } else if (removed(Tally::launches_skipped)) {
-    blame(Tally::launches_skipped, {"--launch-skip"},
+    blame(Tally::launches_skipped, {"--launch-skip", "--launch-skip-before-match", "--kernel-id"},
           "Skip fewer. Each process counts its own launches, and only those that pass the other filters.");
   } else if (removed(Tally::launches_other_name)) {
     diagnosis.add(name_mismatch(diagnosis));
   } else if (removed(Tally::launches_outside_range)) {
-    blame(Tally::launches_outside_range, {"--nvtx-include"}, ranges_seen(diagnosis));
+    blame(Tally::launches_outside_range, {"--nvtx-include", "--nvtx-exclude"}, ranges_seen(diagnosis));
   } else if (removed(Tally::launches_outside_window)) {
     blame(Tally::launches_outside_window, {"--delay", "--duration"},
           "Move or widen the window. It is counted in seconds from the program's start.");
+  } else if (removed(Tally::launches_in_children)) {
+    blame(Tally::launches_in_children, {"--target-processes"},
+          "The launches are in child processes: give it the value all.");
   }
 }
 

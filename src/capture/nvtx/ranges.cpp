@@ -13,6 +13,7 @@ namespace {
 
 struct Range {
   uint64_t id;
+  std::string_view domain;
   std::string name;
   const record::Writer* recorded_by;
 };
@@ -51,10 +52,10 @@ void write_start(const Sink& sink, uint64_t id, Domain domain, std::string_view 
 }
 
 Range open(Domain domain, std::string name) {
-  Range range{++last_id, std::move(name), nullptr};
+  Range range{++last_id, domain == nullptr ? std::string_view() : *domain, std::move(name), nullptr};
   if (const auto sink = sink_source.load()()) {
     write_start(*sink, range.id, domain, range.name);
-    sink->filter.range_opened(range.name);
+    sink->filter.range_opened(range.domain, range.name);
     range.recorded_by = &sink->writer;
   }
   return range;
@@ -64,7 +65,7 @@ void close(const Range& range) {
   const auto sink = sink_source.load()();
   if (!sink || &sink->writer != range.recorded_by) return;
   sink->writer.append(record::RangeEnd{range.id, sink->time});
-  sink->filter.range_closed(range.name);
+  sink->filter.range_closed(range.domain, range.name);
 }
 
 PushedRange*& innermost_in(Domain domain) {
