@@ -78,7 +78,10 @@ bool Measurer::start(const LaunchCall& call, const DeviceInfo& device, size_t ke
     return false;
   }
   stall_watch_.begin(measurement.kernel);
-  if (driver_.synchronize.attempt() != CUDA_SUCCESS) return false;
+  if (const int code = driver_.synchronize.attempt(); code != CUDA_SUCCESS) {
+    if (is_kernel_fault(code)) return false;
+    throw cupti::Error("cuCtxSynchronize", code);
+  }
 
   const bool must_change =
       measurement.passes == Passes::replayed && replay_has_failed_ && measurement.findings.steps_done == 0;
@@ -113,6 +116,9 @@ void Measurer::finish(const LaunchCall& call, CUresult& result) {
   }
   std::vector<KernelRun> runs = one_run_for_each_kernel(ledger_.release(call.correlation));
   if (is_kernel_fault(fault)) note_kernel_fault(recording_, call.call_name, fault, call.kernel);
+  if (fault != CUDA_SUCCESS && !is_kernel_fault(fault)) {
+    recording_.failure("collector-failed", "counters", cupti::Error("cuCtxSynchronize", fault));
+  }
   if (result != CUDA_SUCCESS && fault == CUDA_SUCCESS) return;
   if (fault != CUDA_SUCCESS) {
     for (KernelRun& run : runs) run.launch.timing = record::Timing::none;

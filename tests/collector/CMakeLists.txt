@@ -1,0 +1,15 @@
+file(GLOB fake_sources CONFIGURE_DEPENDS fake/*.cpp)
+add_library(fake_gpu SHARED ${fake_sources})
+target_link_libraries(fake_gpu PUBLIC cuda_headers)
+target_compile_options(fake_gpu PRIVATE -O0)
+set_target_properties(fake_gpu PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default)
+foreach(name libcupti.so.13 libcheckpoint.so)
+  file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
+
+add_executable(fake_gpu_script program/script.cpp)
+target_link_libraries(fake_gpu_script PRIVATE fake_gpu)
+target_compile_options(fake_gpu_script PRIVATE -O0)
+
+warpglass_test(collector wg_analysis wg_cupti wg_binary)
+add_dependencies(collector_test fake_gpu_script warpglass warpglass-gpu warpglass-follow)

@@ -1,0 +1,120 @@
+#include "collector/fake_run.h"
+
+namespace wg::collector_test {
+namespace {
+
+// The fake's kernels store once in each warp, and the script's blocks are one warp.
+void expect_own_counters(const FakeRun& run) {
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  for (const SeenLaunch& launch : run.launches) {
+    EXPECT_THAT(launch.value(store_requests), ::testing::AnyOf(-1, launch.blocks)) << launch.kernel;
+    EXPECT_EQ(launch.duration, 2000) << launch.kernel;
+  }
+}
+
+TEST(Counters, ComeForEveryKindOfLaunch) {
+  for (const char* options : {"", "--set full", "--replay-mode application"}) {
+    const FakeRun run(options, "plain extended cooperative per_thread graph");
+    expect_own_counters(run);
+    EXPECT_EQ(run.counted, "CCCCCC") << options;
+    EXPECT_THAT(run.causes, IsEmpty()) << run.explanation;
+  }
+}
+
+TEST(Counters, AreForTheFirstThreeOfEachShape) {
+  const FakeRun run("", "plain*5 plain/2*4");
+  EXPECT_EQ(run.counted, "CCC--CCC-");
+  EXPECT_EQ(run.launches[2].timing, "replayed");
+  EXPECT_EQ(run.launches[3].timing, "traced");
+  EXPECT_EQ(FakeRun("--all-launches", "plain*5").counted, "CCCCC");
+  EXPECT_EQ(FakeRun("-s 3", "plain*7").counted, "CCC-");
+}
+
+TEST(Counters, StopAtTheCap) {
+  const FakeRun run("", "shapes");
+  EXPECT_EQ(run.counted, std::string(200, 'C') + std::string(50, '-'));
+}
+
+TEST(Counters, QuickSetNeedsNoReplay) {
+  const FakeRun run("--set quick", "plain", "unsaveable");
+  EXPECT_EQ(run.counted, "q");
+  EXPECT_THAT(run.causes, IsEmpty());
+}
+
+TEST(Counters, OtherThreadsStayOutOfAMeasurement) {
+  const FakeRun run("--set full --all-launches", "threads");
+  expect_own_counters(run);
+  EXPECT_EQ(run.counted, std::string(100, 'C'));
+}
+
+TEST(Counters, WasteIsPlacedByOneLaterLaunch) {
+  for (const char* options : {"", "--replay-mode application"}) {
+    const FakeRun run(options, "scatter*5 plain*2");
+    expect_own_counters(run);
+    EXPECT_EQ(std::ranges::count_if(run.launches, [](const SeenLaunch& launch) { return !launch.sites.empty(); }), 1);
+    EXPECT_THAT(run.err, HasSubstr("offset 0x40"));
+  }
+}
+
+TEST(Counters, WasteWithNoLaterLaunchGetsACommand) {
+  EXPECT_THAT(FakeRun("", "scatter").err, AllOf(HasSubstr("--set full"), HasSubstr("-k scatter")));
+}
+
+TEST(Counters, FullSetAddsInstructionsAndStallsToTheSameLaunch) {
+  const FakeRun run("--set full", "scatter/8");
+  expect_own_counters(run);
+  ASSERT_EQ(run.launches.at(0).sites.size(), 1);
+  const report::Metrics& store = run.launches[0].sites[0].metrics;
+  EXPECT_EQ(store.at("l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum").number, 8 * 32);
+  EXPECT_EQ(store.at("smsp__pcsamp_warps_issue_stalled_lg_throttle").number, 50);
+}
+
+TEST(Counters, AKernelThatPrintsIsNeverRepeated) {
+  const FakeRun run("--set full", "printing*3");
+  EXPECT_EQ(run.out, "hello\nhello\nhello\n");
+  EXPECT_EQ(run.counted, "C--");
+  EXPECT_THAT(run.launches.at(1).sites, Not(IsEmpty()));
+}
+
+TEST(Counters, AreGatheredOverLaunchesWhereMemoryCannotBeSaved) {
+  for (const auto& [gpu, first] : {std::pair("crowded", ""), std::pair("", "graphics")}) {
+    const FakeRun run("", format("{} once plain/3*4", first), gpu);
+    expect_own_counters(run);
+    EXPECT_EQ(run.counted, "qC---");
+    EXPECT_THAT(run.causes, ElementsAre("replay-failed"));
+    EXPECT_THAT(run.explanation, HasSubstr("--replay-mode application"));
+  }
+}
+
+TEST(Counters, UnsafeKernelsAreOnlyTraced) {
+  for (const char* script : {"plain ncclAllReduce", "plain peer later", "pin plain use_pinned zero_copy"}) {
+    const FakeRun run("--set full", script);
+    expect_own_counters(run);
+    EXPECT_EQ(run.counted, "C-") << script;
+    EXPECT_THAT(run.causes, ElementsAre("replay-unsafe"));
+  }
+  EXPECT_EQ(FakeRun("--replay-mode kernel", "peer later").counted, "C");
+}
+
+TEST(Counters, ApplicationReplayKeepsTheLaunchesThatMatch) {
+  const FakeRun run("--replay-mode application", "first_run_only plain");
+  EXPECT_EQ(run.counted, "C");
+  EXPECT_THAT(run.causes, ElementsAre("replay-mismatch"));
+}
+
+TEST(Counters, ApplicationReplayKeepsTheLastWholeRun) {
+  const FakeRun run("--replay-mode application", "fail_second_run plain");
+  EXPECT_EQ(run.status, 7);
+  EXPECT_THAT(run.kernels, ElementsAre("plain"));
+  EXPECT_THAT(run.explanation, HasSubstr("failed in run 2"));
+}
+
+TEST(Counters, NamedMetricsThatTheGpuLacksAreLeftOut) {
+  const FakeRun run("--metrics dram__bytes,made__nan.ratio,made__elsewhere.sum", "plain");
+  EXPECT_EQ(run.launches.at(0).value("dram__bytes.sum"), 0);
+  EXPECT_EQ(run.launches[0].metrics.size(), 1);
+  EXPECT_THAT(run.causes, ElementsAre("metric-unavailable", "metric-unavailable"));
+}
+
+}  // namespace
+}  // namespace wg::collector_test

@@ -1,0 +1,185 @@
+// The driver calls that the test program and the collector make. Kernels finish within their launch.
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "machine.h"
+
+struct CUgraph_st {
+  std::vector<fake::Launch> launches;
+};
+
+namespace fake {
+namespace {
+
+CUgraph captured = nullptr;
+
+CUresult run_kernel(const Launch& launch) {
+  if (launch.threads > 1024) return CUDA_ERROR_INVALID_VALUE;
+  if (launch.function->is("newer")) return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (machine().capturing) {
+    captured->launches.push_back(launch);
+    captured->launches.back().graph_node = captured->launches.size();
+    return CUDA_SUCCESS;
+  }
+  require(!launch.function->is("nccl") || !is_range_started(), "a collective kernel hangs when it is run alone");
+  if (launch.function->is("waiting") && is_range_started()) std::this_thread::sleep_for(std::chrono::minutes(1));
+  if (const CUresult refusal = count_in_range(launch)) return refusal;
+  const bool patched = patch_and_sample(launch);
+  if (launch.function->is("wild")) machine().fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (launch.function->is("printing")) std::puts("hello");
+  ++*launch.counter;
+  record_kernel(launch, launch.function->is("wild") ? 0 : patched ? 100 * kernel_ns : kernel_ns);
+  return CUDA_SUCCESS;
+}
+
+template <class Params>
+CUresult launch(CUpti_CallbackId id, const Params& params, unsigned blocks, unsigned threads) {
+  return traced(id, &params, params.f->name.c_str(), [&] {
+    return run_kernel({params.f, blocks, threads, *static_cast<int**>(params.kernelParams[0])});
+  });
+}
+
+CUresult nothing() { return CUDA_SUCCESS; }
+
+}  // namespace
+}  // namespace fake
+
+using namespace fake;
+
+#define ID(call) CUPTI_DRIVER_TRACE_CBID_##call
+
+CUresult cuInit(unsigned) {
+  if (const char* path = std::getenv("CUDA_INJECTION64_PATH")) {
+    void* library = dlopen(path, RTLD_NOW);
+    require(library != nullptr, "the injected library must load");
+    require(reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() == 1, "the injection must return 1");
+  }
+  announce_resource(CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, nullptr);
+  return CUDA_SUCCESS;
+}
+
+// The image is the kernel's name, which is all the code that it has.
+CUresult cuModuleLoadData(CUmodule*, const void* image) {
+  return traced(ID(cuModuleLoadData), nullptr, nullptr, [&] {
+    static uint32_t modules = 0;
+    std::string cubin = static_cast<const char*>(image);
+    if (cubin.find("printing") != std::string::npos) cubin += " vprintf";
+    CUpti_ModuleResourceData module{++modules, cubin.size(), cubin.data()};
+    announce_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, &module);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+  static auto& functions = *new std::map<std::string, CUfunc_st>;
+  const std::lock_guard lock(machine().mutex);
+  *function = &functions.try_emplace(name, CUfunc_st{name}).first->second;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) {
+  return traced(ID(cuMemAlloc_v2), nullptr, nullptr, [&] {
+    auto* memory = static_cast<char*>(std::calloc(bytes, 1));
+    machine().memory[memory] = bytes;
+    *address = reinterpret_cast<CUdeviceptr>(memory);
+    record_allocation(memory, bytes);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemAllocHost_v2(void** address, size_t bytes) {
+  const cuMemAllocHost_v2_params params{address, bytes};
+  return traced(ID(cuMemAllocHost_v2), &params, nullptr, [&] {
+    *address = std::calloc(bytes, 1);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemcpyDtoH_v2(void* target, CUdeviceptr source, size_t bytes) {
+  return traced(ID(cuMemcpyDtoH_v2), nullptr, nullptr, [&] {
+    std::memcpy(target, reinterpret_cast<void*>(source), bytes);
+    record_copy(bytes);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                        unsigned, CUstream stream, void** arguments, void**) {
+  const cuLaunchKernel_params params{function, blocks, 1, 1, threads, 1, 1, 0, stream, arguments};
+  return launch(stream == CU_STREAM_PER_THREAD ? ID(cuLaunchKernel_ptsz) : ID(cuLaunchKernel), params, blocks, threads);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments, void**) {
+  return launch(ID(cuLaunchKernelEx), cuLaunchKernelEx_params{config, function, arguments}, config->gridDimX,
+                config->blockDimX);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
+                                   unsigned, unsigned, CUstream stream, void** arguments) {
+  const cuLaunchCooperativeKernel_params params{function, blocks, 1, 1, threads, 1, 1, 0, stream, arguments};
+  return launch(ID(cuLaunchCooperativeKernel), params, blocks, threads);
+}
+
+CUresult cuCtxSynchronize() {
+  return traced(ID(cuCtxSynchronize), nullptr, nullptr, [] {
+    require(!machine().capturing, "waiting for the GPU breaks a capture");
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamBeginCapture_v2(CUstream, CUstreamCaptureMode) {
+  return traced(ID(cuStreamBeginCapture_v2), nullptr, nullptr, [] {
+    captured = new CUgraph_st;
+    machine().capturing = true;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
+  return traced(ID(cuStreamEndCapture), nullptr, nullptr, [&] {
+    *graph = captured;
+    machine().capturing = false;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* runnable, CUgraph graph, unsigned long long) {
+  *runnable = reinterpret_cast<CUgraphExec>(graph);
+  const cuGraphInstantiateWithFlags_params params{runnable, graph};
+  return traced(ID(cuGraphInstantiateWithFlags), &params, nullptr, nothing);
+}
+
+CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream) {
+  const cuGraphLaunch_params params{runnable, stream};
+  return traced(ID(cuGraphLaunch), &params, nullptr, [&] {
+    for (const Launch& node : reinterpret_cast<CUgraph>(runnable)->launches) {
+      if (const CUresult failure = run_kernel(node)) return failure;
+    }
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  MAY_FAIL(CUresult);
+  *count = graph->launches.size();
+  for (size_t index = 0; nodes != nullptr && index < *count; ++index) {
+    nodes[index] = reinterpret_cast<CUgraphNode>(&graph->launches[index]);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext, unsigned) {
+  return traced(ID(cuCtxEnablePeerAccess), nullptr, nullptr, nothing);
+}
+
+CUresult cuImportExternalMemory(CUexternalMemory*, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC*) {
+  return traced(ID(cuImportExternalMemory), nullptr, nullptr, nothing);
+}
+
+extern "C" CUresult cuProfilerStart() { return traced(ID(cuProfilerStart), nullptr, nullptr, nothing); }
+extern "C" CUresult cuProfilerStop() { return traced(ID(cuProfilerStop), nullptr, nullptr, nothing); }
+extern "C" void fake_fatal_error() { announce_fatal_error(); }

@@ -1,0 +1,85 @@
+// Runs program/script.cpp on the fake GPU, under the real warpglass.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "analysis/causes/diagnosis.h"
+#include "platform/file.h"
+#include "platform/format.h"
+
+namespace wg::collector_test {
+
+using ::testing::AllOf;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+inline constexpr const char* store_requests = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum";
+inline const std::string fake_folder = WARPGLASS_BUILD_DIR "/tests/collector";
+
+struct SeenLaunch {
+  double value(std::string_view metric) const {
+    return metrics.contains(metric) ? metrics.find(metric)->second.number : -1;
+  }
+
+  std::string kernel;
+  uint32_t blocks;
+  std::string timing;
+  int64_t duration;
+  report::Metrics metrics;
+  std::vector<report::Site> sites;
+};
+
+// What a report says.
+struct Seen {
+  void read(const std::string& path) {
+    const report::Report report(path);
+    const analysis::Diagnosis diagnosis(report);
+    complete = diagnosis.is_complete();
+    for (const analysis::Cause& cause : diagnosis.causes()) {
+      causes.push_back(cause.id);
+      explanation += format("{} {} {}\n", cause.message, cause.fix, cause.command);
+    }
+    report.for_each_launch([&](const report::Launch& launch) {
+      launches.push_back({launch.kernel->name, launch.grid[0], launch.timing, launch.duration.value_or(-1),
+                          report.metrics_of(launch.id), report.sites_of(launch.id)});
+      kernels.push_back(launch.kernel->name);
+      counted += launches.back().metrics.empty() ? '-' : launches.back().metrics.contains(store_requests) ? 'C' : 'q';
+    });
+  }
+
+  bool complete = false;
+  std::vector<std::string> causes;
+  std::string explanation;
+  std::vector<SeenLaunch> launches;
+  std::vector<std::string> kernels;
+  std::string counted;  // For each launch: C with counters, q with only the quick ones, - with none.
+};
+
+struct FakeRun : Seen {
+  // `gpu` is described in fake/machine.h. `prefix` goes before warpglass.
+  FakeRun(std::string_view options, std::string_view script, std::string_view gpu = "", std::string_view prefix = "") {
+    status = WEXITSTATUS(std::system(
+        format("set -f; cd '{0}' && FAKE_GPU='{1}' WARPGLASS_CUPTI='{2}/libcupti.so.13' {3} '{4}/bin/warpglass' {5} "
+               "--backend gpu -o run.wgr -- '{2}/fake_gpu_script' {6} >out 2>err",
+               folder.path(), gpu, fake_folder, prefix, WARPGLASS_BUILD_DIR, options, script)
+            .c_str()));
+    out = platform::read_file(folder.path() + "/out");
+    err = platform::read_file(folder.path() + "/err");
+    read(folder.path() + "/run.wgr");
+  }
+
+  platform::TemporaryFolder folder;
+  int status;
+  std::string out;
+  std::string err;
+};
+
+}  // namespace wg::collector_test

@@ -1,0 +1,136 @@
+// A CUDA program for the fake driver. Each argument is one thing to do; a word that is no command launches the kernel
+// of that name, as in NAME, NAME*TIMES or NAME/BLOCKS. It fails unless every launch took effect exactly once.
+#include <cuda.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+extern "C" CUresult cuProfilerStart();
+extern "C" CUresult cuProfilerStop();
+extern "C" void fake_fatal_error();
+
+namespace {
+
+class Script {
+ public:
+  Script() { cuMemAlloc(&counter_, sizeof(int)); }
+
+  void run(const std::string& word) {
+    const std::map<std::string, std::function<void()>> commands = {
+        {"extended", [&] { launch_extended(); }},
+        {"cooperative",
+         [&] { count(cuLaunchCooperativeKernel(load(word), 3, 1, 1, 32, 1, 1, 0, nullptr, arguments_)); }},
+        {"per_thread", [&] { launch(word, 4, 32, CU_STREAM_PER_THREAD); }},
+        {"oversized", [&] { launch(word, 1, 2048); }},
+        {"graph", [&] { launch_graph(); }},
+        {"threads", [&] { launch_from_threads(); }},
+        {"shapes",
+         [&] {
+           for (unsigned blocks = 1; blocks <= 250; ++blocks) launch(word, blocks);
+         }},
+        {"first_run_only",
+         [&] {
+           if (std::filesystem::create_directory("has-run")) launch(word, 1);
+         }},
+        {"fail_second_run",
+         [] {
+           if (!std::filesystem::create_directory("has-run")) std::exit(7);
+         }},
+        {"pin", [&] { cuMemAllocHost(&pinned_, sizeof(int)); }},
+        {"use_pinned", [&] { counter_ = reinterpret_cast<CUdeviceptr>(pinned_), expected_ = 0; }},
+        {"peer", [] { cuCtxEnablePeerAccess(nullptr, 0); }},
+        {"graphics", [] { cuImportExternalMemory(nullptr, nullptr); }},
+        {"start", cuProfilerStart},
+        {"stop", cuProfilerStop},
+        {"sync", cuCtxSynchronize},
+        {"sleep", [] { usleep(600'000); }},
+        {"fatal", fake_fatal_error},
+        {"fork", [] { fork() == 0 ? std::exit(0) : void(wait(nullptr)); }},
+        {"abort", std::abort},
+        {"kill", [] { raise(SIGKILL); }},
+        {"_exit", [] { _exit(0); }},
+        {"exec", [] { execlp("true", "true", nullptr); }},
+    };
+    if (commands.contains(word)) return commands.at(word)();
+    const auto number_after = [&](char mark) {
+      return word.find(mark) == std::string::npos ? 1 : std::stoi(word.substr(word.find(mark) + 1));
+    };
+    for (int left = number_after('*'); left > 0; --left)
+      launch(word.substr(0, word.find_first_of("*/")), number_after('/'));
+  }
+
+  void check() const {
+    int seen = expected_;
+    cuMemcpyDtoH(&seen, counter_, sizeof seen);
+    if (seen == expected_) return;
+    std::printf("%d launches took effect, not %d\n", seen, expected_);
+    std::exit(1);
+  }
+
+ private:
+  static CUfunction load(const std::string& name) {
+    CUfunction function = nullptr;
+    cuModuleLoadData(nullptr, name.c_str());
+    cuModuleGetFunction(&function, nullptr, name.c_str());
+    return function;
+  }
+
+  void count(CUresult result) {
+    if (result == CUDA_SUCCESS) ++expected_;
+    if (result == CUDA_ERROR_UNKNOWN) std::puts("the profiler broke a launch");
+  }
+
+  void launch(const std::string& name, unsigned blocks, unsigned threads = 32, CUstream stream = nullptr) {
+    count(cuLaunchKernel(load(name), blocks, 1, 1, threads, 1, 1, 0, stream, arguments_, nullptr));
+  }
+
+  void launch_extended() {
+    const CUlaunchConfig config{2, 1, 1, 32, 1, 1};
+    count(cuLaunchKernelEx(&config, load("extended"), arguments_, nullptr));
+  }
+
+  void launch_graph() {
+    CUgraph graph = nullptr;
+    CUgraphExec runnable = nullptr;
+    cuStreamBeginCapture(nullptr, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    launch("first_node", 5);
+    launch("second_node", 6);
+    cuStreamEndCapture(nullptr, &graph);
+    cuGraphInstantiate(&runnable, graph, 0);
+    if (cuGraphLaunch(runnable, nullptr) != CUDA_SUCCESS) std::puts("the profiler broke a graph");
+  }
+
+  static void launch_from_threads() {
+    std::vector<std::jthread> threads;
+    for (unsigned blocks = 1; blocks <= 4; ++blocks) {
+      threads.emplace_back([blocks] {
+        Script own;
+        for (int round = 0; round < 25; ++round) own.launch("threaded", blocks), own.check();
+      });
+    }
+  }
+
+  CUdeviceptr counter_ = 0;
+  void* arguments_[1] = {&counter_};
+  void* pinned_ = nullptr;
+  int expected_ = 0;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::setbuf(stdout, nullptr);
+  cuInit(0);
+  Script script;
+  for (int index = 1; index < argc; ++index) script.run(argv[index]);
+  script.check();
+}
