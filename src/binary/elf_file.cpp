@@ -45,6 +45,23 @@ Bytes content_of(Bytes file, const SectionHeader& header) {
   return slice(file, header.offset, header.size);
 }
 
+// Names may overlap, so without a limit reading them all could take time that grows as the square of the file's size.
+class NameTable {
+ public:
+  explicit NameTable(Bytes table) : table_(table), allowance_(64 * table.size() + (1 << 20)) {}
+
+  std::string_view at(uint64_t offset) {
+    const std::string_view name = string_at(table_, offset);
+    if (name.size() > allowance_) throw Malformed("its names add up to more than 64 times their table");
+    allowance_ -= name.size();
+    return name;
+  }
+
+ private:
+  Bytes table_;
+  uint64_t allowance_;
+};
+
 }  // namespace
 
 bool is_elf(Bytes bytes) { return platform::text_of(bytes).starts_with("\177ELF"); }
@@ -61,13 +78,14 @@ ElfFile::ElfFile(Bytes bytes) {
   const uint64_t count = short_count == 0 ? first.size : short_count;
   const uint64_t names_index = short_names_index == UINT16_MAX ? first.link : short_names_index;
 
-  const Bytes table = slice(bytes, table_offset, std::min<uint64_t>(count, bytes.size()) * sizeof first);
-  const Bytes names = content_of(bytes, read<SectionHeader>(table, names_index * sizeof first));
+  if (count > max_sections) throw Malformed("it has more than 4,194,304 sections");
+  const Bytes table = slice(bytes, table_offset, count * sizeof first);
+  NameTable names(content_of(bytes, read<SectionHeader>(table, names_index * sizeof first)));
   sections_.reserve(count);
   for (size_t offset = 0; offset < table.size(); offset += sizeof first) {
     const auto header = read<SectionHeader>(table, offset);
-    sections_.push_back({string_at(names, header.name), header.type, header.address, header.size, header.link,
-                         header.info, content_of(bytes, header)});
+    sections_.push_back({names.at(header.name), header.type, header.address, header.size, header.link, header.info,
+                         content_of(bytes, header)});
   }
 }
 
@@ -84,9 +102,10 @@ std::vector<std::string_view> ElfFile::needed_libraries() const {
   std::vector<std::string_view> libraries;
   const Section* table = section_of_type(dynamic_type);
   if (table == nullptr) return libraries;
+  NameTable names(strings_for(*table));
   for (size_t offset = 0; offset < table->content.size(); offset += sizeof(DynamicEntry)) {
     const auto entry = read<DynamicEntry>(table->content, offset);
-    if (entry.tag == needed_tag) libraries.push_back(string_at(strings_for(*table), entry.value));
+    if (entry.tag == needed_tag) libraries.push_back(names.at(entry.value));
   }
   return libraries;
 }
@@ -105,11 +124,12 @@ std::vector<Symbol> ElfFile::symbols_in(const Section* table) const {
   constexpr uint8_t function_type = 2;
   std::vector<Symbol> symbols;
   if (table == nullptr) return symbols;
-  const Bytes names = strings_for(*table);
+  if (table->content.size() / sizeof(SymbolEntry) > max_symbols) throw Malformed("it has more than 67,108,864 symbols");
+  NameTable names(strings_for(*table));
   symbols.reserve(table->content.size() / sizeof(SymbolEntry));
   for (size_t offset = 0; offset < table->content.size(); offset += sizeof(SymbolEntry)) {
     const auto entry = read<SymbolEntry>(table->content, offset);
-    symbols.push_back({string_at(names, entry.name), entry.value, entry.size, entry.section,
+    symbols.push_back({names.at(entry.name), entry.value, entry.size, entry.section,
                        (entry.info & 0xF) == function_type, entry.other});
   }
   return symbols;

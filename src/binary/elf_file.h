@@ -28,6 +28,9 @@ struct Symbol {
   uint8_t other;
 };
 
+inline constexpr uint64_t max_sections = 1 << 22;
+inline constexpr uint64_t max_symbols = 1 << 26;
+
 bool is_elf(Bytes bytes);
 
 // Any member may throw Malformed.

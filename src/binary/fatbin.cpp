@@ -3,6 +3,10 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <charconv>
+
+#include "binary/elf_file.h"
+
 namespace wg::binary {
 namespace {
 
@@ -43,6 +47,21 @@ Image image_of(const EntryHeader& header, Bytes payload) {
   return image;
 }
 
+// From the directive ".target sm_90a". Without one, it is left to the reader of PTX to find the text wrong.
+Target target_of_ptx(std::string_view ptx) {
+  const std::string_view name = ptx.substr(std::min(ptx.size(), ptx.find("sm_", ptx.find(".target"))));
+  Target target{0};
+  if (name.empty()) return target;
+  const char* end = std::from_chars(name.data() + 3, name.data() + name.size(), target.architecture).ptr;
+  const std::string_view suffix = name.substr(end - name.data(), 1);
+  if (suffix == "a") target.scope = Target::Scope::exact;
+  if (suffix == "f") target.scope = Target::Scope::family;
+  return target;
+}
+
+// CUDA 13 moved the architecture from the first byte of the ELF flags to the second.
+Target target_of_cubin(Bytes header) { return {read<uint8_t>(header, read<uint8_t>(header, 8) < 8 ? 48 : 49)}; }
+
 }  // namespace
 
 std::string Target::name() const {
@@ -59,6 +78,8 @@ std::string Image::expand() const {
   if (expanded_bytes > max_image_bytes || stored.size() > max_image_bytes) {
     throw Malformed("an image in its fatbin is larger than 1 GiB");
   }
+  const uint64_t best_ratio = compression == Compression::zstd ? 1 << 16 : 1 << 8;
+  if (expanded_bytes > stored.size() * best_ratio) throw Malformed("a compressed image in its fatbin is damaged");
   const std::string_view source = platform::text_of(stored);
   std::string content = compression == Compression::none ? std::string(source) : std::string(expanded_bytes, '\0');
   size_t size = content.size();
@@ -67,6 +88,16 @@ std::string Image::expand() const {
   if (size != content.size()) throw Malformed("a compressed image in its fatbin is damaged");
   if (kind == ImageKind::ptx) content.resize(std::strlen(content.c_str()));
   return content;
+}
+
+const Image* best_image(const std::vector<Image>& images, ImageKind kind, uint32_t architecture) {
+  const Image* best = nullptr;
+  for (const Image& image : images) {
+    if (image.kind == kind && image.runs_on(architecture) && (best == nullptr || image.target > best->target)) {
+      best = &image;
+    }
+  }
+  return best;
 }
 
 bool is_fatbin(Bytes bytes) { return bytes.size() >= fatbin_header_bytes && read<uint32_t>(bytes, 0) == fatbin_magic; }
@@ -87,9 +118,24 @@ std::vector<Image> images_in(Bytes fatbin) {
     if (header.header_bytes < sizeof header) throw Malformed("a fatbin entry's header is too short");
     const Bytes payload = slice(rest, header.header_bytes, header.payload_bytes);
     if (header.kind == ptx_kind || header.kind == cubin_kind) images.push_back(image_of(header, payload));
+    if (images.size() > max_images) throw Malformed("a fatbin holds more than 4,096 images");
     rest = rest.subspan(header.header_bytes + payload.size());
   }
   return images;
+}
+
+std::vector<Image> images_of(Bytes code) {
+  if (is_fatbin(code)) return images_in(code);
+  if (is_elf(code)) return {{ImageKind::cubin, target_of_cubin(code), Compression::none, code, code.size()}};
+  return {{ImageKind::ptx, target_of_ptx(platform::text_of(code)), Compression::none, code, code.size()}};
+}
+
+std::string_view code_at(const void* start) {
+  constexpr size_t elf_header_bytes = 64;
+  const auto* text = static_cast<const char*>(start);
+  if (std::strncmp(text, "\177ELF", 4) == 0) return {text, elf_header_bytes};
+  if (std::strncmp(text, "\x50\xED\x55\xBA", 4) != 0) return text;
+  return {text, fatbin_size(platform::bytes_of({text, fatbin_header_bytes}))};
 }
 
 std::vector<Bytes> split_fatbins(Bytes section) {

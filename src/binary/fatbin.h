@@ -11,6 +11,7 @@
 namespace wg::binary {
 
 inline constexpr uint64_t max_image_bytes = uint64_t{1} << 30;
+inline constexpr size_t max_images = 4096;  // In one fatbin.
 
 // What code was built for, as in sm_86, sm_90a or sm_100f.
 struct Target {
@@ -41,6 +42,9 @@ struct Image {
   std::string expand() const;
 };
 
+// The newest of this kind that the GPU could load, as the driver would choose. Null if there is none.
+const Image* best_image(const std::vector<Image>& images, ImageKind kind, uint32_t architecture);
+
 bool is_fatbin(Bytes bytes);
 
 // The size of the fatbin that begins with `header`, for one in memory whose end is not known.
@@ -49,6 +53,12 @@ uint64_t fatbin_size(Bytes header);
 
 // The PTX and cubins of one fatbin. Other entries, such as link-time code, are left out.
 std::vector<Image> images_in(Bytes fatbin);
+
+// What a program may load at run time: a fatbin, a cubin or the text of PTX.
+std::vector<Image> images_of(Bytes code);
+
+// The same from memory, where only the content says how far it goes. Of a cubin this is just the header.
+std::string_view code_at(const void* start);
 
 // The fatbins that a section holds end to end.
 std::vector<Bytes> split_fatbins(Bytes section);

@@ -25,9 +25,9 @@ std::vector<Bytes> archive_members(Bytes archive) {
 
 void add_elf(Program& program, Bytes bytes) {
   const ElfFile file(bytes);
-  for (const Section& section : file.sections()) {
-    if (section.name != ".nv_fatbin" && section.name != "__nv_relfatbin") continue;
-    std::ranges::copy(split_fatbins(section.content), std::back_inserter(program.fatbins));
+  for (const std::string_view name : {".nv_fatbin", "__nv_relfatbin"}) {
+    const Section* section = file.section(name);
+    if (section != nullptr) std::ranges::copy(split_fatbins(section->content), std::back_inserter(program.fatbins));
   }
   program.runtime = std::max(program.runtime, runtime_in(file));
   program.needed_libraries = file.needed_libraries();

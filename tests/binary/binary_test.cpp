@@ -78,6 +78,42 @@ TEST(Fatbin, AHugeImageIsRefusedBeforeItIsExpanded) {
   EXPECT_THAT([&] { image.expand(); }, testing::ThrowsMessage<Malformed>(HasSubstr("1 GiB")));
 }
 
+TEST(Fatbin, AnImageThatClaimsMoreThanItCouldHoldIsRefused) {
+  const Image image{ImageKind::ptx, {75}, Compression::lz4, bytes_of("tiny"), max_image_bytes};
+  EXPECT_THROW(image.expand(), Malformed);
+}
+
+TEST(Fatbin, CodeLoadedAtRunTimeIsToldApartByItsContent) {
+  const std::string fatbin = built("lz4.fatbin");
+  EXPECT_EQ(code_at(fatbin.data()), fatbin);
+  const std::string cubin = last_image(built("program"), ImageKind::cubin).expand();
+  const Image machine_code = images_of(bytes_of(code_at(cubin.data()))).at(0);
+  EXPECT_EQ(machine_code.kind, ImageKind::cubin);
+  EXPECT_EQ(machine_code.target.name(), "86");
+  EXPECT_EQ(images_of(bytes_of(code_at("// for sm_50\n.version 8.0\n.target\tsm_90a, debug"))).at(0).target.name(),
+            "90a");
+}
+
+TEST(Elf, TablesPastTheLimitsAreRefused) {
+  const auto file_with = [](uint64_t sections, size_t table_entries, size_t name_bytes) {
+    std::string file = "\177ELF\2\1";
+    file.resize(64 * (1 + table_entries));
+    const auto put = [&](size_t offset, uint64_t value) { std::memcpy(&file[offset], &value, sizeof value); };
+    put(40, 64);
+    put(64 + 32, sections);
+    file[62] = 1;
+    file[128 + 4] = 3;
+    put(128 + 24, file.size());
+    put(128 + 32, name_bytes + 1);
+    return file + std::string(name_bytes, 'x') + '\0';
+  };
+  EXPECT_EQ(ElfFile(bytes_of(file_with(2, 2, 1))).sections().size(), 2);
+  EXPECT_THAT([&] { ElfFile(bytes_of(file_with(max_sections + 1, 2, 1))); },
+              testing::ThrowsMessage<Malformed>(HasSubstr("sections")));
+  EXPECT_THAT([&] { ElfFile(bytes_of(file_with(1000, 1000, 100'000))); },
+              testing::ThrowsMessage<Malformed>(HasSubstr("names")));
+}
+
 TEST(Cubin, KernelsHaveTheirResourcesWithoutTheDriversSharedMemory) {
   for (const char* name : {"program", "library.a", "lz4.fatbin"}) {
     const auto kernels = kernels_of(built(name));
