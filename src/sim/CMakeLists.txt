@@ -1,1 +1,1 @@
-warpglass_library(sim wg_platform wg_ptx)
+warpglass_library(sim wg_gpu wg_platform wg_ptx)

@@ -31,7 +31,8 @@ Image::Allocations::~Allocations() {
   for (const uint64_t address : addresses) memory.release(address);
 }
 
-Image::Image(DeviceMemory& memory, std::vector<std::string> texts) : texts_(std::move(texts)), variables_{memory} {
+Image::Image(DeviceMemory& memory, std::vector<std::string> texts, const Image* twin)
+    : twin_(twin), texts_(std::move(texts)), variables_{memory} {
   for (const std::string& text : texts_) units_.push_back({ptx::parse_module(text)});
   for (uint32_t unit = 0; unit < units_.size(); ++unit) {
     const ptx::Module& module = units_[unit].module;
@@ -64,6 +65,10 @@ void Image::define_variable(const ptx::Variable& variable, uint32_t unit) {
   Names& names = variable.linkage == ptx::Linkage::visible ? visible_ : units_[unit].internal;
   const auto [entry, is_new] = names.emplace(variable.name, Entity{&variable});
   if (!is_new || (variable.space != ptx::Space::global && variable.space != ptx::Space::constant)) return;
+  if (variable.managed && twin_) {
+    entry->second.address = twin_->find(variable.name, unit)->address;
+    return;
+  }
 
   const MemoryKind kind = variable.managed ? MemoryKind::managed : MemoryKind::variable;
   const uint64_t address = entry->second.address = memory().allocate(variable.size, kind, std::string(variable.name));
@@ -74,7 +79,7 @@ void Image::define_variable(const ptx::Variable& variable, uint32_t unit) {
 
 void Image::relocate(const ptx::Variable& variable, uint32_t unit) const {
   const Entity* owner = find(variable.name, unit);
-  if (!owner || owner->variable != &variable || owner->address == 0) return;
+  if (!owner || owner->variable != &variable || owner->address == 0 || (variable.managed && twin_)) return;
   for (const ptx::Relocation& relocation : variable.relocations) {
     const Entity* target = find(relocation.symbol, unit);
     const auto declares = [&](const ptx::Function& function) { return function.name == relocation.symbol; };

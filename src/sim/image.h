@@ -24,7 +24,7 @@ class Image {
     uint64_t address = 0;  // Generic; 0 for shared variables, which each kernel places.
   };
 
-  Image(DeviceMemory& memory, std::vector<std::string> texts);
+  Image(DeviceMemory& memory, std::vector<std::string> texts, const Image* twin = nullptr);
 
   DeviceMemory& memory() const { return variables_.memory; }
   const std::vector<Function>& functions() const { return functions_; }
@@ -57,6 +57,7 @@ class Image {
   void define_variable(const ptx::Variable& variable, uint32_t unit);
   void relocate(const ptx::Variable& variable, uint32_t unit) const;
 
+  const Image* twin_;
   std::vector<std::string> texts_;
   std::vector<Unit> units_;
   Names visible_;

@@ -16,6 +16,8 @@
 
 namespace wg::sim {
 
+class TextureTable;
+
 // The vector instructions that the fast paths may use. With `none`, every instruction takes its plain path.
 enum class FastPaths : uint8_t { none, avx2, avx512 };
 FastPaths best_fast_paths();
@@ -31,6 +33,7 @@ struct LaunchConfig {
   bool cooperative = false;         // Gives the kernel a workspace for grid barriers.
   uint64_t launch_number = 0;       // %gridid
   uint64_t heap_bytes = 8 << 20;    // For malloc in device code.
+  const TextureTable* textures = nullptr;
 
   // %globaltimer and %clock64 start here, and advance with the instructions that a warp executes.
   uint64_t start_ns = 0;

@@ -8,8 +8,9 @@ KernelResources resources_of(const Kernel& kernel) {
   return kernel.image->program(kernel.function, best_fast_paths()).resources;
 }
 
-Module::Module(DeviceMemory& memory, std::vector<std::string> ptx_texts)
-    : image_(std::make_unique<Image>(memory, std::move(ptx_texts))) {}
+Module::Module(DeviceMemory& memory, std::vector<std::string> ptx_texts, std::shared_ptr<const Module> twin)
+    : twin_(std::move(twin)),
+      image_(std::make_unique<Image>(memory, std::move(ptx_texts), twin_ ? twin_->image_.get() : nullptr)) {}
 
 Module::~Module() = default;
 

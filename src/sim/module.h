@@ -54,7 +54,8 @@ class Module {
  public:
   // Several texts are linked to each other, as -rdc=true needs. Throws ptx::Error, a std::runtime_error whose message
   // names the place, or std::bad_alloc if the variables do not fit. `memory` must outlive the module.
-  Module(DeviceMemory& memory, std::vector<std::string> ptx_texts);
+  // A `twin` was made from the same texts for another device, and lends its __managed__ variables.
+  Module(DeviceMemory& memory, std::vector<std::string> ptx_texts, std::shared_ptr<const Module> twin = {});
   ~Module();
 
   const Kernel* find_kernel(std::string_view mangled_name) const;
@@ -63,6 +64,7 @@ class Module {
   std::optional<Symbol> find_symbol(std::string_view mangled_name) const;
 
  private:
+  std::shared_ptr<const Module> twin_;
   std::unique_ptr<Image> image_;
 };
 

@@ -18,9 +18,10 @@ using OpcodeIndex = std::unordered_multimap<std::string_view, const Opcode*>;
 
 OpcodeIndex index_opcodes() {
   OpcodeIndex index;
-  for (const Opcodes family : {atomic_opcodes(), barrier_opcodes(), bit_opcodes(), call_opcodes(), collective_opcodes(),
-                               comparison_opcodes(), control_opcodes(), conversion_opcodes(), half_opcodes(),
-                               integer_opcodes(), load_store_opcodes(), move_opcodes(), real_opcodes()}) {
+  for (const Opcodes family :
+       {atomic_opcodes(), barrier_opcodes(), bit_opcodes(), call_opcodes(), collective_opcodes(), comparison_opcodes(),
+        control_opcodes(), conversion_opcodes(), half_opcodes(), integer_opcodes(), load_store_opcodes(),
+        move_opcodes(), real_opcodes(), texture_opcodes()}) {
     for (const Opcode& opcode : family) index.emplace(opcode.name, &opcode);
   }
   return index;

@@ -36,6 +36,7 @@ Opcodes load_store_opcodes();
 Opcodes matrix_opcodes();
 Opcodes move_opcodes();
 Opcodes real_opcodes();
+Opcodes texture_opcodes();
 
 const Opcode* find_opcode(const ptx::Instruction& instruction);
 

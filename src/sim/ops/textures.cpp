@@ -1,0 +1,280 @@
+// Texture and surface instructions, for objects that the runtime has made. Their memory traffic is checked like any
+// other, but is not among the counts of global accesses.
+#include <algorithm>
+#include <cmath>
+
+#include "sim/exec/access.h"
+#include "sim/exec/worker.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+#include "sim/texture/sampler.h"
+
+namespace wg::sim {
+namespace {
+
+enum class LevelChoice : uint8_t { base, level, grad };
+enum class Boundary : uint8_t { trap, clamp, zero };
+
+// The slots are the results, the handle, the layer, the coordinates, and then any other sources.
+struct ImageAccess {
+  Lookup lookup;
+  uint32_t results = 0;
+  LevelChoice level_choice = LevelChoice::base;
+  uint32_t gathered_channel = 0;
+  Boundary boundary = Boundary::trap;
+  uint32_t elements = 1;
+  uint32_t element_bytes = 4;
+  std::vector<Slot> slots;
+
+  Slot handle() const { return slots[results]; }
+  Slot layer() const { return slots[results + 1]; }
+  Slot coordinate(uint32_t axis) const { return slots[results + 2 + axis]; }
+  Slot other(uint32_t index) const { return coordinate(lookup.dimensions + index); }
+};
+
+// Calls `use` with each texture that the active lanes name, and those lanes.
+template <class Use>
+void for_each_texture(const Op* op, const Warp& warp, Use use) {
+  const uint64_t* handles = warp.row<uint64_t>(op->detail<ImageAccess>().handle());
+  const TextureTable* table = warp.block->grid.config.textures;
+  for (Mask left = warp.active; left != 0;) {
+    const uint64_t handle = handles[first_lane(left)];
+    Mask lanes = 0;
+    for (const uint32_t lane : Lanes(left)) lanes |= handles[lane] == handle ? lane_bit(lane) : 0;
+    const std::shared_ptr<const Texture> texture = table == nullptr ? nullptr : table->find(handle);
+    if (!texture) fail(op, warp, lanes, FaultKind::illegal_address, "a texture or surface object that does not exist");
+    use(*texture, lanes);
+    left &= ~lanes;
+  }
+}
+
+float level_for(const ImageAccess& access, const Texture& texture, const Warp& warp, uint32_t lane) {
+  if (access.level_choice == LevelChoice::base) return 0;
+  if (access.level_choice == LevelChoice::level) return read_lane<float>(warp, access.other(0), lane);
+  const uint32_t dimensions = access.lookup.dimensions;
+  std::array<float, 2> squares{};
+  for (uint32_t index = 0; index < 2 * dimensions; ++index) {
+    const float step = read_lane<float>(warp, access.other(index), lane) * texture.levels[0].size[index % dimensions];
+    squares[index / dimensions] += step * step;
+  }
+  return std::log2(std::max(squares[0], squares[1])) / 2;
+}
+
+Lookup lookup_for(const ImageAccess& access, const Texture& texture, const Warp& warp, uint32_t lane) {
+  Lookup lookup = access.lookup;
+  for (uint32_t axis = 0; axis < lookup.dimensions; ++axis) {
+    const Slot slot = access.coordinate(axis);
+    lookup.at[axis] =
+        lookup.is_exact ? read_lane<int32_t>(warp, slot, lane) : double{read_lane<float>(warp, slot, lane)};
+  }
+  lookup.layer = std::max(0, read_lane<int32_t>(warp, access.layer(), lane));
+  lookup.level = level_for(access, texture, warp, lane);
+  return lookup;
+}
+
+void blend_into(Texel& sum, const Texel& texel, float weight) {
+  if (weight == 0) return;
+  for (size_t channel = 0; channel < sum.size(); ++channel) {
+    sum[channel] =
+        std::bit_cast<uint32_t>(std::bit_cast<float>(sum[channel]) + weight * std::bit_cast<float>(texel[channel]));
+  }
+}
+
+void fetch_texels(const Op* op, Warp& warp, const Texture& texture, Mask lanes) {
+  constexpr std::array<uint32_t, 4> gather_order = {3, 2, 0, 1};
+  const auto& access = op->detail<ImageAccess>();
+  PerLane<Taps> taps;
+  uint32_t most_taps = 0;
+  for (const uint32_t lane : Lanes(lanes)) {
+    taps[lane] = taps_of(texture, lookup_for(access, texture, warp, lane));
+    most_taps = std::max(most_taps, taps[lane].count);
+  }
+  PerLane<Texel> results{};
+  for (uint32_t tap = 0; tap < most_taps; ++tap) {
+    Request request(ptx::Space::global, AccessKind::load, texture.format.bytes(), 0, op->counter);
+    request.addresses.fill(0);
+    for (const uint32_t lane : Lanes(lanes)) {
+      if (tap < taps[lane].count) request.addresses[lane] = taps[lane].list[tap].address;
+      if (request.addresses[lane] != 0) request.lanes |= lane_bit(lane);
+    }
+    const Targets targets = locate(op, warp, request);
+    for (const uint32_t lane : Lanes(lanes)) {
+      if (tap >= taps[lane].count) continue;
+      const Texel texel = texel_from(texture, has_lane(request.lanes, lane) ? targets.pointers[lane] : nullptr);
+      if (access.lookup.gathers) {
+        results[lane][gather_order[tap]] = texel[access.gathered_channel];
+      } else if (taps[lane].count == 1) {
+        results[lane] = texel;
+      } else {
+        blend_into(results[lane], texel, taps[lane].list[tap].weight);
+      }
+    }
+  }
+  for (const uint32_t lane : Lanes(lanes)) {
+    for (uint32_t channel = 0; channel < 4; ++channel)
+      write_lane(warp, access.slots[channel], lane, results[lane][channel]);
+  }
+}
+
+const Op* run_tex(const Op* op, Warp& warp) {
+  for_each_texture(op, warp, [&](const Texture& texture, Mask lanes) { fetch_texels(op, warp, texture, lanes); });
+  return run_next(op, warp);
+}
+
+// A surface's x counts bytes. Lanes that lie outside it are left out of the request.
+Request surface_request(const Op* op, const Warp& warp, const TexelGrid& grid, Mask lanes, AccessKind kind) {
+  const auto& access = op->detail<ImageAccess>();
+  Request request(ptx::Space::global, kind, access.elements * access.element_bytes, lanes, op->counter);
+  request.addresses.fill(0);
+  const std::array<int64_t, 3> last = {static_cast<int64_t>(grid.row_pitch) - request.bytes, grid.size[1] - 1,
+                                       grid.size[2] - 1};
+  for (const uint32_t lane : Lanes(lanes)) {
+    std::array<int64_t, 3> at = {0, 0, read_lane<int32_t>(warp, access.layer(), lane)};
+    for (uint32_t axis = 0; axis < access.lookup.dimensions; ++axis)
+      at[axis] = read_lane<int32_t>(warp, access.coordinate(axis), lane);
+    for (uint32_t axis = 0; axis < 3; ++axis) {
+      if (at[axis] >= 0 && at[axis] <= last[axis]) continue;
+      if (access.boundary == Boundary::trap) {
+        fail(op, warp, lane_bit(lane), FaultKind::illegal_address, "a place outside its surface");
+      }
+      if (access.boundary == Boundary::zero) request.lanes &= ~lane_bit(lane);
+      at[axis] = std::max<int64_t>(0, std::min(at[axis], last[axis]));
+    }
+    request.addresses[lane] = grid.address + at[2] * grid.slice_pitch() + at[1] * grid.row_pitch + at[0];
+  }
+  return request;
+}
+
+template <AccessKind kind>
+void transfer_surface(const Op* op, Warp& warp, const Texture& surface, Mask lanes) {
+  const auto& access = op->detail<ImageAccess>();
+  const Request request = surface_request(op, warp, surface.levels[0], lanes, kind);
+  const Targets targets = locate(op, warp, request);
+  const uint32_t bytes = access.element_bytes;
+  const uint32_t lane_bytes = std::max(bytes, 4U);
+  for (const uint32_t lane : Lanes(lanes)) {
+    for (uint32_t element = 0; element < access.elements; ++element) {
+      std::byte* value = warp.row<std::byte>(kind == AccessKind::load ? access.slots[element] : access.other(element)) +
+                         lane * lane_bytes;
+      if (kind == AccessKind::load) std::memset(value, 0, lane_bytes);
+      if (!has_lane(request.lanes, lane)) continue;
+      std::byte* stored = targets.pointers[lane] + element * bytes;
+      kind == AccessKind::load ? std::memcpy(value, stored, bytes) : std::memcpy(stored, value, bytes);
+    }
+  }
+}
+
+template <AccessKind kind>
+const Op* run_surface(const Op* op, Warp& warp) {
+  for_each_texture(op, warp,
+                   [&](const Texture& surface, Mask lanes) { transfer_surface<kind>(op, warp, surface, lanes); });
+  return run_next(op, warp);
+}
+
+const Op* run_size_query(const Op* op, Warp& warp) {
+  for_each_texture(op, warp, [&](const Texture& texture, Mask lanes) {
+    const Slot result = op->detail<ImageAccess>().slots[0];
+    for (const uint32_t lane : Lanes(lanes)) write_lane(warp, result, lane, texture.levels[0].size[op->mode]);
+  });
+  return run_next(op, warp);
+}
+
+// Returns whether there are layers.
+bool read_geometry(Decoder& d, Lookup& lookup) {
+  const uint32_t geometry = d.expect_one({"1d", "2d", "3d", "cube", "a1d", "a2d", "acube"});
+  lookup.dimensions = std::array{1, 2, 3, 3, 1, 2, 3}[geometry];
+  lookup.is_cube = geometry == 3 || geometry == 6;
+  return geometry >= 4;
+}
+
+void add_elements(Decoder& d, Step& step, const ptx::Operand& whole, size_t first, size_t count, ptx::Type type) {
+  const auto elements = whole.kind == ptx::Operand::Kind::list ? std::span(whole.elements) : std::span(&whole, 1);
+  d.require(elements.size() >= first + count, "a vector of the wrong length");
+  for (const ptx::Operand& element : elements.subspan(first, count)) step.sources.push_back(d.in(element, type));
+}
+
+// Reads [handle, {layer, x, y, z}].
+void add_place(Decoder& d, Step& step, size_t index, const Lookup& lookup, bool is_layered) {
+  const std::vector<ptx::Operand>& parts = d.operand(index).elements;
+  d.require(parts.size() == 2 && parts[0].kind == ptx::Operand::Kind::reg, "a texture reference or a separate sampler");
+  step.sources.push_back(d.in(parts[0], ptx::b64));
+  is_layered ? add_elements(d, step, parts[1], 0, 1, ptx::b32)
+             : step.sources.push_back(d.draft.constant(Width::narrow, 0));
+  add_elements(d, step, parts[1], is_layered ? 1 : 0, lookup.dimensions, lookup.is_exact ? ptx::b32 : type_of<float>());
+}
+
+void emit_image_access(Decoder& d, Step step, ImageAccess access, AccessKind kind) {
+  access.results = step.results.size();
+  ImageAccess& kept = d.draft.keep(std::move(access));
+  step.immediate = as_immediate(kept);
+  step.all_slots = &kept.slots;
+  step.counter = d.new_access(kind, false);
+  d.emit(std::move(step));
+}
+
+void decode_fetch(Decoder& d, ImageAccess access) {
+  const bool is_layered = read_geometry(d, access.lookup);
+  d.require(!access.lookup.gathers || access.lookup.dimensions == 2 || access.lookup.is_cube, "its geometry");
+  d.require(d.accept("v4") && d.type().bits == 32, "half-precision results");
+  access.lookup.is_exact = !d.type().is_float();
+  d.require(d.operand_count() == size_t{2} + static_cast<size_t>(access.level_choice),
+            "an offset or a depth comparison");
+  d.require(d.operand(0).kind != ptx::Operand::Kind::pair, "a sparse texture");
+  Step step{.run = run_tex, .results = d.outs(0, ptx::b32, 4)};
+  add_place(d, step, 1, access.lookup, is_layered);
+  const size_t count = access.level_choice == LevelChoice::grad ? access.lookup.dimensions : 1;
+  for (size_t index = 2; index < d.operand_count(); ++index)
+    add_elements(d, step, d.operand(index), 0, count, type_of<float>());
+  emit_image_access(d, std::move(step), std::move(access), AccessKind::load);
+}
+
+void decode_tex(Decoder& d) {
+  decode_fetch(d, {.level_choice = static_cast<LevelChoice>(d.accept_one({"base", "level", "grad"}).value_or(0))});
+}
+
+void decode_tld4(Decoder& d) {
+  decode_fetch(d, {.lookup = {.gathers = true}, .gathered_channel = d.expect_one({"r", "g", "b", "a"})});
+}
+
+template <AccessKind kind>
+void decode_surface(Decoder& d) {
+  d.require(d.accept("b"), "formatted data");
+  ImageAccess access{.lookup = {.is_exact = true}};
+  const bool is_layered = read_geometry(d, access.lookup);
+  d.accept_one({"ca", "cg", "cs", "cv", "wb", "wt"});
+  if (const auto vector = d.accept_one({"v2", "v4"})) access.elements = 2 << *vector;
+  const ptx::Type type = d.type();
+  d.require(type != ptx::pred && type.bits <= 64, "its type");
+  access.element_bytes = type.bytes();
+  access.boundary = static_cast<Boundary>(d.expect_one({"trap", "clamp", "zero"}));
+  Step step{.run = run_surface<kind>};
+  if (kind == AccessKind::load) step.results = d.outs(0, type, access.elements);
+  add_place(d, step, kind == AccessKind::load ? 1 : 0, access.lookup, is_layered);
+  if (kind == AccessKind::store) add_elements(d, step, d.operand(1), 0, access.elements, type);
+  emit_image_access(d, std::move(step), std::move(access), kind);
+}
+
+void decode_size_query(Decoder& d) {
+  const auto axis = static_cast<uint16_t>(d.expect_one({"width", "height", "depth"}));
+  d.require(d.accept("b32") && d.operand(1).elements.size() == 1);
+  Step step{.run = run_size_query,
+            .results = {d.out(0, ptx::b32)},
+            .sources = {d.in(d.operand(1).elements[0], ptx::b64)},
+            .mode = axis};
+  emit_image_access(d, std::move(step), {}, AccessKind::load);
+}
+
+constexpr Opcode texture_table[] = {
+    {"tex", decode_tex, Counter::pipe_lsu},
+    {"tld4", decode_tld4, Counter::pipe_lsu},
+    {"txq", decode_size_query, Counter::pipe_lsu},
+    {"suld", decode_surface<AccessKind::load>, Counter::pipe_lsu},
+    {"sust", decode_surface<AccessKind::store>, Counter::pipe_lsu},
+    {"suq", decode_size_query, Counter::pipe_lsu},
+};
+
+}  // namespace
+
+Opcodes texture_opcodes() { return texture_table; }
+
+}  // namespace wg::sim
