@@ -55,3 +55,13 @@ function(warpglass_embed target file name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
+
+# warpglass_embed_errors(TARGET HEADER PREFIX NAME): the same for the names of CUDA's error codes,
+# as initialisers {code, "name"}.
+function(warpglass_embed_errors target header prefix name)
+  file(STRINGS ${CUDA_INCLUDE}/${header} lines REGEX "^ *${prefix}[A-Za-z0-9_]+ *= *[0-9]+")
+  list(TRANSFORM lines REPLACE "^ *([A-Za-z0-9_]+) *= *([0-9]+).*" "{\\2, \"\\1\"},")
+  list(JOIN lines "\n" text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "@text@\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

@@ -16,6 +16,7 @@ MAY_USE = {
     "sim": "ptx gpu",
     "cupti": "record binary",
     "capture/follow": "record",
+    "capture/libcuda": "",
     "capture/nvtx": "record",
     "capture/gpu": "record binary gpu cupti capture/nvtx",
     "capture/sim": "record binary gpu ptx sim capture/nvtx",

@@ -36,7 +36,7 @@ std::vector<std::string> environment_for(const record::Options& options) {
   std::vector<std::string> entries = options.environment;
   for (std::string& entry : entries) {
     const std::string name = entry.substr(0, entry.find('='));
-    if (name != "LD_PRELOAD" && name != "ASAN_OPTIONS") continue;
+    if (name != "LD_PRELOAD" && name != "LD_LIBRARY_PATH" && name != "ASAN_OPTIONS") continue;
     if (const auto own = platform::environment_variable(name); own && !own->empty()) entry += ":" + *own;
   }
   return entries;

@@ -49,12 +49,15 @@ std::string report_path(const std::string& pattern) {
 }
 
 void settle_backend(Request& request, const std::string& gpu_name) {
-  if (!gpu_name.empty()) {
-    if (request.backend == "gpu")
-      throw std::invalid_argument("--gpu names a GPU to simulate, so it excludes --backend gpu");
+  const uint64_t count = request.options.simulated_gpu_count;
+  if (count == 0 || count > 16) throw std::invalid_argument("--gpu-count must be from 1 to 16");
+  if (!gpu_name.empty() || count > 1) {
+    if (request.backend == "gpu") {
+      throw std::invalid_argument("--gpu and --gpu-count are for simulation, so they exclude --backend gpu");
+    }
     request.backend = "sim";
-    request.options.simulated_gpu = gpu::to_text(gpu::choose(gpu_name));
   }
+  if (!gpu_name.empty()) request.options.simulated_gpu = gpu::to_text(gpu::choose(gpu_name));
   if (request.backend == "auto") request.backend = platform::has_nvidia_gpu() ? "gpu" : "sim";
 }
 
@@ -68,6 +71,7 @@ bool read_request(CommandLine& line, Request& request) {
   line.flag("-f,--force", request.force, "Replace the report file if it exists");
   line.choice("--backend", {"auto", "gpu", "sim"}, request.backend, "auto simulates only where there is no GPU");
   line.option("--gpu", "NAME|FILE", gpu_name, "Simulate this GPU: t4, rtx3090, a100, h100, ...");
+  line.option("--gpu-count", "N", request.options.simulated_gpu_count, "Simulate N such GPUs");
   line.option("-k,--kernel", "NAME|regex:R", filter.kernel, "Only kernels with this function name");
   line.option("-s,--launch-skip", "N", filter.skip, "Skip the first N launches that match");
   line.option("-c,--launch-count", "N", filter.count, "At most N launches in each process");

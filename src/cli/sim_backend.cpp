@@ -7,6 +7,7 @@ class SimBackend : public Backend {
  public:
   void prepare(Run& run) override {
     run.set_variable("LD_PRELOAD", run.guest("sim"));
+    run.set_variable("LD_LIBRARY_PATH", run.guests + "/driver");
     run.set_variable("NVTX_INJECTION64_PATH", run.guest("sim"));
   }
 };

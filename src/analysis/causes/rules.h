@@ -36,6 +36,19 @@ void replay_failed(Diagnosis& diagnosis);
 void replay_unsafe(Diagnosis& diagnosis);
 void replay_mismatch(Diagnosis& diagnosis);
 
+// simulation_limits.cpp
+void runtime_stripped(Diagnosis& diagnosis);
+void no_simulated_code_for_gpu(Diagnosis& diagnosis);
+void no_ptx(Diagnosis& diagnosis);
+void unsupported_library(Diagnosis& diagnosis);
+void unsupported_api(Diagnosis& diagnosis);
+void unsupported_ptx(Diagnosis& diagnosis);
+void debug_build(Diagnosis& diagnosis);
+
+// simulated_faults.cpp
+void simulated_kernel_fault(Diagnosis& diagnosis);
+void out_of_bounds(Diagnosis& diagnosis);
+
 // filters.cpp
 void never_started(Diagnosis& diagnosis);
 void filtered_out(Diagnosis& diagnosis);
@@ -63,14 +76,21 @@ inline constexpr void (*cause_rules[])(Diagnosis&) = {
     // The program cannot get to a GPU.
     cannot_start,
     no_driver,
+    runtime_stripped,
     devices_hidden,
     cupti_missing,
     other_profiler,
 
     // Its kernels do not run.
     gpu_lacks_code,
+    no_simulated_code_for_gpu,
+    no_ptx,
+    unsupported_library,
+    unsupported_api,
+    unsupported_ptx,
     launch_rejected,
     gpu_kernel_fault,
+    simulated_kernel_fault,
 
     // They ran, but the report lacks them.
     program_died,
@@ -87,6 +107,8 @@ inline constexpr void (*cause_rules[])(Diagnosis&) = {
     replay_unsafe,
     replay_mismatch,
     metric_unavailable,
+    out_of_bounds,
+    debug_build,
 
     // Nothing else explains an empty report.
     no_cuda_code,

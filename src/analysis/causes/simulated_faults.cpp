@@ -1,0 +1,77 @@
+// A kernel went wrong in the simulator, which knows the instruction, the thread and the nearest allocation.
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "analysis/causes/rules.h"
+#include "analysis/wording.h"
+#include "platform/format.h"
+
+namespace wg::analysis {
+namespace {
+
+struct FaultWording {
+  std::string_view kind;
+  std::string_view what;
+  std::string_view fix;
+};
+
+constexpr FaultWording fault_wordings[] = {
+    {"illegal-address", "used an illegal address",
+     "Check the index against the array's size, and that the pointer is to device memory that has not been freed."},
+    {"misaligned-address", "used a misaligned address",
+     "An access must be aligned to its size: check pointer casts, and offsets into arrays of vectors."},
+    {"trap", "trapped", "Find out why it reaches __trap(), or a failed check in a library's header."},
+    {"assertion", "failed an assertion", "Mend what the assertion guards."},
+    {"deadlock", "cannot go on", "Make every thread that has not returned reach the same barrier."},
+    {"stack-overflow", "overflowed its stack", "Recurse less deeply, or keep less in local arrays."},
+    {"out-of-bounds", "went out of bounds",
+     "A GPU often lets this pass, with wrong results. Guard the access, as in: if (i < n)."},
+};
+
+constexpr size_t most_faults = 3;
+
+int64_t signed_number_in(const std::string& text) {
+  int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string neighbour_of(const report::Evidence& evidence) {
+  if (evidence["nearest_bytes"].empty()) return {};
+  const int64_t bytes = signed_number_in(evidence["nearest_bytes"]);
+  const int64_t offset = signed_number_in(evidence["offset"]);
+  const std::string allocation = format(
+      "{} ({})", evidence["nearest_name"].empty() ? "the nearest allocation" : bare_name(evidence["nearest_name"]),
+      counted(bytes, "byte"));
+  if (offset < 0) return format(", {} before {}", counted(-static_cast<uint64_t>(offset), "byte"), allocation);
+  if (offset < bytes) return format(", at offset {} of {}", with_commas(offset), allocation);
+  if (offset == bytes) return format(", just past the end of {}", allocation);
+  return format(", {} past the end of {}", counted(offset - bytes, "byte"), allocation);
+}
+
+void add_faults(std::string_view topic, Effect effect, Diagnosis& diagnosis) {
+  std::set<std::string> seen;
+  for (const report::Evidence& evidence : diagnosis.about(topic)) {
+    const auto* wording = std::ranges::find(fault_wordings, evidence["kind"], &FaultWording::kind);
+    if (wording == std::end(fault_wordings)) continue;
+    const bool has_line = !evidence["file"].empty();
+    const std::string place = has_line ? format(" at {}:{}", evidence["file"], evidence["line"])
+                              : evidence["instruction"].empty() ? ""
+                                                                : format(" at `{}`", evidence["instruction"]);
+    const std::string subject = format("{} {}{}", bare_name(evidence["kernel"]), wording->what, place);
+    if (seen.size() == most_faults || !seen.insert(subject).second) continue;
+    diagnosis.add({std::string(topic), effect,
+                   format("{}, in thread ({}) of block ({}): {}{}.", subject, evidence["thread"], evidence["block"],
+                          evidence["problem"], neighbour_of(evidence)),
+                   format("{}{}", wording->fix,
+                          has_line || place.empty() ? "" : " Build with -lineinfo to see the source line.")});
+  }
+}
+
+}  // namespace
+
+void simulated_kernel_fault(Diagnosis& diagnosis) { add_faults("kernel-fault", Effect::fails, diagnosis); }
+void out_of_bounds(Diagnosis& diagnosis) { add_faults("out-of-bounds", Effect::degrades, diagnosis); }
+
+}  // namespace wg::analysis

@@ -1,0 +1,3 @@
+warpglass_guest(sim wg_sim wg_binary wg_gpu wg_nvtx wg_record cuda_headers)
+warpglass_embed_errors(warpglass-sim cuda.h CUDA_ERROR_ driver_errors)
+add_dependencies(warpglass-sim simulated_driver)

@@ -1,0 +1,141 @@
+// Choosing and resetting the device, its settings, errors, and starting and stopping the profiler.
+#include <cstdio>
+
+#include "capture/sim/api/entries.h"
+
+namespace wg::capture {
+namespace {
+
+void get_device_count(Call& call, int* count) {
+  checked(count) = 0;
+  *count = static_cast<int>(call.machine().devices.size());
+}
+
+void get_device(Call& call, int* ordinal) { checked(ordinal) = call.device().ordinal; }
+void choose_device(Call& call, int* ordinal, const void* /*wanted*/) { checked(ordinal) = call.device(0).ordinal; }
+void init_device(Call& call, int ordinal) { call.device(ordinal).context(); }
+
+void set_device(Call& call, int ordinal) {
+  CurrentContext::set(call.device(ordinal).primary_handle);
+  call.device().is_used_by_runtime = true;
+}
+
+void set_device_flags(Call& call, unsigned flags) { call.device().flags = flags; }
+void get_device_flags(Call& call, unsigned* flags) { checked(flags) = call.device().flags | cudaDeviceMapHost; }
+void reset_device(Call& call) { call.device().reset(); }
+
+void synchronize_device(Call& call) {
+  call.context().streams.forbid_any_capture();
+  call.context().wait_for_all();
+}
+
+void get_limit(Call& call, size_t* value, cudaLimit limit) {
+  constexpr std::array<size_t, 7> defaults = {1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
+  require(static_cast<size_t>(limit) < defaults.size(), cudaErrorUnsupportedLimit);
+  checked(value) = call.context().limits.try_emplace(limit, defaults[limit]).first->second;
+}
+
+void set_limit(Call& call, cudaLimit limit, size_t value) {
+  size_t old = 0;
+  get_limit(call, &old, limit);
+  call.context().limits[limit] = value;
+  if (limit == cudaLimitMallocHeapSize) call.context().device.heap_bytes = value;
+}
+
+void get_cache_config(Call& call, cudaFuncCache* preference) { checked(preference) = call.context().cache_preference; }
+void set_cache_config(Call& call, cudaFuncCache preference) { call.context().cache_preference = preference; }
+
+// Banks have been four bytes wide, whatever is asked, since Maxwell.
+void get_bank_size(Call& /*call*/, int* size) { checked(size) = cudaSharedMemBankSizeFourByte; }
+
+// For a setting or a hint that changes nothing here.
+void accept_hint(Call& call) { call.context(); }
+
+void can_access_peer(Call& call, int* can_access, int ordinal, int peer) {
+  checked(can_access) = &call.device(ordinal) != &call.device(peer);
+}
+
+void get_peer_attribute(Call& call, int* value, cudaDeviceP2PAttr attribute, int ordinal, int peer) {
+  require(&call.device(ordinal) != &call.device(peer), cudaErrorInvalidDevice);
+  checked(value) = attribute == cudaDevP2PAttrAccessSupported;
+}
+
+template <bool enabled>
+void set_peer_access(Call& call, int peer) {
+  require(&call.device(peer) != &call.device(), cudaErrorInvalidDevice);
+  std::set<int>& peers = call.context().peers;
+  require(enabled ? peers.insert(peer).second : peers.erase(peer) == 1,
+          enabled ? cudaErrorPeerAccessAlreadyEnabled : cudaErrorPeerAccessNotEnabled);
+}
+
+template <bool enabled>
+void set_peer_context_access(Call& call, void* peer) {
+  set_peer_access<enabled>(call, call.machine().context_handles[peer]->ordinal);
+}
+
+void get_bus_id(Call& call, char* text, int size, int ordinal) {
+  require(text != nullptr && size > 0);
+  std::snprintf(text, size, "0000:%02X:00.0", call.device(ordinal).ordinal + 1);
+}
+
+void get_driver_version(Call& /*call*/, int* version) { checked(version) = driver_version; }
+void get_last_error(Call& call) { call.answer(std::exchange(last_error(), cudaSuccess)); }
+void peek_at_last_error(Call& call) { call.answer(last_error()); }
+
+template <bool started>
+void set_profiler(Call& call) {
+  call.session.filter.set_profiler_started(started);
+}
+
+}  // namespace
+
+Entries device_entries() {
+  return {
+      entry<"cudaGetDeviceCount", get_device_count>(),
+      entry<"cudaGetDevice", get_device>(),
+      entry<"cudaChooseDevice", choose_device>(),
+      entry<"cudaSetDevice", set_device>(),
+      entry<"cudaInitDevice", init_device>(),
+      entry<"cudaSetDeviceFlags", set_device_flags>(),
+      entry<"cudaGetDeviceFlags", get_device_flags>(),
+      entry<"cudaDeviceReset", reset_device>(),
+      entry<"cudaThreadExit", reset_device>(),
+      entry<"cudaDeviceSynchronize", synchronize_device>(),
+      entry<"cudaThreadSynchronize", synchronize_device>(),
+      entry<"cudaDeviceGetLimit", get_limit>(),
+      entry<"cudaDeviceSetLimit", set_limit>(),
+      entry<"cudaDeviceGetCacheConfig", get_cache_config>(),
+      entry<"cudaDeviceSetCacheConfig", set_cache_config>(),
+      entry<"cudaDeviceGetSharedMemConfig", get_bank_size>(),
+      entry<"cudaDeviceSetSharedMemConfig", accept_hint>(),
+      entry<"cudaDeviceCanAccessPeer", can_access_peer>(),
+      entry<"cudaDeviceEnablePeerAccess", set_peer_access<true>>(),
+      entry<"cudaDeviceDisablePeerAccess", set_peer_access<false>>(),
+      entry<"cudaDeviceGetPCIBusId", get_bus_id>(),
+      entry<"cudaDriverGetVersion", get_driver_version>(),
+      entry<"cudaGetLastError", get_last_error>(),
+      entry<"cudaPeekAtLastError", peek_at_last_error>(),
+      entry<"cudaProfilerStart", set_profiler<true>>(),
+      entry<"cudaProfilerStop", set_profiler<false>>(),
+      entry<"cudaDeviceGetP2PAttribute", get_peer_attribute>(),
+      entry<"cudaCtxResetPersistingL2Cache", accept_hint>(),
+      entry<"cudaDeviceGraphMemTrim", accept_hint>(),
+      entry<"cuDeviceGetCount", get_device_count>(),
+      entry<"cuCtxSynchronize", synchronize_device>(),
+      entry<"cuCtxGetLimit", get_limit>(),
+      entry<"cuCtxSetLimit", set_limit>(),
+      entry<"cuCtxGetCacheConfig", get_cache_config>(),
+      entry<"cuCtxSetCacheConfig", set_cache_config>(),
+      entry<"cuCtxSetSharedMemConfig", accept_hint>(),
+      entry<"cuDeviceCanAccessPeer", can_access_peer>(),
+      entry<"cuDeviceGetP2PAttribute", get_peer_attribute>(),
+      entry<"cuCtxEnablePeerAccess", set_peer_context_access<true>>(),
+      entry<"cuCtxDisablePeerAccess", set_peer_context_access<false>>(),
+      entry<"cuDeviceGetPCIBusId", get_bus_id>(),
+      entry<"cuDriverGetVersion", get_driver_version>(),
+      entry<"cuProfilerStart", set_profiler<true>>(),
+      entry<"cuProfilerStop", set_profiler<false>>(),
+  };
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,152 @@
+// The driver API's contexts. All of those on one device share its memory, streams and modules.
+#include "capture/sim/api/entries.h"
+
+namespace wg::capture {
+namespace {
+
+void initialize(Call& call, unsigned flags) {
+  require(flags == 0);
+  Machine::instance(call.session);
+}
+
+void get_device_handle(Call& call, int* device, int ordinal) { checked(device) = call.device(ordinal).ordinal; }
+
+// Null stands for the current context.
+Device& device_behind(Call& call, void* context) {
+  if (context == nullptr) context = CurrentContext::get();
+  require(call.machine().context_handles.contains(context), cudaErrorDeviceUninitialized);
+  return *call.machine().context_handles[context];
+}
+
+void retain_primary(Call& call, void** context, int ordinal) {
+  Device& device = call.device(ordinal);
+  checked(context) = device.primary_handle;
+  device.context();
+  ++device.users;
+}
+
+void release_primary(Call& call, int ordinal) {
+  Device& device = call.device(ordinal);
+  require(device.users > 0, cudaErrorDeviceUninitialized);
+  if (--device.users == 0 && !device.is_used_by_runtime) device.reset();
+}
+
+void reset_primary(Call& call, int ordinal) { call.device(ordinal).reset(); }
+void set_primary_flags(Call& call, int ordinal, unsigned flags) { call.device(ordinal).flags = flags; }
+
+void get_primary_state(Call& call, int ordinal, unsigned* flags, int* is_active) {
+  checked(flags) = call.device(ordinal).flags;
+  checked(is_active) = call.device(ordinal).is_active();
+}
+
+void create_context(Call& call, void** context, unsigned flags, int ordinal) {
+  retain_primary(call, context, ordinal);
+  call.device(ordinal).flags = flags;
+  CurrentContext::push(*context = call.machine().context_handles.add(&call.device(ordinal)));
+}
+
+void create_context_with_affinity(Call& call, void** context, const void* /*affinities*/, int count, unsigned flags,
+                                  int ordinal) {
+  if (count != 0) call.unsupported("for a part of the GPU");
+  create_context(call, context, flags, ordinal);
+}
+
+void create_context_with_parameters(Call& call, void** context, const void* const* parameters, unsigned flags,
+                                    int ordinal) {
+  create_context_with_affinity(call, context, nullptr, parameters != nullptr && *parameters != nullptr, flags, ordinal);
+}
+
+void destroy_context(Call& call, void* context) {
+  require(context != nullptr);
+  const Device& device = device_behind(call, context);
+  require(context != device.primary_handle, cudaErrorDeviceUninitialized);
+  if (CurrentContext::get() == context) CurrentContext::pop();
+  call.machine().context_handles.remove(context);
+  release_primary(call, device.ordinal);
+}
+
+void get_current(Call& call, void** context) {
+  call.machine();
+  checked(context) = CurrentContext::get();
+}
+
+void set_current(Call& call, void* context) {
+  if (context != nullptr) device_behind(call, context);
+  CurrentContext::set(context);
+}
+
+void push_current(Call& call, void* context) {
+  require(context != nullptr);
+  device_behind(call, context);
+  CurrentContext::push(context);
+}
+
+void pop_current(Call& /*call*/, void** context) {
+  void* const popped = CurrentContext::pop();
+  require(popped != nullptr, cudaErrorDeviceUninitialized);
+  if (context != nullptr) *context = popped;
+}
+
+void get_context_device(Call& call, int* ordinal, void* context) {
+  checked(ordinal) = device_behind(call, context).ordinal;
+}
+void get_current_device(Call& call, int* ordinal) { get_context_device(call, ordinal, nullptr); }
+void get_context_flags(Call& call, unsigned* flags) { checked(flags) = device_behind(call, nullptr).flags; }
+void synchronize_context(Call& call, void* context) { call.context_of(device_behind(call, context)).wait_for_all(); }
+
+void get_context_version(Call& call, void* context, unsigned* version) {
+  device_behind(call, context);
+  checked(version) = 3020;
+}
+
+void get_context_id(Call& call, void* context, unsigned long long* id) {
+  checked(id) = call.context_of(device_behind(call, context)).device.context_id;
+}
+
+void get_stream_context(Call& call, cudaStream_t stream, void** context) {
+  Device& device = call.device(static_cast<int>(call.context_of(stream).device.ordinal));
+  const bool is_current = CurrentContext::get() != nullptr && &call.device() == &device;
+  checked(context) = is_current ? CurrentContext::get() : device.primary_handle;
+}
+
+void get_stream_contexts(Call& call, cudaStream_t stream, void** context, void** green_context) {
+  get_stream_context(call, stream, context);
+  if (green_context != nullptr) *green_context = nullptr;
+}
+
+}  // namespace
+
+Entries context_entries() {
+  return {
+      entry<"cuInit", initialize>(),
+      entry<"cuDeviceGet", get_device_handle>(),
+      entry<"cuDevicePrimaryCtxRetain", retain_primary>(),
+      entry<"cuDevicePrimaryCtxRelease", release_primary>(),
+      entry<"cuDevicePrimaryCtxRelease_v2", release_primary>(),
+      entry<"cuDevicePrimaryCtxReset", reset_primary>(),
+      entry<"cuDevicePrimaryCtxReset_v2", reset_primary>(),
+      entry<"cuDevicePrimaryCtxSetFlags", set_primary_flags>(),
+      entry<"cuDevicePrimaryCtxSetFlags_v2", set_primary_flags>(),
+      entry<"cuDevicePrimaryCtxGetState", get_primary_state>(),
+      entry<"cuCtxCreate", create_context>(),
+      entry<"cuCtxCreate_v2", create_context>(),
+      entry<"cuCtxCreate_v3", create_context_with_affinity>().since(11040),
+      entry<"cuCtxCreate_v4", create_context_with_parameters>().since(12050),
+      entry<"cuCtxDestroy", destroy_context>(),
+      entry<"cuCtxDestroy_v2", destroy_context>(),
+      entry<"cuCtxGetCurrent", get_current>(),
+      entry<"cuCtxSetCurrent", set_current>(),
+      entry<"cuCtxPushCurrent_v2", push_current>(),
+      entry<"cuCtxPopCurrent_v2", pop_current>(),
+      entry<"cuCtxGetDevice", get_current_device>(),
+      entry<"cuCtxGetDevice_v2", get_context_device>().since(13000),
+      entry<"cuCtxSynchronize_v2", synchronize_context>().since(13000),
+      entry<"cuCtxGetFlags", get_context_flags>(),
+      entry<"cuCtxGetApiVersion", get_context_version>(),
+      entry<"cuCtxGetId", get_context_id>(),
+      entry<"cuStreamGetCtx", get_stream_context>(),
+      entry<"cuStreamGetCtx_v2", get_stream_contexts>().since(12050),
+  };
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,153 @@
+// Whole graphs: their edges, and instantiating and launching them.
+#include "capture/sim/api/entries.h"
+
+namespace wg::capture {
+namespace {
+
+Graph& graph_at(Call& call, cudaGraph_t handle) { return call.machine().graphs[handle]; }
+
+void create_graph(Call& call, cudaGraph_t* graph, unsigned flags) {
+  require(flags == 0);
+  checked(graph) = call.machine().graphs.add({});
+}
+
+void destroy_graph(Call& call, cudaGraph_t graph) { call.machine().graphs.remove(graph); }
+
+void clone_graph(Call& call, cudaGraph_t* clone, cudaGraph_t handle) {
+  const Graph& original = graph_at(call, handle);
+  Graph copy;
+  for (const Graph::Node& node : original.nodes) copy.add(node.command, {});
+  for (size_t index = 0; index < copy.nodes.size(); ++index) {
+    copy.nodes[index].original = original.nodes[index].handle;
+    for (cudaGraphNode_t earlier : original.nodes[index].after) {
+      copy.nodes[index].after.push_back(copy.nodes[original.index_of(earlier)].handle);
+    }
+  }
+  checked(clone) = call.machine().graphs.add(std::move(copy));
+}
+
+// Without a list, only says how long it would be.
+void give_nodes(const std::vector<cudaGraphNode_t>& all, cudaGraphNode_t* nodes, size_t* count) {
+  const size_t room = std::exchange(checked(count), all.size());
+  if (nodes == nullptr) return;
+  for (size_t index = 0; index < room; ++index) nodes[index] = index < all.size() ? all[index] : nullptr;
+  *count = std::min(room, all.size());
+}
+
+template <bool only_roots>
+void get_nodes(Call& call, cudaGraph_t handle, cudaGraphNode_t* nodes, size_t* count) {
+  std::vector<cudaGraphNode_t> chosen;
+  for (const Graph::Node& node : graph_at(call, handle).nodes) {
+    if (!only_roots || node.after.empty()) chosen.push_back(node.handle);
+  }
+  give_nodes(chosen, nodes, count);
+}
+
+void get_edges(Call& call, cudaGraph_t handle, cudaGraphNode_t* from, cudaGraphNode_t* to, size_t* count) {
+  std::vector<cudaGraphNode_t> starts;
+  std::vector<cudaGraphNode_t> ends;
+  for (const Graph::Node& node : graph_at(call, handle).nodes) {
+    starts.insert(starts.end(), node.after.begin(), node.after.end());
+    ends.resize(starts.size(), node.handle);
+  }
+  size_t room = checked(count);
+  give_nodes(starts, from, &room);
+  give_nodes(ends, to, count);
+}
+
+void get_edges_with_data(Call& call, cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, uint64_t* data,
+                         size_t* count) {
+  get_edges(call, graph, from, to, count);
+  if (data != nullptr && to != nullptr) std::fill_n(data, *count, 0);
+}
+
+void add_edges(Call& call, cudaGraph_t handle, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count) {
+  Graph& graph = graph_at(call, handle);
+  require(count == 0 || (from != nullptr && to != nullptr));
+  for (size_t edge = 0; edge < count; ++edge) {
+    auto& after = graph.node(to[edge]).after;
+    require(graph.contains(from[edge]) && std::ranges::count(after, from[edge]) == 0);
+    after.push_back(from[edge]);
+  }
+}
+
+// An edge's data only allows an overlap.
+void add_edges_with_data(Call& call, cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                         const void* /*data*/, size_t count) {
+  add_edges(call, graph, from, to, count);
+}
+
+void instantiate(Call& call, cudaGraphExec_t* runnable, cudaGraph_t handle) {
+  const Graph& graph = graph_at(call, handle);
+  call.spend(cost::submission * graph.order().size());
+  checked(runnable) = call.machine().runnable_graphs.add({graph, ++call.machine().last_graph_id});
+}
+
+bool has_same_shape(const Graph& first, const Graph& second) {
+  const auto same_edge = [&](cudaGraphNode_t one, cudaGraphNode_t other) {
+    return first.index_of(one) == second.index_of(other);
+  };
+  return std::ranges::equal(first.nodes, second.nodes, [&](const Graph::Node& one, const Graph::Node& other) {
+    return one.command.index() == other.command.index() && std::ranges::equal(one.after, other.after, same_edge);
+  });
+}
+
+void update_runnable(Call& call, cudaGraphExec_t runnable, cudaGraph_t handle, cudaGraphExecUpdateResultInfo* info) {
+  Graph& target = call.machine().runnable_graphs[runnable].graph;
+  const Graph& source = graph_at(call, handle);
+  const bool fits = has_same_shape(target, source);
+  checked(info) = {fits ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged};
+  require(fits, cudaErrorGraphExecUpdateFailure);
+  for (size_t index = 0; index < source.nodes.size(); ++index)
+    target.nodes[index].command = source.nodes[index].command;
+}
+
+void upload_runnable(Call& call, cudaGraphExec_t runnable, cudaStream_t stream) {
+  call.machine().runnable_graphs[runnable];
+  call.enqueue(stream, MarkerCommand());
+}
+
+void launch_runnable(Call& call, cudaGraphExec_t runnable, cudaStream_t handle) {
+  Stream& stream = call.stream(handle);
+  Streams::forbid_capture(stream);
+  call.spend(cost::submission);
+  call.context_of(handle).launch(call.machine().runnable_graphs[runnable], stream, call.correlation);
+}
+
+void destroy_runnable(Call& call, cudaGraphExec_t runnable) { call.machine().runnable_graphs.remove(runnable); }
+
+}  // namespace
+
+Entries graph_entries() {
+  return {
+      entry<"cudaGraphCreate", create_graph>(),
+      entry<"cudaGraphDestroy", destroy_graph>(),
+      entry<"cudaGraphClone", clone_graph>(),
+      entry<"cudaGraphGetNodes", get_nodes<false>>(),
+      entry<"cudaGraphAddDependencies", add_edges>().before(13000),
+      entry<"cudaGraphAddDependencies", add_edges_with_data>().since(13000),
+      entry<"cudaGraphAddDependencies_v2", add_edges_with_data>(),
+      entry<"cudaGraphInstantiate", instantiate>(),
+      entry<"cudaGraphInstantiateWithFlags", instantiate>(),
+      entry<"cudaGraphExecUpdate", update_runnable>().since(12000),
+      entry<"cudaGraphUpload", upload_runnable>(),
+      entry<"cudaGraphLaunch", launch_runnable>(),
+      entry<"cudaGraphExecDestroy", destroy_runnable>(),
+      entry<"cudaGraphGetRootNodes", get_nodes<true>>(),
+      entry<"cudaGraphGetEdges", get_edges>().before(13000),
+      entry<"cudaGraphGetEdges", get_edges_with_data>().since(13000),
+      entry<"cudaGraphGetEdges_v2", get_edges_with_data>(),
+      entry<"cuGraphCreate", create_graph>(),
+      entry<"cuGraphDestroy", destroy_graph>(),
+      entry<"cuGraphClone", clone_graph>(),
+      entry<"cuGraphGetNodes", get_nodes<false>>(),
+      entry<"cuGraphInstantiate_v2", instantiate>(),
+      entry<"cuGraphInstantiateWithFlags", instantiate>(),
+      entry<"cuGraphExecUpdate_v2", update_runnable>().since(12000),
+      entry<"cuGraphUpload", upload_runnable>(),
+      entry<"cuGraphLaunch", launch_runnable>(),
+      entry<"cuGraphExecDestroy", destroy_runnable>(),
+  };
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,189 @@
+// Code that the program loads at run time: modules, libraries and the linker's input.
+#include <cuda.h>
+#include <fatbinary_section.h>
+
+#include <system_error>
+
+#include "capture/sim/api/entries.h"
+
+namespace wg::capture {
+namespace {
+
+// The simulator links PTX as it loads it, so the linker's output is just each text after this mark.
+constexpr std::string_view link_magic = "// A part of linked PTX begins here.\n";
+
+struct RunTimeCode {
+  Handles<void*, Fatbin*> modules;
+  Handles<void*, std::string> links;
+};
+
+RunTimeCode& run_time_code() {
+  static auto* const code = new RunTimeCode;
+  return *code;
+}
+
+std::string code_in_memory(const void* image) {
+  require(image != nullptr);
+  const auto& wrapper = *static_cast<const __fatBinC_Wrapper_t*>(image);
+  try {
+    return std::string(binary::code_at(wrapper.magic == FATBINC_MAGIC ? wrapper.data : image));
+  } catch (const binary::Malformed&) {
+    throw ApiError{cudaErrorInvalidKernelImage};
+  }
+}
+
+std::string code_in_file(const char* path) {
+  require(path != nullptr);
+  try {
+    return platform::read_file(path);
+  } catch (const std::system_error&) {
+    throw ApiError{cudaErrorFileNotFound};
+  }
+}
+
+std::vector<std::string> parts_of(std::string code) {
+  if (!code.starts_with(link_magic)) return {std::move(code)};
+  std::vector<std::string> parts;
+  for (std::string_view rest = code; rest.starts_with(link_magic);) {
+    rest.remove_prefix(link_magic.size());
+    const size_t end = std::min(rest.size(), rest.find(link_magic));
+    parts.emplace_back(rest.substr(0, end));
+    rest.remove_prefix(end);
+  }
+  return parts;
+}
+
+// A library needs no current context.
+Modules& modules_for(Call& call) {
+  return (call.name.starts_with("cuModule") ? call.context() : call.context_of(call.device())).modules;
+}
+
+void forget_code(Call& call, Fatbin& fatbin) {
+  for (Device& device : call.machine().devices) {
+    if (device.is_active()) device.context()->modules.unload(fatbin);
+  }
+  Registry::instance().erase(fatbin);
+}
+
+void load_code(Call& call, void** module, std::string code, std::string origin) {
+  require(module != nullptr);
+  Modules& modules = modules_for(call);
+  Fatbin& fatbin = Registry::instance().add_copy(parts_of(std::move(code)), std::move(origin));
+  try {
+    modules.module(fatbin);
+  } catch (const ApiError&) {
+    forget_code(call, fatbin);
+    throw;
+  }
+  *module = run_time_code().modules.add(&fatbin);
+}
+
+// The options that may follow the image are for a compiler, and there is none.
+void load_data(Call& call, void** module, const void* image) {
+  load_code(call, module, code_in_memory(image), "what " + std::string(call.name) + " was given");
+}
+
+void load_file(Call& call, void** module, const char* path) {
+  load_code(call, module, code_in_file(path), &checked(path));
+}
+
+void unload_code(Call& call, void* module) {
+  Fatbin& fatbin = *run_time_code().modules[module];
+  run_time_code().modules.remove(module);
+  forget_code(call, fatbin);
+}
+
+void get_loaded_kernel(Call& call, const void** kernel, void* module, const char* name) {
+  Fatbin& fatbin = *run_time_code().modules[module];
+  require(kernel != nullptr && name != nullptr);
+  require(modules_for(call).module(fatbin).find_kernel(name) != nullptr, cudaErrorSymbolNotFound);
+  const auto [entry, is_new] = fatbin.handles.try_emplace(name, reinterpret_cast<const void*>(next_handle()));
+  if (is_new) {
+    Registry::instance().kernels.emplace(entry->second, Registered{&fatbin, name});
+    call.session.note("kernel-found", {{"kernel", name}});
+  }
+  *kernel = entry->second;
+}
+
+void get_loaded_variable(Call& call, uint64_t* address, size_t* bytes, void* module, const char* name) {
+  const auto variable = modules_for(call).module(*run_time_code().modules[module]).find_symbol(&checked(name));
+  if (!variable) throw ApiError{cudaErrorSymbolNotFound};
+  if (address != nullptr) *address = variable->address;
+  if (bytes != nullptr) *bytes = variable->size;
+}
+
+void get_library_module(Call& /*call*/, void** module, void* library) {
+  run_time_code().modules[library];
+  checked(module) = library;
+}
+
+void get_loading_mode(Call& /*call*/, CUmoduleLoadingMode* mode) { checked(mode) = CU_MODULE_LAZY_LOADING; }
+
+void create_link(Call& /*call*/, unsigned /*count*/, const void* /*options*/, const void* /*values*/, void** link) {
+  checked(link) = run_time_code().links.add({});
+}
+
+// CUDA's device runtime, which programs link out of habit, is left out: kernels that call into it fail by name.
+void add_to_link(Call& call, void* link, CUjitInputType type, std::string_view code) {
+  if (type == CU_JIT_INPUT_LIBRARY && code.find("cudaCDP") != std::string_view::npos) return;
+  if (type != CU_JIT_INPUT_PTX && type != CU_JIT_INPUT_FATBINARY) call.unsupported("for anything but PTX and fatbins");
+  try {
+    const std::vector<binary::Image> images = binary::images_of(platform::bytes_of(code));
+    const binary::Image* image = binary::best_image(images, binary::ImageKind::ptx, call.gpu().architecture());
+    if (image == nullptr) call.unsupported("for code with no PTX for this GPU");
+    run_time_code().links[link].append(link_magic).append(image->expand());
+  } catch (const binary::Malformed&) {
+    throw ApiError{cudaErrorInvalidKernelImage};
+  }
+}
+
+void link_data(Call& call, void* link, CUjitInputType type, const char* code, size_t bytes) {
+  add_to_link(call, link, type, {&checked(code), bytes});
+}
+
+void link_file(Call& call, void* link, CUjitInputType type, const char* path) {
+  add_to_link(call, link, type, code_in_file(path));
+}
+
+void complete_link(Call& /*call*/, void* link, const void** output, size_t* bytes) {
+  const std::string& text = run_time_code().links[link];
+  checked(output) = text.c_str();
+  if (bytes != nullptr) *bytes = text.size() + 1;
+}
+
+void destroy_link(Call& /*call*/, void* link) { run_time_code().links.remove(link); }
+
+}  // namespace
+
+Entries module_entries() {
+  return {
+      entry<"cudaLibraryLoadData", load_data>(),
+      entry<"cudaLibraryLoadFromFile", load_file>(),
+      entry<"cudaLibraryUnload", unload_code>(),
+      entry<"cudaLibraryGetKernel", get_loaded_kernel>(),
+      entry<"cudaLibraryGetGlobal", get_loaded_variable>(),
+      entry<"cudaLibraryGetManaged", get_loaded_variable>(),
+      entry<"cuLibraryLoadData", load_data>(),
+      entry<"cuLibraryLoadFromFile", load_file>(),
+      entry<"cuLibraryUnload", unload_code>(),
+      entry<"cuLibraryGetKernel", get_loaded_kernel>(),
+      entry<"cuLibraryGetGlobal", get_loaded_variable>(),
+      entry<"cuLibraryGetManaged", get_loaded_variable>(),
+      entry<"cuLibraryGetModule", get_library_module>(),
+      entry<"cuModuleLoad", load_file>(),
+      entry<"cuModuleLoadData", load_data>(),
+      entry<"cuModuleLoadDataEx", load_data>(),
+      entry<"cuModuleLoadFatBinary", load_data>(),
+      entry<"cuModuleUnload", unload_code>(),
+      entry<"cuModuleGetFunction", get_loaded_kernel>(),
+      entry<"cuModuleGetGlobal_v2", get_loaded_variable>(),
+      entry<"cuModuleGetLoadingMode", get_loading_mode>(),
+      entry<"cuLinkCreate_v2", create_link>(),
+      entry<"cuLinkAddData_v2", link_data>(),
+      entry<"cuLinkAddFile_v2", link_file>(),
+      entry<"cuLinkComplete", complete_link>(),
+      entry<"cuLinkDestroy", destroy_link>(),
+  };
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,109 @@
+// Stream-ordered memory. A pool keeps nothing back: it is only its settings.
+#include <cstring>
+
+#include "capture/sim/api/entries.h"
+
+namespace wg::capture {
+namespace {
+
+void allocate_on(Call& call, Context& context, void** pointer, size_t bytes, cudaStream_t stream) {
+  const bool is_captured = call.stream(stream).end.is_captured();
+  checked(pointer) = nullptr;
+  *pointer = context.allocator.allocate({bytes, sim::MemoryKind::device, 0, is_captured}, call.correlation);
+  call.enqueue(stream, MarkerCommand());
+}
+
+void allocate_in_stream(Call& call, void** pointer, size_t bytes, cudaStream_t stream) {
+  allocate_on(call, call.context_of(stream), pointer, bytes, stream);
+}
+
+void allocate_from_pool(Call& call, void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  allocate_on(call, call.context_of(call.device(call.machine().pools[pool].ordinal)), pointer, bytes, stream);
+}
+
+void free_in_stream(Call& call, void* start, cudaStream_t stream) {
+  const bool is_captured = call.stream(stream).end.is_captured();
+  if (start == nullptr) return;
+  Allocator& allocator = checked(call.machine().owner_of(address_of(start)).get()).allocator;
+  const Allocator::Block& block = checked(allocator.find(start));
+  require(recorded_kind(block.kind) != record::Memory::pinned && (block.belongs_to_graph || !is_captured));
+  if (block.belongs_to_graph && !is_captured) return;
+  allocator.forget(start, call.correlation);
+  const auto release = [&memory = call.machine().memory](void* freed) { memory.release(address_of(freed)); };
+  call.enqueue(stream, ReleaseCommand{std::shared_ptr<void>(start, release)});
+}
+
+void get_default_pool(Call& call, cudaMemPool_t* pool, int ordinal) {
+  checked(pool) = call.device(ordinal).default_pool;
+}
+void get_current_pool(Call& call, cudaMemPool_t* pool, int ordinal) {
+  checked(pool) = call.device(ordinal).current_pool;
+}
+
+void set_current_pool(Call& call, int ordinal, cudaMemPool_t pool) {
+  require(call.machine().pools[pool].ordinal == ordinal);
+  call.device(ordinal).current_pool = pool;
+}
+
+void create_pool(Call& call, cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  if (checked(properties).location.type != cudaMemLocationTypeDevice) call.unsupported("for a pool of host memory");
+  checked(pool) = call.machine().pools.add({call.device(properties->location.id).ordinal});
+}
+
+void destroy_pool(Call& call, cudaMemPool_t pool) {
+  Device& device = call.device(call.machine().pools[pool].ordinal);
+  require(pool != device.default_pool);
+  if (pool == device.current_pool) device.current_pool = device.default_pool;
+  call.machine().pools.remove(pool);
+}
+
+// There is nothing to trim, and every device has access.
+void check_pool(Call& call, cudaMemPool_t pool) { call.machine().pools[pool]; }
+
+size_t setting_bytes(Call& call, cudaMemPoolAttr attribute) {
+  if (attribute > cudaMemPoolAttrReleaseThreshold) call.unsupported("for a pool's use of memory");
+  return attribute == cudaMemPoolAttrReleaseThreshold ? sizeof(uint64_t) : sizeof(int);
+}
+
+void set_pool_attribute(Call& call, cudaMemPool_t pool, cudaMemPoolAttr attribute, const std::byte* value) {
+  std::memcpy(&call.machine().pools[pool].settings[attribute], &checked(value), setting_bytes(call, attribute));
+}
+
+void get_pool_attribute(Call& call, cudaMemPool_t pool, cudaMemPoolAttr attribute, std::byte* value) {
+  const uint64_t initial = attribute == cudaMemPoolAttrReleaseThreshold ? 0 : 1;
+  const uint64_t setting = call.machine().pools[pool].settings.try_emplace(attribute, initial).first->second;
+  std::memcpy(&checked(value), &setting, setting_bytes(call, attribute));
+}
+
+}  // namespace
+
+Entries pool_entries() {
+  return {
+      entry<"cudaMallocAsync", allocate_in_stream>(),
+      entry<"cudaMallocFromPoolAsync", allocate_from_pool>(),
+      entry<"cudaFreeAsync", free_in_stream>(),
+      entry<"cudaDeviceGetDefaultMemPool", get_default_pool>(),
+      entry<"cudaDeviceGetMemPool", get_current_pool>(),
+      entry<"cudaMemPoolCreate", create_pool>(),
+      entry<"cudaMemPoolDestroy", destroy_pool>(),
+      entry<"cudaMemPoolTrimTo", check_pool>(),
+      entry<"cudaMemPoolSetAttribute", set_pool_attribute>(),
+      entry<"cudaMemPoolGetAttribute", get_pool_attribute>(),
+      entry<"cudaDeviceSetMemPool", set_current_pool>(),
+      entry<"cudaMemPoolSetAccess", check_pool>(),
+      entry<"cuMemAllocAsync", allocate_in_stream>(),
+      entry<"cuMemAllocFromPoolAsync", allocate_from_pool>(),
+      entry<"cuMemFreeAsync", free_in_stream>(),
+      entry<"cuDeviceGetDefaultMemPool", get_default_pool>(),
+      entry<"cuDeviceGetMemPool", get_current_pool>(),
+      entry<"cuDeviceSetMemPool", set_current_pool>(),
+      entry<"cuMemPoolCreate", create_pool>(),
+      entry<"cuMemPoolDestroy", destroy_pool>(),
+      entry<"cuMemPoolTrimTo", check_pool>(),
+      entry<"cuMemPoolSetAccess", check_pool>(),
+      entry<"cuMemPoolSetAttribute", set_pool_attribute>(),
+      entry<"cuMemPoolGetAttribute", get_pool_attribute>(),
+  };
+}
+
+}  // namespace wg::capture

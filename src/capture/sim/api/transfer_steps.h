@@ -1,0 +1,26 @@
+// From copies and fills as the two APIs describe them to commands, for streams and for graph nodes.
+#pragma once
+
+#include "capture/sim/core/call.h"
+
+namespace wg::capture {
+
+// In both, x counts bytes.
+Region region_in(const cudaPitchedPtr& volume, const cudaPos& position);
+Region region_in(Call& call, cudaArray_const_t array, const cudaPos& position, const Extent& extent);
+
+CopyCommand copy_between(Call& call, const Region& to, const Region& from, const Extent& extent, cudaMemcpyKind kind);
+CopyCommand linear_copy(Call& call, void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+CopyCommand volume_copy(Call& call, const cudaMemcpy3DParms& copy);
+CopyCommand copy_to_variable(Call& call, const void* symbol, const void* from, size_t bytes, size_t offset,
+                             cudaMemcpyKind kind);
+CopyCommand copy_from_variable(Call& call, void* to, const void* symbol, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind);
+
+// Without a stream, these are the blocking forms.
+void submit(Call& call, CopyCommand copy);
+void submit(Call& call, CopyCommand copy, cudaStream_t stream);
+void submit(Call& call, const FillCommand& unchecked);
+void submit(Call& call, const FillCommand& unchecked, cudaStream_t stream);
+
+}  // namespace wg::capture

@@ -1,0 +1,75 @@
+#include "capture/sim/core/allocator.h"
+
+#include "capture/sim/core/api_error.h"
+
+namespace wg::capture {
+namespace {
+
+// Managed memory may exceed the GPU's.
+uint64_t device_bytes_of(const Allocator::Block& block) {
+  return block.kind == sim::MemoryKind::device ? block.bytes : 0;
+}
+
+}  // namespace
+
+Allocator::~Allocator() {
+  for (const auto& [address, block] : blocks_) {
+    record_change(address, block, -1, device_.session.last_correlation);
+    device_.memory.release(address);
+  }
+}
+
+void* Allocator::allocate(const Block& block, uint64_t correlation) {
+  if (block.bytes == 0) return nullptr;
+  require(device_bytes_of(block) <= free_bytes(), cudaErrorMemoryAllocation);
+  const uint64_t address = device_.memory.allocate(block.bytes, block.kind);
+  require(address != 0, cudaErrorMemoryAllocation);
+  add(address, block, correlation);
+  return sim::host_pointer(address);
+}
+
+void Allocator::register_host(void* start, const Block& block, uint64_t correlation) {
+  require(start != nullptr && block.bytes != 0 && block.bytes <= UINT64_MAX - address_of(start));
+  require(device_.memory.register_host(address_of(start), block.bytes), cudaErrorHostMemoryAlreadyRegistered);
+  add(address_of(start), block, correlation);
+}
+
+const Allocator::Block* Allocator::find(const void* start) const {
+  const auto found = blocks_.find(address_of(start));
+  return found == blocks_.end() ? nullptr : &found->second;
+}
+
+bool Allocator::holds(uint64_t address) const {
+  const auto after = blocks_.upper_bound(address);
+  return after != blocks_.begin() && address - std::prev(after)->first < std::prev(after)->second.bytes;
+}
+
+void Allocator::forget(const void* start, uint64_t correlation) {
+  const auto node = blocks_.extract(address_of(start));
+  require(!node.empty());
+  used_ -= device_bytes_of(node.mapped());
+  record_change(node.key(), node.mapped(), -1, correlation);
+}
+
+void Allocator::add(uint64_t address, const Block& block, uint64_t correlation) {
+  blocks_.emplace(address, block);
+  used_ += device_bytes_of(block);
+  record_change(address, block, 1, correlation);
+}
+
+void Allocator::record_change(uint64_t address, const Block& block, int64_t sign, uint64_t correlation) const {
+  const int64_t bytes = sign * static_cast<int64_t>(block.bytes);
+  device_.session.writer.append(record::Allocation{correlation, device_.session.clock.now(), address, bytes,
+                                                   recorded_kind(block.kind), device_.ordinal});
+}
+
+record::Memory recorded_kind(sim::MemoryKind kind) {
+  switch (kind) {
+    case sim::MemoryKind::pinned:
+    case sim::MemoryKind::registered: return record::Memory::pinned;
+    case sim::MemoryKind::managed: return record::Memory::managed;
+    default: return record::Memory::device;
+  }
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,50 @@
+// The memory that the program asks for, within the simulated GPU's size.
+#pragma once
+
+#include <map>
+
+#include "capture/sim/core/device_state.h"
+
+namespace wg::capture {
+
+class Allocator {
+ public:
+  struct Block {
+    uint64_t bytes;
+    sim::MemoryKind kind;
+    unsigned flags;
+    bool belongs_to_graph = false;  // Which allocates it again, at the same address, each time that it runs.
+  };
+
+  explicit Allocator(DeviceState& device) : device_(device) {}
+  Allocator(const Allocator&) = delete;
+  Allocator& operator=(const Allocator&) = delete;
+  ~Allocator();
+
+  // Null for no bytes.
+  void* allocate(const Block& block, uint64_t correlation);
+  void register_host(void* start, const Block& block, uint64_t correlation);
+
+  // The block that begins at `start`, if any.
+  const Block* find(const void* start) const;
+  bool holds(uint64_t address) const;
+
+  // Takes a block off the books. The caller releases its memory once the device is done with it.
+  void forget(const void* start, uint64_t correlation);
+
+  uint64_t free_bytes() const { return device_.gpu.total_memory - used_; }
+
+ private:
+  void add(uint64_t address, const Block& block, uint64_t correlation);
+  void record_change(uint64_t address, const Block& block, int64_t sign, uint64_t correlation) const;
+
+  DeviceState& device_;
+  uint64_t used_ = 0;
+  std::map<uint64_t, Block> blocks_;
+};
+
+inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+record::Memory recorded_kind(sim::MemoryKind kind);
+
+}  // namespace wg::capture

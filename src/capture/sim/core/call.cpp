@@ -1,0 +1,130 @@
+#include "capture/sim/core/call.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "platform/self.h"
+
+namespace wg::capture {
+namespace {
+
+// "__cudaLaunchKernel_ptsz" is "cudaLaunchKernel".
+std::string_view public_name(std::string_view symbol) {
+  symbol.remove_prefix(symbol.find_first_not_of('_'));
+  return symbol.substr(0, symbol.find('_'));
+}
+
+}  // namespace
+
+cudaError_t& last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+Call::Call(std::string_view symbol, Session& session, bool per_thread_default)
+    : name(public_name(symbol)),
+      api(name.starts_with("cuda") ? record::Api::runtime : record::Api::driver),
+      session(session),
+      correlation(++session.last_correlation),
+      per_thread_default_(per_thread_default) {}
+
+Machine& Call::machine() const {
+  require(api == record::Api::runtime || Machine::exists(), cudaErrorInitializationError);
+  return Machine::instance(session);
+}
+
+Device& Call::device() const {
+  void* const handle = CurrentContext::get();
+  if (handle == nullptr) return device(0);
+  require(machine().context_handles.contains(handle), cudaErrorContextIsDestroyed);
+  return *machine().context_handles[handle];
+}
+
+Context& Call::context() {
+  Device& current = device();
+  if (api == record::Api::runtime) {
+    current.is_used_by_runtime = true;
+    if (CurrentContext::get() == nullptr) CurrentContext::set(current.primary_handle);
+  }
+  require(CurrentContext::get() != nullptr, cudaErrorDeviceUninitialized);
+  return context_of(current);
+}
+
+Context& Call::context_of(Device& device) {
+  const std::shared_ptr<Context>& context = device.context();
+  if (std::ranges::count(contexts_in_use_, context) == 0) contexts_in_use_.push_back(context);
+  require(context->sticky_error() == cudaSuccess, context->sticky_error());
+  return *context;
+}
+
+Context& Call::context_of(cudaStream_t stream) {
+  for (Device& device : machine().devices) {
+    if (device.is_active() && device.context()->streams.contains(stream)) return context_of(device);
+  }
+  return context();
+}
+
+JobRef Call::enqueue(cudaStream_t stream, Command command) {
+  Stream& target = this->stream(stream);
+  const bool is_cheap = target.end.is_captured() || std::holds_alternative<MarkerCommand>(command);
+  spend(is_cheap ? cost::marker : cost::submission);
+  return context_of(stream).enqueue(target, std::move(command), correlation);
+}
+
+void Call::unsupported(std::string_view use) const {
+  session.note("unsupported-api", {{"call", name}, {"use", use}});
+  throw ApiError{cudaErrorNotSupported};
+}
+
+cudaError_t Call::run(const char* symbol, bool per_thread_default, const void* body, Invoker invoke) noexcept {
+  const int saved_errno = errno;
+  cudaError_t result = cudaSuccess;
+  try {
+    const std::lock_guard lock(runtime_mutex());
+    Session& session = Session::current();
+    session.clock.pause();
+    const uint64_t start = session.clock.now();
+    Call call(symbol, session, per_thread_default);
+    result = call.attempt(body, invoke);
+    session.clock.spend(cost::any_call);
+    session.writer.append(record::ApiCall{call.correlation, start, session.clock.now(), session.writer.text(call.name),
+                                          call.api, platform::thread_id(), static_cast<uint32_t>(result)});
+    session.clock.resume();
+  } catch (const std::exception& error) {
+    complain(error);
+    result = last_error() = cudaErrorInitializationError;
+  }
+  errno = saved_errno;
+  return result;
+}
+
+cudaError_t Call::attempt(const void* body, Invoker invoke) {
+  try {
+    require(!Scheduler::is_own_thread(), cudaErrorNotPermitted);
+    invoke(body, *this);
+    return answer_;
+  } catch (const ApiError& error) {
+    return fail(error.code);
+  } catch (const std::bad_alloc&) {
+    return fail(cudaErrorMemoryAllocation);
+  } catch (const std::exception& error) {
+    complain(error);
+    return fail(cudaErrorUnknown);
+  }
+}
+
+// The two APIs number their errors alike, but the runtime has a few more.
+cudaError_t Call::fail(cudaError_t code) const {
+  if (api == record::Api::runtime) return last_error() = code;
+  switch (code) {
+    case cudaErrorInvalidConfiguration:
+    case cudaErrorInvalidPitchValue:
+    case cudaErrorInvalidChannelDescriptor:
+    case cudaErrorInvalidFilterSetting:
+    case cudaErrorInvalidNormSetting: return cudaErrorInvalidValue;
+    case cudaErrorInvalidDeviceFunction: return cudaErrorInvalidResourceHandle;
+    default: return code;
+  }
+}
+
+}  // namespace wg::capture

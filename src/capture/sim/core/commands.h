@@ -1,0 +1,95 @@
+// What can be put into a stream or a graph. Each has been checked, and holds all that it needs to run later.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "capture/sim/core/api_error.h"
+#include "record/records.h"
+
+namespace wg::capture {
+
+struct Function;
+struct Graph;
+
+struct KernelCommand {
+  std::shared_ptr<const Function> function;
+  const void* handle;  // As the program named the function.
+  record::Shape grid;
+  record::Shape block;
+  uint32_t dynamic_shared_bytes;
+  uint32_t resident_blocks;  // On one multiprocessor.
+  bool cooperative;
+  std::vector<std::byte> parameters;
+};
+
+struct Extent {
+  uint64_t row_bytes;
+  uint64_t rows = 1;
+  uint64_t slices = 1;
+
+  uint64_t bytes() const { return row_bytes * rows * slices; }
+};
+
+// Where the rows of an Extent lie.
+struct Region {
+  uint64_t address;
+  uint64_t row_pitch = 0;
+  uint64_t slice_pitch = 0;
+  record::Memory memory = record::Memory::unknown;
+};
+
+struct CopyCommand {
+  Region to;
+  Region from;
+  Extent extent;
+  std::shared_ptr<std::vector<std::byte>> staging;  // Keeps `from` alive, where that is our copy of the source.
+  bool between_devices = false;
+};
+
+struct FillCommand {
+  Region to;
+  Extent extent;
+  uint32_t value;
+  uint32_t value_bytes = 1;
+};
+
+// Takes the error that has ended the device's work, if any.
+struct HostCommand {
+  std::function<void(cudaError_t status)> function;
+};
+
+// A host function is not called after a fault.
+inline HostCommand host_command(cudaHostFn_t function, void* data) {
+  require(function != nullptr);
+  return {[=](cudaError_t status) {
+    if (status == cudaSuccess) function(data);
+  }};
+}
+
+// Keeps freed memory until the work before it is done, or in a graph for as long as the graph lasts.
+struct ReleaseCommand {
+  std::shared_ptr<void> memory;
+};
+
+struct GraphCommand {
+  std::shared_ptr<const Graph> graph;
+};
+
+struct MarkerCommand {};
+
+using Command =
+    std::variant<MarkerCommand, KernelCommand, CopyCommand, FillCommand, HostCommand, ReleaseCommand, GraphCommand>;
+
+// Where a command came from, for its record.
+struct Source {
+  record::LaunchKey key;
+  uint32_t stream;
+  uint32_t graph = 0;
+};
+
+}  // namespace wg::capture

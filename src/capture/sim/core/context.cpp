@@ -1,0 +1,142 @@
+#include "capture/sim/core/context.h"
+
+#include <chrono>
+
+#include "capture/sim/core/machine.h"
+
+namespace wg::capture {
+namespace {
+
+constexpr uint64_t host_function_latency_ns = 20'000;
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+// Nothing may leave a job. Running out of memory in one ends the context's work, as a fault does.
+template <class Run>
+Work guarded(DeviceState& device, Lane lane, Run run) {
+  return {lane, [&device, run = std::move(run)](uint64_t ready) {
+            try {
+              return run(ready);
+            } catch (const std::exception& error) {
+              complain(error);
+              device.fault = cudaErrorUnknown;
+              return ready;
+            }
+          }};
+}
+
+}  // namespace
+
+Context::Context(Machine& machine, uint32_t ordinal, Scheduler& scheduler)
+    : device{machine.session, machine.gpu, machine.memory, machine.textures, ordinal, ++machine.last_context_id},
+      scheduler(scheduler),
+      allocator(device),
+      modules(device),
+      streams(scheduler, machine.session.last_stream_id),
+      kernels_(device),
+      transfers_(device) {}
+
+JobRef Context::enqueue(Stream& stream, Command command, uint64_t correlation) {
+  Position& end = stream.end;
+  if (end.is_captured()) {
+    require(!end.capture->is_invalid, cudaErrorStreamCaptureInvalidated);
+    end.nodes = {end.capture->graph.add(std::move(command), end.nodes)};
+    return nullptr;
+  }
+  const std::vector<JobRef> after = streams.predecessors(stream);
+  JobRef job = end.job = scheduler.submit(work_for(std::move(command), {{correlation}, stream.id}), after);
+  scheduler.wait_for_room();
+  return job;
+}
+
+void Context::launch(RunnableGraph& runnable, Stream& stream, uint64_t correlation) {
+  std::vector<JobRef> after = streams.predecessors(stream);
+  after.push_back(runnable.last_launch);
+  Source source{{correlation}, stream.id, runnable.id};
+  runnable.last_launch = stream.end.job = submit(runnable.graph, after, source);
+  scheduler.wait_for_room();
+}
+
+JobRef Context::submit(const Graph& graph, std::span<const JobRef> after, Source& source) {
+  const JobRef start = scheduler.submit({}, after);
+  std::vector<JobRef> jobs(graph.nodes.size() + 1, start);
+  for (const size_t index : graph.order()) {
+    const Graph::Node& node = graph.nodes[index];
+    std::vector<JobRef> awaited{start};
+    for (cudaGraphNode_t earlier : node.after) awaited.push_back(jobs[graph.index_of(earlier)]);
+    ++source.key.node;
+    const auto* child = std::get_if<GraphCommand>(&node.command);
+    jobs[index] = child != nullptr
+                      ? submit(*child->graph, awaited, source)
+                      : scheduler.submit(node.is_enabled ? work_for(node.command, source) : Work(), awaited);
+  }
+  return scheduler.submit({}, jobs);
+}
+
+void Context::wait(JobRef job) {
+  scheduler.wait(std::move(job));
+  catch_up();
+}
+
+void Context::wait_for_all() {
+  scheduler.wait_for_all();
+  catch_up();
+}
+
+bool Context::has_ended(JobRef job) {
+  if (!scheduler.has_ended(std::move(job))) return false;
+  catch_up();
+  return true;
+}
+
+void Context::free(const void* start, uint64_t correlation) {
+  wait_for_all();
+  allocator.forget(start, correlation);
+  device.memory.release(address_of(start));
+}
+
+Work Context::work_for(Command command, const Source& source) {
+  Session& session = device.session;
+  const auto for_kernel = [&](KernelCommand& kernel) {
+    session.writer.count(record::Tally::launches_attempted);
+    const bool is_admitted = session.filter.admit(kernel.function->kernel.name, session.clock.now());
+    return guarded(device, Lane::kernels, [this, kernel = std::move(kernel), source, is_admitted](uint64_t ready) {
+      return kernels_.run(kernel, source, is_admitted, ready);
+    });
+  };
+  const auto for_transfer = [&](auto& transfer) {
+    return guarded(device, Lane::transfers,
+                   [this, transfer, source](uint64_t ready) { return transfers_.run(transfer, source, ready); });
+  };
+  const auto for_host = [&](HostCommand& host) {
+    return guarded(device, Lane::host, [this, host](uint64_t ready) { return call_host(host, ready); });
+  };
+  const auto for_release = [](ReleaseCommand& release) {
+    return Work{Lane::transfers, [release](uint64_t ready) { return ready; }};
+  };
+  const auto for_marker = [](MarkerCommand& /*marker*/) { return Work(); };
+  const auto for_child_graph = [](GraphCommand& /*child*/) { return Work(); };
+  return std::visit(Overloaded{for_kernel, for_host, for_release, for_marker, for_child_graph, for_transfer}, command);
+}
+
+uint64_t Context::call_host(const HostCommand& command, uint64_t ready) {
+  if (device.session.is_exiting) return ready;
+  device.output.flush();
+  const auto start = std::chrono::steady_clock::now();
+  command.function(device.fault);
+  return ready + host_function_latency_ns + std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+}
+
+void Context::catch_up() {
+  sticky_error_ = device.fault;
+  device.output.flush();
+  device.assertions.flush();
+  require(sticky_error_ == cudaSuccess, sticky_error_);
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,61 @@
+// All that the program has made on one device. cudaDeviceReset replaces it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "capture/sim/core/allocator.h"
+#include "capture/sim/core/device_state.h"
+#include "capture/sim/core/kernel_runner.h"
+#include "capture/sim/core/modules.h"
+#include "capture/sim/core/streams.h"
+#include "capture/sim/core/transfers.h"
+
+namespace wg::capture {
+
+class Machine;
+
+struct RunnableGraph {
+  Graph graph;
+  uint32_t id;
+  JobRef last_launch;
+};
+
+class Context {
+ public:
+  Context(Machine& machine, uint32_t ordinal, Scheduler& scheduler);
+
+  // Adds a command to a stream, or to the graph that it is being captured into. Returns its job, if it has one.
+  JobRef enqueue(Stream& stream, Command command, uint64_t correlation);
+  void launch(RunnableGraph& runnable, Stream& stream, uint64_t correlation);
+
+  // These show what kernels have printed, and throw ApiError if one has faulted.
+  void wait(JobRef job);
+  void wait_for_all();
+  bool has_ended(JobRef job);
+  void free(const void* start, uint64_t correlation);
+
+  // The error of a fault that the host has seen. It makes every later call fail.
+  cudaError_t sticky_error() const { return sticky_error_; }
+
+  DeviceState device;
+  Scheduler& scheduler;
+  Allocator allocator;
+  Modules modules;
+  Streams streams;
+  std::set<int> peers;
+  std::map<cudaLimit, size_t> limits;
+  cudaFuncCache cache_preference = cudaFuncCachePreferNone;
+
+ private:
+  JobRef submit(const Graph& graph, std::span<const JobRef> after, Source& source);
+  Work work_for(Command command, const Source& source);
+  uint64_t call_host(const HostCommand& command, uint64_t ready);
+  void catch_up();
+
+  KernelRunner kernels_;
+  TransferRunner transfers_;
+  cudaError_t sticky_error_ = cudaSuccess;
+};
+
+}  // namespace wg::capture

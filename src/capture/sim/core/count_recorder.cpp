@@ -1,0 +1,68 @@
+#include "capture/sim/core/count_recorder.h"
+
+namespace wg::capture {
+namespace {
+
+constexpr size_t max_remembered_launches = 1 << 16;
+
+template <class Value>
+void mix_into(size_t& digest, const Value& value) {
+  const std::string_view bytes(reinterpret_cast<const char*>(&value), sizeof value);
+  digest = digest * 0x9e3779b97f4a7c15 + std::hash<std::string_view>()(bytes);
+}
+
+size_t digest_of(uintptr_t function, const sim::LaunchResult& result, const std::vector<sim::Metric>& totals) {
+  size_t digest = 0;
+  mix_into(digest, function);
+  for (const sim::Metric& metric : totals) mix_into(digest, metric.value);
+  for (const sim::SiteCounts& site : result.sites) mix_into(digest, site);
+  return digest;
+}
+
+}  // namespace
+
+record::LaunchKey CountRecorder::record(record::LaunchKey key, uintptr_t function, const sim::LaunchResult& result,
+                                        const std::vector<sim::Metric>& estimates) {
+  std::vector<sim::Metric> totals = sim::launch_metrics(result.totals);
+  totals.insert(totals.end(), estimates.begin(), estimates.end());
+  if (result.order_dependent) totals.push_back({"derived__order_dependent", 1, false});
+  writer_.count(record::Tally::launches_measured);
+
+  if (launches_by_digest_.size() == max_remembered_launches) launches_by_digest_.clear();
+  const auto [earlier, is_new] = launches_by_digest_.try_emplace(digest_of(function, result, totals), key);
+  if (!is_new) return earlier->second;
+
+  append(record::LaunchMetrics{key}, totals);
+  for (const auto& [site, counts] : result.sites) {
+    record::SiteMetrics place = place_of(function, *site);
+    place.key = key;
+    append(place, sim::site_metrics(counts));
+  }
+  return {};
+}
+
+template <class Record>
+void CountRecorder::append(const Record& record, const std::vector<sim::Metric>& metrics) {
+  std::vector<record::Metric> tail;
+  tail.reserve(metrics.size());
+  for (const sim::Metric& metric : metrics) {
+    record::TextId& name = metric_names_[metric.name.data()];
+    if (name == 0) name = writer_.text(metric.name);
+    tail.push_back({name, metric.estimated ? record::Origin::estimated : record::Origin::simulated, metric.value});
+  }
+  writer_.append(record, std::span<const record::Metric>(tail));
+}
+
+record::SiteMetrics CountRecorder::place_of(uintptr_t function, const sim::Site& site) {
+  const auto [entry, is_new] = places_.try_emplace({function, &site});
+  if (is_new) {
+    entry->second = {.offset = site.index,
+                     .function = writer_.text(site.function),
+                     .instruction = writer_.text(site.instruction),
+                     .file = writer_.text(site.file),
+                     .line = site.line};
+  }
+  return entry->second;
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,33 @@
+// Writes a launch's counts as records. Most programs repeat the same launch, whose counts are then written once.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "record/writer.h"
+#include "sim/launch.h"
+
+namespace wg::capture {
+
+// For one thread.
+class CountRecorder {
+ public:
+  explicit CountRecorder(record::Writer& writer) : writer_(writer) {}
+
+  // Returns the earlier launch of this function that had the same metrics; zeros if they were written anew.
+  record::LaunchKey record(record::LaunchKey key, uintptr_t function, const sim::LaunchResult& result,
+                           const std::vector<sim::Metric>& estimates);
+
+ private:
+  template <class Record>
+  void append(const Record& record, const std::vector<sim::Metric>& metrics);
+  record::SiteMetrics place_of(uintptr_t function, const sim::Site& site);
+
+  record::Writer& writer_;
+  std::unordered_map<size_t, record::LaunchKey> launches_by_digest_;
+  std::unordered_map<const char*, record::TextId> metric_names_;
+  std::map<std::pair<uintptr_t, const sim::Site*>, record::SiteMetrics> places_;
+};
+
+}  // namespace wg::capture

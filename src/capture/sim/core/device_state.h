@@ -1,0 +1,30 @@
+// What the jobs of a context share with each other and with the host. None of it needs the runtime's lock.
+#pragma once
+
+#include <atomic>
+
+#include "capture/sim/core/api_error.h"
+#include "capture/sim/core/device_output.h"
+#include "capture/sim/core/session.h"
+#include "gpu/gpu.h"
+#include "sim/memory.h"
+#include "sim/texture/texture.h"
+
+namespace wg::capture {
+
+struct DeviceState {
+  Session& session;
+  const gpu::Gpu& gpu;
+  sim::DeviceMemory& memory;
+  const sim::TextureTable& textures;
+  const uint32_t ordinal;
+  const uint32_t context_id;
+  DeviceOutput output{stdout};
+  DeviceOutput assertions{stderr};
+
+  // Once a kernel has faulted, the work that follows it does not run.
+  std::atomic<cudaError_t> fault = cudaSuccess;
+  std::atomic<uint64_t> heap_bytes = 8 << 20;
+};
+
+}  // namespace wg::capture

@@ -1,0 +1,37 @@
+// Graphs of commands, built by hand or captured from streams.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "capture/sim/core/commands.h"
+#include "capture/sim/core/handles.h"
+
+namespace wg::capture {
+
+struct Graph {
+  struct Node {
+    cudaGraphNode_t handle;
+    Command command;
+    std::vector<cudaGraphNode_t> after;
+    cudaGraphNode_t original = nullptr;  // In the graph that this one was cloned from.
+    bool is_enabled = true;
+    std::vector<void*> arguments;  // Of a kernel, once the program has asked for them.
+  };
+
+  cudaGraphNode_t add(Command command, std::vector<cudaGraphNode_t> after);
+
+  bool contains(cudaGraphNode_t handle) const;
+
+  // Throws ApiError for a node of another graph.
+  size_t index_of(cudaGraphNode_t handle) const;
+
+  Node& node(cudaGraphNode_t handle) { return nodes[index_of(handle)]; }
+
+  // The indices of the nodes, each after those that it depends on. Throws ApiError for a cycle.
+  std::vector<size_t> order() const;
+
+  std::vector<Node> nodes;  // By handle, which is the order in which they were added.
+};
+
+}  // namespace wg::capture

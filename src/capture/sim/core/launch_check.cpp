@@ -1,0 +1,149 @@
+#include "capture/sim/core/launch_check.h"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "platform/format.h"
+
+namespace wg::capture {
+namespace {
+
+struct Breach {
+  std::string_view limit;
+  uint64_t asked;
+  uint64_t allowed;
+  cudaError_t error;
+};
+
+record::Shape shape_of(dim3 size) { return {size.x, size.y, size.z}; }
+std::string dimensions_text(dim3 size) { return format("{},{},{}", size.x, size.y, size.z); }
+uint64_t count_of(dim3 size) { return uint64_t{size.x} * size.y * size.z; }
+
+std::optional<Breach> shape_breach(const LaunchRequest& request) {
+  constexpr auto error = cudaErrorInvalidConfiguration;
+  constexpr std::array block_limits = {"block_x", "block_y", "block_z"};
+  constexpr std::array grid_limits = {"grid_x", "grid_y", "grid_z"};
+  const uint64_t threads = count_of(request.block);
+  if (threads > gpu::max_threads_per_block) return {{"threads_per_block", threads, gpu::max_threads_per_block, error}};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const uint32_t block = shape_of(request.block)[axis];
+    const uint32_t grid = shape_of(request.grid)[axis];
+    if (block == 0 || block > max_block[axis]) return {{block_limits[axis], block, max_block[axis], error}};
+    if (grid == 0 || grid > max_grid[axis]) return {{grid_limits[axis], grid, max_grid[axis], error}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Breach> resource_breach(const LaunchRequest& request, const Function& function, const gpu::Gpu& gpu) {
+  const uint64_t threads = count_of(request.block);
+  const uint64_t dynamic = request.dynamic_shared_bytes;
+  const uint64_t shared = std::max(dynamic, dynamic + function.resources.shared_bytes);
+  const sim::Kernel& kernel = function.kernel;
+  if (kernel.max_threads != 0 && threads > kernel.max_threads) {
+    return {{"launch_bounds", threads, kernel.max_threads, cudaErrorInvalidValue}};
+  }
+  if (const record::Shape& required = kernel.required_block; required[0] != 0 && required != shape_of(request.block)) {
+    return {{"launch_bounds", threads, count_of({required[0], required[1], required[2]}), cudaErrorInvalidValue}};
+  }
+  if (shared > gpu.max_shared_memory_per_block_optin) {
+    return {{"shared_memory", shared, gpu.max_shared_memory_per_block_optin, cudaErrorInvalidValue}};
+  }
+  if (dynamic > function.max_dynamic_shared_bytes) {
+    return {{"dynamic_shared_memory", dynamic, function.max_dynamic_shared_bytes, cudaErrorInvalidValue}};
+  }
+  // A guess at the registers must not stop a launch.
+  if (function.resources_are_exact && threads > max_threads_of(function, gpu)) {
+    const uint64_t allocated = record::round_up(threads, 128) * record::round_up(function.resources.registers, 8);
+    return {{"registers", allocated, gpu::max_registers_per_block, cudaErrorLaunchOutOfResources}};
+  }
+  const uint64_t resident = gpu.multiprocessor_count * resident_blocks_of(gpu, function.block_of(threads, dynamic));
+  if (request.cooperative && count_of(request.grid) > resident) {
+    return {{"cooperative_blocks", count_of(request.grid), resident, cudaErrorCooperativeLaunchTooLarge}};
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void reject(Call& call, const LaunchRequest& request, std::string_view kernel, const Breach& breach) {
+  call.session.note("launch-rejected", {{"kernel", kernel},
+                                        {"call", call.name},
+                                        {"code", std::to_string(breach.error)},
+                                        {"grid", dimensions_text(request.grid)},
+                                        {"block", dimensions_text(request.block)},
+                                        {"dynamic_shared_bytes", std::to_string(request.dynamic_shared_bytes)},
+                                        {"limit", breach.limit},
+                                        {"asked", std::to_string(breach.asked)},
+                                        {"allowed", std::to_string(breach.allowed)}});
+  throw ApiError{breach.error};
+}
+
+std::vector<std::byte> packed_arguments(const sim::Kernel& kernel, void** extra) {
+  enum Key : uintptr_t { end, buffer_pointer, buffer_size };
+  const std::byte* buffer = nullptr;
+  size_t size = 0;
+  for (; address_of(extra[0]) != end; extra += 2) {
+    require(address_of(extra[0]) <= buffer_size && extra[1] != nullptr);
+    if (address_of(extra[0]) == buffer_pointer) buffer = static_cast<const std::byte*>(extra[1]);
+    if (address_of(extra[0]) == buffer_size) size = *static_cast<const size_t*>(extra[1]);
+  }
+  require(kernel.parameter_bytes == 0 || (buffer != nullptr && size >= kernel.parameter_bytes));
+  return {buffer, buffer + kernel.parameter_bytes};
+}
+
+std::vector<std::byte> parameters_of(const sim::Kernel& kernel, const LaunchRequest& request) {
+  if (request.extra != nullptr && request.arguments == nullptr) return packed_arguments(kernel, request.extra);
+  std::vector<std::byte> parameters(kernel.parameter_bytes);
+  void** argument = request.arguments;
+  for (const sim::Parameter& parameter : kernel.parameters) {
+    require(argument != nullptr && *argument != nullptr);
+    std::memcpy(parameters.data() + parameter.offset, *argument++, parameter.size);
+  }
+  return parameters;
+}
+
+KernelCommand command_for(Call& call, const LaunchRequest& request, cudaStream_t stream) {
+  const std::shared_ptr<const Function> owner = call.context().modules.function(request.function);
+  const Function& function = *owner;
+  const gpu::Gpu& gpu = call.gpu();
+  auto breach = shape_breach(request);
+  if (!breach) breach = resource_breach(request, function, gpu);
+  const bool is_own_stream = &call.context_of(stream) == &call.context();
+  if (!breach && !is_own_stream) breach = {"", 0, 0, cudaErrorInvalidResourceHandle};
+  if (breach) reject(call, request, function.kernel.name, *breach);
+  const uint32_t resident =
+      resident_blocks_of(gpu, function.block_of(count_of(request.block), request.dynamic_shared_bytes));
+  return {owner,
+          request.function,
+          shape_of(request.grid),
+          shape_of(request.block),
+          static_cast<uint32_t>(request.dynamic_shared_bytes),
+          std::max(1U, resident),
+          request.cooperative,
+          parameters_of(function.kernel, request)};
+}
+
+}  // namespace
+
+KernelCommand checked_launch(Call& call, const LaunchRequest& request, cudaStream_t stream) {
+  try {
+    return command_for(call, request, stream);
+  } catch (const ApiError&) {
+    call.session.writer.count(record::Tally::launches_attempted);
+    call.session.writer.count(record::Tally::launches_rejected);
+    throw;
+  }
+}
+
+uint32_t max_threads_of(const Function& function, const gpu::Gpu& gpu) {
+  uint32_t threads = gpu::max_threads_per_block;
+  while (threads > 0 && resident_blocks_of(gpu, {threads, function.resources.registers}) == 0)
+    threads -= gpu::warp_size;
+  return function.kernel.max_threads == 0 ? threads : std::min(threads, function.kernel.max_threads);
+}
+
+uint32_t resident_blocks_of(const gpu::Gpu& gpu, const gpu::BlockResources& block) {
+  const auto occupancy = gpu::theoretical_occupancy(gpu, block);
+  return occupancy ? occupancy->blocks : 0;
+}
+
+}  // namespace wg::capture

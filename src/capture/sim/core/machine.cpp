@@ -1,0 +1,110 @@
+#include "capture/sim/core/machine.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <set>
+
+#include "gpu/catalogue.h"
+#include "gpu/description.h"
+#include "platform/self.h"
+
+namespace wg::capture {
+namespace {
+
+Machine* the_machine = nullptr;
+
+// Needs no destructor, since a program may use CUDA after its threads' own have run.
+thread_local std::array<void*, 64> context_stack;
+thread_local size_t context_depth = 0;
+
+// The driver reads the list up to its first entry that is not a GPU. Ours answer to any UUID.
+int visible_in(std::string_view list, uint64_t installed) {
+  std::set<std::string_view> seen;
+  while (!list.empty() && seen.size() < installed) {
+    std::string_view item = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(list.size(), item.size() + 1));
+    item.remove_prefix(std::min(item.size(), item.find_first_not_of(' ')));
+    uint64_t number = installed;
+    std::from_chars(item.data(), item.data() + item.size(), number);
+    if (number >= installed && !item.starts_with("GPU-") && !item.starts_with("MIG-")) break;
+    if (!seen.insert(item).second) return 0;
+  }
+  return static_cast<int>(seen.size());
+}
+
+int visible_devices(Session& session) {
+  const char* variable = "CUDA_VISIBLE_DEVICES";
+  const uint64_t installed = session.options.simulated_gpu_count;
+  const auto list = platform::environment_variable(variable);
+  if (!list) return static_cast<int>(installed);
+  if (const int count = visible_in(*list, installed); count > 0) return count;
+  session.note("devices-hidden", {{"variable", variable}, {"value", *list}});
+  throw ApiError{cudaErrorNoDevice};
+}
+
+gpu::Gpu chosen_gpu(const record::Options& options) {
+  if (!options.simulated_gpu.empty()) return gpu::from_text(options.simulated_gpu);
+  // For code that is yet to be loaded: the newest that tempts no compiler to use what the simulator lacks.
+  constexpr uint32_t for_any_code = 89;
+  const uint32_t required = Registry::instance().required_architecture();
+  return gpu::default_for(required == 0 ? for_any_code : required);
+}
+
+}  // namespace
+
+Machine& Machine::instance(Session& session) {
+  if (the_machine == nullptr) {
+    the_machine = new Machine(session, visible_devices(session));
+    std::atexit(finish_at_exit);
+  }
+  // As with a real driver, a child of fork cannot use CUDA if its parent already had.
+  require(&the_machine->session == &session, cudaErrorInitializationError);
+  return *the_machine;
+}
+
+bool Machine::exists() { return the_machine != nullptr; }
+
+Machine::Machine(Session& session, int device_count)
+    : session(session), gpu(chosen_gpu(session.options)), process_(platform::process_id()) {
+  for (int ordinal = 0; ordinal < device_count; ++ordinal) devices.emplace_back(*this, ordinal);
+}
+
+Device& Machine::device(int ordinal) {
+  require(static_cast<size_t>(ordinal) < devices.size(), cudaErrorInvalidDevice);
+  return devices[ordinal];
+}
+
+std::shared_ptr<Context> Machine::owner_of(uint64_t address) {
+  for (Device& device : devices) {
+    if (device.is_active() && device.context()->allocator.holds(address)) return device.context();
+  }
+  return nullptr;
+}
+
+// Launches that the program never waited for belong in the report too.
+void Machine::finish_at_exit() {
+  Machine& machine = *the_machine;
+  if (machine.process_ != platform::process_id() || Scheduler::is_own_thread()) return;
+  const std::lock_guard lock(runtime_mutex());
+  machine.session.clock.pause();
+  machine.session.is_exiting = true;
+  for (Device& device : machine.devices) device.finish_queued_work();
+  machine.session.is_exiting = false;
+  machine.session.clock.resume();
+}
+
+void* CurrentContext::get() { return context_depth == 0 ? nullptr : context_stack[context_depth - 1]; }
+
+void CurrentContext::set(void* handle) {
+  pop();
+  if (handle != nullptr) push(handle);
+}
+
+void CurrentContext::push(void* handle) {
+  require(context_depth < context_stack.size(), cudaErrorMemoryAllocation);
+  context_stack[context_depth++] = handle;
+}
+
+void* CurrentContext::pop() { return context_depth == 0 ? nullptr : context_stack[--context_depth]; }
+
+}  // namespace wg::capture

@@ -1,0 +1,150 @@
+#include "capture/sim/core/modules.h"
+
+#include <algorithm>
+#include <set>
+
+#include "capture/sim/core/handles.h"
+#include "gpu/catalogue.h"
+
+namespace wg::capture {
+namespace {
+
+using binary::ImageKind;
+
+// As in "75 86 90a".
+std::string targets_of(const std::vector<binary::Image>& images, ImageKind kind) {
+  std::set<binary::Target> targets;
+  for (const binary::Image& image : images) {
+    if (image.kind == kind) targets.insert(image.target);
+  }
+  std::string names;
+  for (const binary::Target& target : targets) names += (names.empty() ? "" : " ") + target.name();
+  return names;
+}
+
+// -G gives ".target sm_75, debug".
+bool has_debug_target(std::string_view ptx) {
+  const size_t start = ptx.find("\n.target");
+  return start != std::string_view::npos &&
+         ptx.substr(start, ptx.find('\n', start + 1) - start).find("debug") != std::string_view::npos;
+}
+
+}  // namespace
+
+std::shared_ptr<Function> Modules::function(const void* host_address) {
+  const auto& kernels = Registry::instance().kernels;
+  const auto found = kernels.find(host_address);
+  require(found != kernels.end(), cudaErrorInvalidDeviceFunction);
+  const Registered& wanted = found->second;
+  const std::shared_ptr<Loaded>& owner = load(wanted);
+  Loaded& loaded = *owner;
+  if (const auto known = loaded.functions.find(wanted.name); known != loaded.functions.end())
+    return {owner, &known->second};
+
+  const sim::Kernel* kernel = loaded.module->find_kernel(wanted.name);
+  if (kernel == nullptr) refuse_without_ptx(wanted);
+  binary::KernelResources resources;
+  try {
+    const sim::KernelResources declared = sim::resources_of(*kernel);
+    resources = {0, declared.static_shared_bytes, declared.local_bytes_per_thread};
+  } catch (const std::runtime_error& error) {
+    refuse_unreadable(wanted, error.what());
+  }
+  if (const auto built = loaded.resources.find(wanted.name); built != loaded.resources.end()) resources = built->second;
+  const uint32_t spare_shared_bytes =
+      gpu::default_shared_memory_per_block - std::min(gpu::default_shared_memory_per_block, resources.shared_bytes);
+  const Function function{
+      next_handle(),           *kernel,           resources, loaded.resources_are_exact, loaded.is_debug_build,
+      loaded.ptx_architecture, spare_shared_bytes};
+  return {owner, &loaded.functions.emplace(wanted.name, function).first->second};
+}
+
+sim::Symbol Modules::variable(const void* host_address) {
+  const Registry& registry = Registry::instance();
+  if (const auto found = registry.variables.find(host_address); found != registry.variables.end()) {
+    if (const auto symbol = load(found->second)->module->find_symbol(found->second.name)) return *symbol;
+  }
+  // Host code names a __managed__ variable by its real address.
+  const auto allocation = memory_.find(reinterpret_cast<uint64_t>(host_address));
+  if (!allocation || allocation->name.empty()) throw ApiError{cudaErrorInvalidSymbol};
+  return {allocation->address, allocation->size, false, true};
+}
+
+void Modules::bind_managed(Fatbin& fatbin) {
+  for (const auto& [name, pointer] : fatbin.managed) {
+    if (const auto symbol = load({&fatbin, name})->module->find_symbol(name)) {
+      *pointer = sim::host_pointer(symbol->address);
+    }
+  }
+}
+
+const std::shared_ptr<Modules::Loaded>& Modules::load(const Registered& wanted) {
+  std::shared_ptr<Loaded>& owner = loaded_[wanted.fatbin];
+  if (owner == nullptr) owner = std::make_shared<Loaded>();
+  Loaded& loaded = *owner;
+  if (loaded.module == nullptr && loaded.error == cudaSuccess) {
+    try {
+      read_ptx(loaded, wanted);
+    } catch (const ApiError& error) {
+      loaded.error = error.code;
+    }
+  }
+  require(loaded.error == cudaSuccess, loaded.error);
+  return owner;
+}
+
+void Modules::read_ptx(Loaded& loaded, const Registered& wanted) {
+  Fatbin& fatbin = *wanted.fatbin;
+  if (!fatbin.damage.empty()) refuse_unreadable(wanted, fatbin.damage);
+  try {
+    std::vector<std::string> texts;
+    for (const auto& part : fatbin.parts) {
+      const binary::Image* image = best_image(part, ImageKind::ptx, gpu_.architecture());
+      if (image == nullptr) continue;
+      texts.push_back(image->expand());
+      loaded.is_debug_build |= has_debug_target(texts.back());
+      loaded.ptx_architecture = std::max(loaded.ptx_architecture, image->target.architecture);
+    }
+    if (texts.empty()) refuse_without_ptx(wanted);
+    read_resources(loaded, fatbin);
+    loaded.module = std::make_shared<sim::Module>(memory_, std::move(texts), fatbin.managed_home.lock());
+    if (!fatbin.managed.empty() && fatbin.managed_home.expired()) fatbin.managed_home = loaded.module;
+  } catch (const std::runtime_error& error) {
+    refuse_unreadable(wanted, error.what());
+  }
+}
+
+// Where the driver would compile the PTX, the machine code for another GPU is the best guess at its result.
+void Modules::read_resources(Loaded& loaded, const Fatbin& fatbin) const {
+  const binary::Image* image = best_image(fatbin.images, ImageKind::cubin, gpu_.architecture());
+  loaded.resources_are_exact = image != nullptr;
+  if (image == nullptr) image = best_image(fatbin.images, ImageKind::cubin, loaded.ptx_architecture);
+  if (image == nullptr) return;
+  const std::string cubin = image->expand();
+  loaded.resources = binary::kernels_in(binary::ElfFile(platform::bytes_of(cubin)));
+}
+
+void Modules::refuse_without_ptx(const Registered& wanted) const {
+  const Fatbin& fatbin = *wanted.fatbin;
+  const bool gpu_would_run = best_image(fatbin.images, ImageKind::cubin, gpu_.architecture()) != nullptr;
+  const std::vector<binary::Image>& own_part = fatbin.parts.front();
+  const gpu::Gpu& suited = gpu::default_for(Registry::instance().required_architecture());
+  const bool suited_would_run = best_image(own_part, ImageKind::ptx, suited.architecture()) != nullptr;
+  session_.note(gpu_would_run ? "no-ptx" : "no-code-for-gpu",
+                {{"symbol", wanted.name},
+                 {"file", fatbin.file},
+                 {"loaded_at_run_time", fatbin.copies.empty() ? "" : "yes"},
+                 {"gpu", gpu_.name},
+                 {"architecture", std::to_string(gpu_.architecture())},
+                 {"machine_code", targets_of(fatbin.images, ImageKind::cubin)},
+                 {"ptx", targets_of(own_part, ImageKind::ptx)},
+                 {"suited_gpu", suited_would_run && suited.name != gpu_.name ? suited.short_name : ""}});
+  throw ApiError{cudaErrorNoKernelImageForDevice};
+}
+
+void Modules::refuse_unreadable(const Registered& wanted, std::string_view problem) const {
+  session_.note("unsupported-ptx", {{"kernel", wanted.name}, {"problem", problem}});
+  throw ApiError{cudaErrorInvalidPtx};
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,71 @@
+// Loads registered device code for the simulated GPU, when it is first needed.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "binary/cubin.h"
+#include "capture/sim/core/api_error.h"
+#include "capture/sim/core/device_state.h"
+#include "capture/sim/core/registry.h"
+#include "gpu/gpu.h"
+#include "gpu/occupancy.h"
+#include "sim/module.h"
+
+namespace wg::capture {
+
+struct Function {
+  uintptr_t id;
+  const sim::Kernel& kernel;
+  binary::KernelResources resources;  // Registers are 0 without machine code.
+  bool resources_are_exact;           // They come from machine code that this GPU would run.
+  bool is_debug_build;
+  uint32_t ptx_architecture;
+  uint32_t max_dynamic_shared_bytes;
+  int preferred_carveout = -1;
+
+  gpu::BlockResources block_of(uint32_t threads, uint64_t dynamic_shared_bytes) const {
+    return {threads, resources.registers, resources.shared_bytes, dynamic_shared_bytes};
+  }
+};
+
+// Failures leave their evidence, and throw ApiError.
+class Modules {
+ public:
+  explicit Modules(DeviceState& device) : session_(device.session), gpu_(device.gpu), memory_(device.memory) {}
+
+  // Keeps its module alive.
+  std::shared_ptr<Function> function(const void* host_address);
+  sim::Symbol variable(const void* host_address);
+
+  // Points the host at the fatbin's __managed__ variables.
+  void bind_managed(Fatbin& fatbin);
+
+  const sim::Module& module(Fatbin& fatbin) { return *load({&fatbin})->module; }
+  void unload(const Fatbin& fatbin) { loaded_.erase(&fatbin); }
+
+ private:
+  struct Loaded {
+    std::shared_ptr<sim::Module> module;
+    cudaError_t error = cudaSuccess;
+    std::map<std::string, binary::KernelResources, std::less<>> resources;
+    bool resources_are_exact = false;
+    bool is_debug_build = false;
+    uint32_t ptx_architecture = 0;
+    std::map<std::string, Function> functions;
+  };
+
+  const std::shared_ptr<Loaded>& load(const Registered& wanted);
+  void read_ptx(Loaded& loaded, const Registered& wanted);
+  void read_resources(Loaded& loaded, const Fatbin& fatbin) const;
+  [[noreturn]] void refuse_without_ptx(const Registered& wanted) const;
+  [[noreturn]] void refuse_unreadable(const Registered& wanted, std::string_view problem) const;
+
+  Session& session_;
+  const gpu::Gpu& gpu_;
+  sim::DeviceMemory& memory_;
+  std::map<const Fatbin*, std::shared_ptr<Loaded>> loaded_;
+};
+
+}  // namespace wg::capture

@@ -1,0 +1,113 @@
+#include "capture/sim/core/scheduler.h"
+
+#include "capture/sim/core/session.h"
+#include "platform/background_thread.h"
+
+namespace wg::capture {
+namespace {
+
+constexpr size_t max_queued_jobs = 1024;
+
+// A program that polls must get its answer in the end, since the kernel may be waiting for it.
+constexpr std::chrono::milliseconds max_query_wait{250};
+
+thread_local bool serves_a_lane = false;
+
+}  // namespace
+
+JobRef Scheduler::submit(Work work, std::span<const JobRef> after) {
+  Queue& queue = queues_[static_cast<size_t>(work.lane)];
+  if (work.run && !queue.has_thread) {
+    platform::start_background_thread([this, &queue] { serve(queue); });
+    queue.has_thread = true;
+  }
+  auto job = std::make_shared<Job>(Job{this, std::move(work), ++last_number_, clock_.now()});
+  for (const JobRef& earlier : after) {
+    if (earlier == nullptr) continue;
+    if (earlier->done) {
+      job->time = std::max(job->time, earlier->time);
+    } else {
+      earlier->dependents.push_back(job);
+      ++job->awaited;
+    }
+  }
+  unfinished_.insert(job->number);
+  if (job->awaited == 0) start(job);
+  return job;
+}
+
+// These take a copy, since the caller's may change while the lock is free.
+void Scheduler::wait(JobRef job) {  // NOLINT(performance-unnecessary-value-param)
+  if (job == nullptr) return;
+  job->scheduler->progress_.wait(runtime_mutex(), [&] { return job->done; });
+  clock_.reach(job->time);
+}
+
+bool Scheduler::has_ended(JobRef job) {  // NOLINT(performance-unnecessary-value-param)
+  if (job == nullptr) return true;
+  return job->scheduler->progress_.wait_for(runtime_mutex(), max_query_wait, [&] { return job->done; }) &&
+         job->time <= clock_.now();
+}
+
+void Scheduler::wait_for_all() {
+  const uint64_t last = last_number_;
+  progress_.wait(runtime_mutex(), [&] { return is_done_through(last); });
+  clock_.reach(latest_end_);
+}
+
+void Scheduler::after_all(std::function<void()> action) {
+  if (is_idle()) return action();
+  postponed_.emplace(last_number_, std::move(action));
+}
+
+void Scheduler::wait_for_room() {
+  progress_.wait(runtime_mutex(), [&] { return unfinished_.size() < max_queued_jobs; });
+}
+
+bool Scheduler::is_own_thread() { return serves_a_lane; }
+
+void Scheduler::start(JobRef first) {
+  for (std::vector<JobRef> unblocked{std::move(first)}; !unblocked.empty();) {
+    const JobRef job = std::move(unblocked.back());
+    unblocked.pop_back();
+    if (job->work.run) {
+      Queue& queue = job->scheduler->queues_[static_cast<size_t>(job->work.lane)];
+      queue.ready.emplace(job->number, job);
+      queue.wake.notify_one();
+    } else {
+      job->scheduler->finish(*job, unblocked);
+    }
+  }
+}
+
+void Scheduler::finish(Job& job, std::vector<JobRef>& unblocked) {
+  job.done = true;
+  latest_end_ = std::max(latest_end_, job.time);
+  unfinished_.erase(job.number);
+  for (JobRef& dependent : std::exchange(job.dependents, {})) {
+    dependent->time = std::max(dependent->time, job.time);
+    if (--dependent->awaited == 0) unblocked.push_back(std::move(dependent));
+  }
+  while (!postponed_.empty() && is_done_through(postponed_.begin()->first))
+    postponed_.extract(postponed_.begin()).mapped()();
+  progress_.notify_all();
+}
+
+void Scheduler::serve(Queue& queue) {
+  serves_a_lane = true;
+  std::unique_lock lock(runtime_mutex());
+  while (true) {
+    queue.wake.wait(lock, [&] { return !queue.ready.empty(); });
+    const JobRef job = std::move(queue.ready.extract(queue.ready.begin()).mapped());
+    const uint64_t ready = job->time;
+    lock.unlock();
+    const uint64_t end = job->work.run(ready);
+    lock.lock();
+    // What is left is a marker for the end.
+    job->time = end;
+    job->work.run = nullptr;
+    start(job);
+  }
+}
+
+}  // namespace wg::capture

@@ -1,0 +1,88 @@
+// Runs the device's work behind the program's back, each job after those that it depends on.
+//
+// A job has two times that have nothing to do with each other: when it really runs, and its place on the virtual
+// clock. Kernels, transfers and host functions each have a thread, so a kernel may wait for the other two.
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "capture/sim/core/virtual_clock.h"
+
+namespace wg::capture {
+
+enum class Lane { kernels, transfers, host };
+
+struct Work {
+  Lane lane = Lane::host;
+  // Takes the virtual time at which it may start, and returns that at which it ends. It runs without the runtime's
+  // lock and must not throw. Empty for a mere marker.
+  std::function<uint64_t(uint64_t ready)> run;
+};
+
+class Scheduler;
+
+struct Job {
+  Scheduler* scheduler;
+  Work work;
+  uint64_t number;
+  uint64_t time;  // The earliest start so far; once done, the end.
+  bool done = false;
+  size_t awaited = 0;
+  std::vector<std::shared_ptr<Job>> dependents;
+};
+
+// Null stands for a job that was over long ago.
+using JobRef = std::shared_ptr<Job>;
+
+// Each device has one, and a job may follow another device's.
+// Call with the runtime's lock held and the clock paused. Waiting frees the lock, and takes the clock to the job's end.
+class Scheduler {
+ public:
+  explicit Scheduler(VirtualClock& clock) : clock_(clock) {}
+
+  JobRef submit(Work work, std::span<const JobRef> after);
+
+  void wait(JobRef job);
+  void wait_for_all();
+
+  // Calls `action`, with the lock held, once the jobs so far are done.
+  void after_all(std::function<void()> action);
+
+  // As on a GPU, only so much work can be queued.
+  void wait_for_room();
+
+  // Whether the job has ended by now on the virtual clock. To find out, this waits a while for the simulator.
+  bool has_ended(JobRef job);
+
+  bool is_idle() const { return unfinished_.empty(); }
+  static bool is_own_thread();
+
+ private:
+  struct Queue {
+    std::map<uint64_t, JobRef> ready;
+    std::condition_variable_any wake;
+    bool has_thread = false;
+  };
+
+  bool is_done_through(uint64_t number) const { return is_idle() || *unfinished_.begin() > number; }
+  static void start(JobRef first);
+  void finish(Job& job, std::vector<JobRef>& unblocked);
+  [[noreturn]] void serve(Queue& queue);
+
+  VirtualClock& clock_;
+  std::array<Queue, 3> queues_;
+  std::set<uint64_t> unfinished_;
+  std::multimap<uint64_t, std::function<void()>> postponed_;  // By the last job that each awaits.
+  std::condition_variable_any progress_;
+  uint64_t last_number_ = 0;
+  uint64_t latest_end_ = 0;
+};
+
+}  // namespace wg::capture

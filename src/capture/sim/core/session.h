@@ -1,0 +1,48 @@
+// What one process records, and the lock over all of the simulated runtime.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "capture/sim/core/virtual_clock.h"
+#include "record/launch_filter.h"
+#include "record/options.h"
+#include "record/writer.h"
+
+namespace wg::capture {
+
+// Guards everything in this folder that does not say otherwise. It is free while a call waits and while a job runs.
+std::mutex& runtime_mutex();
+
+// Never destroyed, so that a program may use CUDA while it exits. A child of fork starts its own.
+class Session {
+ public:
+  // Throws if the run's folder cannot be used.
+  static Session& current();
+
+  // Leaves evidence, once for each set of facts and for a limited number of sets. Needs no lock.
+  void note(std::string_view topic, record::Facts facts);
+
+  const record::Options options;
+  record::Writer writer;
+  record::LaunchFilter filter;
+  VirtualClock clock;
+  uint64_t last_correlation = 0;
+  uint32_t last_stream_id = 6;  // As under CUPTI, the first default stream is number 7.
+  // The program's own functions are not called while it ends. Needs no lock.
+  std::atomic<bool> is_exiting = false;
+
+ private:
+  explicit Session(const std::string& run_folder);
+
+  std::mutex notes_mutex_;
+  std::map<std::string, std::set<std::string>, std::less<>> notes_;
+};
+
+// For a failure that cannot be recorded: says so on standard error, the first time.
+void complain(const std::exception& error) noexcept;
+
+}  // namespace wg::capture

@@ -1,0 +1,31 @@
+// Checks, runs and times copies and fills.
+#pragma once
+
+#include <array>
+
+#include "capture/sim/core/commands.h"
+#include "capture/sim/core/device_state.h"
+
+namespace wg::capture {
+
+// Both find out what kind of memory each region is, and throw ApiError where CUDA would refuse.
+CopyCommand checked_copy(const sim::DeviceMemory& memory, Region to, Region from, Extent extent, cudaMemcpyKind kind);
+FillCommand checked_fill(const sim::DeviceMemory& memory, FillCommand fill);
+
+// For the thread of Lane::transfers. Both return the time at which the transfer ends.
+class TransferRunner {
+ public:
+  explicit TransferRunner(DeviceState& device) : device_(device) {}
+
+  uint64_t run(const CopyCommand& copy, const Source& source, uint64_t ready);
+  uint64_t run(const FillCommand& fill, const Source& source, uint64_t ready);
+
+ private:
+  uint64_t place_and_record(record::Transfer transfer, const Source& source, uint64_t ready);
+
+  DeviceState& device_;
+  // When each copy engine is next free: to the device, to the host, and the rest.
+  std::array<uint64_t, 3> free_at_{};
+};
+
+}  // namespace wg::capture

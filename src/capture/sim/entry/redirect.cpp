@@ -1,0 +1,143 @@
+#include "capture/sim/entry/redirect.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+
+#include "binary/program.h"
+#include "capture/sim/api/entries.h"
+#include "capture/sim/core/session.h"
+#include "capture/sim/entry/closed_libraries.h"
+#include "platform/loaded_code.h"
+
+namespace wg::capture {
+namespace {
+
+using binary::Symbol;
+using platform::LoadedObject;
+
+// Defined functions whose names begin as those of CUDA and its libraries do, by address.
+std::vector<Symbol> candidates_in(const binary::ElfFile& file) {
+  std::vector<Symbol> symbols = file.symbols();
+  if (symbols.empty()) symbols = file.dynamic_symbols();
+  std::erase_if(symbols, [](const Symbol& symbol) {
+    const std::string_view name = symbol.name;
+    const bool is_candidate = name.starts_with("cu") || name.starts_with("__cuda") || name.starts_with("nccl");
+    return !is_candidate || !symbol.is_function || symbol.section == 0 || name.find('.') != std::string_view::npos;
+  });
+  std::ranges::sort(symbols, {}, &Symbol::value);
+  return symbols;
+}
+
+// The linker pads each function to the next 16 bytes.
+uint64_t room_of(const Symbol& symbol) { return (symbol.value + symbol.size + 15) / 16 * 16 - symbol.value; }
+
+// False once the function has been redirected, and if the file has changed since it was loaded.
+bool is_pristine(const LoadedObject& object, const binary::ElfFile& file, const Symbol& symbol) {
+  const uint64_t address = object.base + symbol.value;
+  if (address < object.code_start || address + symbol.size > object.code_end) return false;
+  const binary::Section& section = file.sections().at(symbol.section);
+  const binary::Bytes stored = binary::slice(section.content, symbol.value - section.address, symbol.size);
+  return std::memcmp(reinterpret_cast<const void*>(address), stored.data(), stored.size()) == 0;
+}
+
+int release_of(std::span<const Symbol> symbols) {
+  const auto has = [&](std::string_view name) { return std::ranges::count(symbols, name, &Symbol::name) > 0; };
+  if (has("cudaGetDeviceProperties_v2")) return 12000;
+  return has("cudaThreadExit") ? 11000 : 13000;
+}
+
+// A program may name its own functions cudaSomething. The runtime's lie together, from one that we know onwards.
+std::span<const Symbol> runtime_functions(std::span<const Symbol> symbols, int release) {
+  const auto is_known = [&](const Symbol& symbol) { return find_entry(symbol.name, release) != nullptr; };
+  const auto first = std::ranges::find_if(symbols, is_known);
+  auto end = std::find_if(symbols.rbegin(), symbols.rend(), is_known).base();
+  while (end != symbols.end() && end->value <= end[-1].value + room_of(end[-1])) ++end;
+  return {first, end};
+}
+
+void redirect_functions(const LoadedObject& object, std::span<const Symbol> symbols, int release) {
+  const platform::WritableCode code(object);
+  for (const Symbol& symbol : symbols) {
+    const uint64_t address = object.base + symbol.value;
+    if (const void* entry = find_entry(symbol.name, release)) {
+      code.redirect(address, room_of(symbol), entry);
+    } else if (!works_without_driver(symbol.name)) {
+      code.redirect(address, room_of(symbol), reinterpret_cast<const void*>(&missing_entry), lasting(symbol.name));
+    }
+  }
+}
+
+void redirect_runtime(const LoadedObject& object, const binary::ElfFile& file, std::vector<Symbol> symbols) {
+  const auto anchor = std::ranges::find(symbols, "__cudaRegisterFatBinary", &Symbol::name);
+  if (anchor == symbols.end() || !is_pristine(object, file, *anchor)) return;
+  platform::construct_own_library();
+  std::erase_if(symbols, [](const Symbol& symbol) {
+    return !symbol.name.starts_with("cuda") && !symbol.name.starts_with("__cuda");
+  });
+  const int release = release_of(symbols);
+  redirect_functions(object, runtime_functions(symbols, release), release);
+}
+
+// It is ours, unless the program names the path of a real driver or of the toolkit's stub.
+void redirect_driver(const LoadedObject& object, const binary::ElfFile& file, std::vector<Symbol> symbols) {
+  if (!std::filesystem::path(object.path).filename().string().starts_with("libcuda.so")) return;
+  const auto anchor = std::ranges::find(symbols, "cuInit", &Symbol::name);
+  if (anchor == symbols.end() || !is_pristine(object, file, *anchor)) return;
+  platform::construct_own_library();
+  std::erase_if(symbols, [](const Symbol& symbol) { return symbol.name.starts_with("cuda"); });
+  redirect_functions(object, symbols, driver_version);
+}
+
+void redirect_closed_libraries(const LoadedObject& object, const binary::ElfFile& file,
+                               std::span<const Symbol> symbols) {
+  for (const Symbol& symbol : symbols) {
+    const ClosedEntry* entry = find_closed_entry(symbol.name);
+    if (entry == nullptr || !is_pristine(object, file, symbol)) continue;
+    platform::construct_own_library();
+    platform::WritableCode(object).redirect(object.base + symbol.value, symbol.size,
+                                            reinterpret_cast<const void*>(&refuse_closed_entry), entry);
+  }
+}
+
+void note_not_entered(const LoadedObject& object, std::string_view reason) {
+  platform::construct_own_library();
+  const std::string file = platform::file_holding(reinterpret_cast<const void*>(object.code_start));
+  const std::lock_guard lock(runtime_mutex());
+  Session::current().note("runtime-stripped", {{"file", file}, {"reason", reason}});
+}
+
+void redirect_object(const LoadedObject& object, platform::Bytes bytes) {
+  const binary::ElfFile file(bytes);
+  const std::vector<Symbol> symbols = candidates_in(file);
+  try {
+    redirect_runtime(object, file, symbols);
+    redirect_driver(object, file, symbols);
+    redirect_closed_libraries(object, file, symbols);
+  } catch (const std::system_error& error) {
+    note_not_entered(object, error.what());
+  }
+  if (file.section(".nvFatBinSegment") != nullptr && !is_closed_library(object.path) &&
+      binary::runtime_in(file) == binary::Runtime::stripped) {
+    note_not_entered(object, "");
+  }
+}
+
+}  // namespace
+
+void redirect_new_objects() {
+  for (const LoadedObject& object : platform::newly_loaded_objects()) {
+    // The kernel's own object has no file, and another may have lost its file or its section table.
+    std::error_code unreachable;
+    if (!std::filesystem::is_regular_file(object.path, unreachable)) continue;
+    try {
+      redirect_object(object, platform::map_file(object.path).bytes());
+    } catch (const binary::Malformed&) {
+      continue;
+    } catch (const std::system_error&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace wg::capture
