@@ -120,9 +120,10 @@ MaybeAdvice allocation_in_loop(const GpuTime& time) {
 }
 
 MaybeAdvice idle_gpu(const GpuTime& time) {
-  constexpr double noticeable_ns = 50e6;
-  const report::Activity gaps = time["host"];
-  if (gaps.total_ns < std::max(noticeable_ns, time.ns("span") / 2)) return {};
+  constexpr double noticeable_ns = 20e6;
+  report::Activity gaps = time["host"];
+  if (!allocation_in_loop(time)) gaps.total_ns += time.ns("allocation");
+  if (gaps.count == 0 || gaps.total_ns < std::max(noticeable_ns, time.ns("span") / 2)) return {};
   const bool is_one_off = gaps.count > 1 && gaps.longest_ns > gaps.total_ns / 2;
   return ProgramAdvice{"idle-gpu",
                        format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns),

@@ -31,6 +31,7 @@ void add_elf(Program& program, Bytes bytes) {
   }
   program.runtime = std::max(program.runtime, runtime_in(file));
   program.needed_libraries = file.needed_libraries();
+  program.is_static = program.needed_libraries.empty() && file.section(".text") != nullptr;
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Program {
   std::vector<Bytes> fatbins;  // With those of -rdc=true, before linking.
   Runtime runtime = Runtime::none;
   std::vector<std::string_view> needed_libraries;
+  bool is_static = false;  // Code that starts without the loader, which therefore preloads nothing.
 };
 
 // Takes a program, a shared or static library, an object or a fatbin; any other file holds nothing. Throws Malformed.

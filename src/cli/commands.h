@@ -14,6 +14,7 @@ inline constexpr int exit_no_profile = 3;
 int profile_command(CommandLine& line);
 int trace_command(CommandLine& line);
 int show_command(CommandLine& line);
+int doctor_command(CommandLine& line);
 int metrics_command(CommandLine& line);
 
 struct Command {
@@ -27,6 +28,7 @@ inline constexpr Command commands[] = {
     {"profile", "Run a program and say what limits its kernels", profile_command},
     {"trace", "Run a program and record only its timeline, at the lowest cost", trace_command},
     {"show", "Print a report, by default that of the last run", show_command},
+    {"doctor", "Say what will work on this machine, and why the rest will not", doctor_command},
     {"metrics", "List a chip's metrics, and the passes that a set takes", metrics_command},
 };
 

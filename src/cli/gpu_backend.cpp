@@ -1,11 +1,8 @@
 #include "cli/gpu_backend.h"
 
-#include <set>
-
 #include "analysis/wording.h"
-#include "binary/fatbin.h"
-#include "binary/program.h"
 #include "cli/application_replay.h"
+#include "cli/program_survey.h"
 #include "cupti/installations.h"
 #include "cupti/offline.h"
 #include "platform/counter_access.h"
@@ -26,17 +23,9 @@ void note_counter_access(const Run& run) {
 }
 
 // The driver says only that no code suits the GPU. This is what there was.
-void note_architectures(const Run& run) try {
-  const platform::Mapping file = platform::map_file(platform::find_program(run.command.front()).value_or(""));
-  std::set<std::string> targets;
-  for (const binary::Bytes fatbin : binary::inspect_program(file.bytes()).fatbins) {
-    for (const binary::Image& image : binary::images_in(fatbin)) {
-      targets.insert((image.kind == binary::ImageKind::ptx ? "compute_" : "sm_") + image.target.name());
-    }
-  }
-  run.notes.evidence("built-for", {{"targets", analysis::listed({targets.begin(), targets.end()}, targets.size())}});
-} catch (const std::runtime_error&) {
-  // A program that cannot be read still gets the GPU's architecture named.
+void note_architectures(const Run& run) {
+  const ProgramSurvey survey = survey_file(platform::find_program(run.command.front()).value_or(""), Depth::headers);
+  run.notes.evidence("built-for", {{"targets", analysis::listed({survey.targets.begin(), survey.targets.end()}, survey.targets.size())}});
 }
 
 class GpuBackend : public Backend {

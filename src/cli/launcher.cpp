@@ -61,7 +61,7 @@ platform::Outcome run_program(Run& run, const Request& request) {
       {run.command, environment_for(run.options), [&] { progress.update(); }, [&] { progress.hide(); }});
 }
 
-platform::Outcome record_run(const Request& request, RunFolder& folder) {
+platform::Outcome record_run(const Request& request, RunFolder& folder, bool is_users_run) {
   const std::unique_ptr<Backend> backend = request.backend == "gpu" ? make_gpu_backend() : make_sim_backend();
   record::Writer notes(folder.path());
   Run run{folder.path(), folder.guest_folder(), request.command, request.options, notes};
@@ -69,7 +69,7 @@ platform::Outcome record_run(const Request& request, RunFolder& folder) {
   backend->prepare(run);
   set_common_variables(run);
   for (const std::string& entry : run.options.environment) append_to_log(request.log, "environment: " + entry + "\n");
-  remember_last_run(folder.path());
+  if (is_users_run) remember_last_run(folder.path());
   platform::Outcome outcome = backend->execute(run, [&] { return run_program(run, request); });
   note_end(run, request, outcome);
   backend->finish(run);
@@ -105,12 +105,19 @@ bool tell_user(const report::Report& report, const Request& request, const std::
 
 }  // namespace
 
+report::Report run_quietly(const Request& request) {
+  RunFolder folder("", "");
+  record_run(request, folder, false);
+  return write_report(folder.path(), folder.path() + "/report.wgr", true, false);
+}
+
 int launch(const Request& request) {
   if (!request.output.empty()) check_report_target(request.output, request.force);
   append_to_log(request.log, "");
   const std::optional<std::string> target = lasting_target(request);
-  RunFolder folder(request.keep_records);
-  const platform::Outcome outcome = record_run(request, folder);
+  discard_stale_runs();
+  RunFolder folder(request.keep_records, request.output);
+  const platform::Outcome outcome = record_run(request, folder, true);
 
   std::optional<report::Report> report;
   try {

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "platform/file.h"
 #include "platform/format.h"
 
 namespace wg::cli {
@@ -43,6 +44,7 @@ int dispatch(std::vector<std::string> words) {
 }  // namespace wg::cli
 
 int main(int argc, char** argv) {
+  wg::platform::survive_file_size_limit();
   try {
     const int status = wg::cli::dispatch({argv + std::min(argc, 1), argv + argc});
     if (std::cout.flush()) return status;

@@ -1,13 +1,15 @@
 #include "cli/observations.h"
 
+#include <algorithm>
 #include <filesystem>
 
-#include "binary/cubin.h"
-#include "binary/program.h"
 #include "cli/console.h"
+#include "cli/driver_probe.h"
+#include "cli/program_survey.h"
 #include "platform/machine.h"
 #include "platform/self.h"
 #include "record/reader.h"
+#include "record/started.h"
 #include "report/from_records.h"
 
 namespace wg::cli {
@@ -16,7 +18,7 @@ namespace {
 constexpr const char* cuda_variables[] = {"CUDA_VISIBLE_DEVICES",       "CUDA_DEVICE_ORDER",  "CUDA_LAUNCH_BLOCKING",
                                           "CUDA_MODULE_LOADING",        "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT",
                                           "CUDA_DEVICE_MAX_CONNECTIONS"};
-constexpr size_t most_kernels_noted = 50;
+constexpr size_t most_programs_noted = 200;
 // What the loader exits with when it cannot find a library.
 constexpr int loader_failure = 127;
 
@@ -30,48 +32,73 @@ void note_failure_to_start(const Run& run, const std::error_code& error) {
                                       {"nearby", is_nearby ? "yes" : ""}});
 }
 
-void note_kernels(const Run& run, const binary::Program& program) {
-  size_t noted = 0;
-  for (const binary::Bytes fatbin : program.fatbins) {
-    const std::vector<binary::Image> images = binary::images_in(fatbin);
-    const auto image = std::ranges::find(images, binary::ImageKind::cubin, &binary::Image::kind);
-    if (image == images.end()) continue;
-    const std::string cubin = image->expand();
-    for (const auto& [name, resources] : binary::kernels_in(binary::ElfFile(platform::bytes_of(cubin)))) {
-      if (noted++ == most_kernels_noted) return;
-      run.notes.evidence("kernel-found", {{"kernel", name}});
-    }
-  }
+// A program that never called CUDA leaves no records, and must be read instead.
+void note_contents(const Run& run, const std::string& file, const ProgramSurvey& survey) {
+  if (!survey.error.empty()) run.notes.evidence("program-unreadable", {{"file", file}, {"reason", survey.error}});
+  if (survey.uses_opencl) run.notes.evidence("uses-opencl", {{"file", file}});
+  if (survey.has_cuda_code()) run.notes.evidence("cuda-code", {{"file", file}, {"toolkit", std::to_string(survey.toolkit)}});
+  for (const std::string& kernel : survey.kernels) run.notes.evidence("kernel-found", {{"kernel", kernel}});
 }
 
-// The driver loads the collector only once CUDA is called, so a program that never got so far must be read instead.
-void note_contents(const Run& run, const std::string& file) {
-  try {
-    const platform::Mapping bytes = platform::map_file(file);
-    const binary::Program program = binary::inspect_program(bytes.bytes());
-    for (const std::string_view library : program.needed_libraries) {
-      if (library.starts_with("libOpenCL.")) run.notes.evidence("uses-opencl", {{"library", library}});
-    }
-    if (!program.fatbins.empty()) run.notes.evidence("cuda-code", {{"file", file}});
-    note_kernels(run, program);
-  } catch (const std::runtime_error& error) {
-    run.notes.evidence("program-unreadable", {{"reason", error.what()}});
+// What the run's processes started, each once. A name without a folder is taken to be in our own PATH.
+std::vector<record::Started> programs_of(const Run& run) {
+  std::vector<record::Started> started = record::started_in(run.folder);
+  started.insert(started.begin(), {"", run.command.front()});
+  std::vector<record::Started> programs;
+  for (record::Started& item : started) {
+    const bool is_path = item.program.find('/') != std::string::npos;
+    const auto file = platform::find_program(is_path ? (std::filesystem::path(item.folder) / item.program).string() : item.program);
+    if (!file || programs.size() == most_programs_noted) continue;
+    item = {"", *file, item.injector};
+    if (std::ranges::count(programs, item) == 0) programs.push_back(item);
   }
+  return programs;
+}
+
+// A wrapper such as sudo hides what it starts, but the command line shows it.
+std::string cuda_program_among_arguments(const Run& run) {
+  for (const std::string& word : std::span(run.command).subspan(1)) {
+    const auto file = platform::find_program(word);
+    if (file && survey_file(*file, Depth::headers).has_cuda_code()) return word;
+  }
+  return {};
+}
+
+void note_escape(const Run& run, const record::Started& program, const ProgramSurvey& survey, bool is_silent) {
+  const bool has_rival = !program.injector.empty() && !program.injector.starts_with(run.guests);
+  const char* way = platform::changes_identity(program.program) ? "setuid"
+                    : survey.is_static                          ? "static"
+                    : has_rival && is_silent                    ? "injector"
+                                                                : nullptr;
+  if (way == nullptr) return;
+  const std::string starts = survey.has_cuda_code() || !is_silent || has_rival ? "" : cuda_program_among_arguments(run);
+  if (!survey.has_cuda_code() && starts.empty()) return;
+  run.notes.evidence("escaped", {{"file", program.program}, {"way", way}, {"injector", program.injector}, {"starts", starts}});
+}
+
+bool no_launch_was_attempted(const Run& run) {
+  return std::ranges::none_of(record::files_in(run.folder), [](const std::string& file) {
+    return record::Reader(file).total(record::Tally::launches_attempted) > 0;
+  });
+}
+
+void note_driver(const Run& run, const std::vector<platform::LinkedLibrary>& libraries) {
+  const auto own = std::ranges::find(libraries, driver_library, &platform::LinkedLibrary::name);
+  run.notes.evidence_from("machine", platform::describe_machine());
+  run.notes.evidence_from("driver", probe_driver(own == libraries.end() || own->path.empty() ? driver_library : own->path));
 }
 
 void note_why_silent(const Run& run, const Request& request, const platform::Outcome& outcome) {
-  if (const auto file = platform::find_program(run.command.front())) {
-    if (outcome.status == loader_failure) {
-      for (const std::string& library : platform::missing_libraries(*file)) {
-        run.notes.evidence("cannot-start", {{"library", library}, {"file", *file}});
-      }
+  const bool is_on_gpu = request.backend == "gpu";
+  if (outcome.status != loader_failure && !is_on_gpu) return;
+  const std::string file = platform::find_program(run.command.front()).value_or("");
+  const auto libraries = platform::linked_libraries(file);
+  for (const auto& [name, path] : libraries) {
+    if (path.empty() && outcome.status == loader_failure && !(is_on_gpu && name == driver_library)) {
+      run.notes.evidence("cannot-start", {{"library", name}, {"file", file}});
     }
-    note_contents(run, *file);
   }
-  if (request.backend == "gpu" && !platform::has_cuda_driver()) {
-    run.notes.evidence("no-driver", {{"gpu", platform::has_nvidia_gpu() ? "yes" : ""},
-                                     {"container", platform::in_container() ? "yes" : ""}});
-  }
+  if (is_on_gpu) note_driver(run, libraries);
 }
 
 }  // namespace
@@ -97,7 +124,17 @@ void note_start(const Run& run, const Request& request) {
 void note_end(const Run& run, const Request& request, const platform::Outcome& outcome) {
   run.notes.evidence(report::exit_topic, {{"status", std::to_string(outcome.status)}, {"signal", outcome.signal}});
   if (outcome.start_error) return note_failure_to_start(run, outcome.start_error);
-  if (record::files_in(run.folder) == std::vector{run.notes.path()}) note_why_silent(run, request, outcome);
+  for (const auto& [id, name] : platform::processes_with(format("{}={}", record::run_folder_variable, run.folder))) {
+    run.notes.evidence("still-running", {{"pid", std::to_string(id)}, {"name", name}});
+  }
+  const bool is_silent = no_launch_was_attempted(run);
+  for (const record::Started& program : programs_of(run)) {
+    run.notes.evidence("started", {{"file", program.program}});
+    const ProgramSurvey survey = survey_file(program.program, is_silent ? Depth::code : Depth::headers);
+    if (is_silent) note_contents(run, program.program, survey);
+    note_escape(run, program, survey, is_silent);
+  }
+  if (is_silent) note_why_silent(run, request, outcome);
 }
 
 }  // namespace wg::cli

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 
+#include "cli/console.h"
 #include "cli/gpu_backend.h"
+#include "cli/run_folder.h"
 #include "import/cache.h"
 #include "import/import.h"
 #include "platform/format.h"
@@ -33,6 +35,30 @@ void with_records(const std::string& folder, const std::function<void(const repo
   use(report);
 }
 
+// If the report is missing because warpglass was killed, writes it from the records that the run left.
+void recover(const std::string& path) try {
+  std::optional<AbandonedRun> run;
+  if (path.empty()) {
+    run = AbandonedRun::at(last_run_path());
+  } else if (!fs::exists(path)) {
+    for (AbandonedRun& other : AbandonedRun::all()) {
+      const bool is_for_it = !other.output.empty() && fs::weakly_canonical(other.output) == fs::weakly_canonical(fs::absolute(path));
+      if (is_for_it && (!run || fs::last_write_time(other.folder) > fs::last_write_time(run->folder))) run = std::move(other);
+    }
+  }
+  if (!run) return;
+  // A whole report does not give way to a broken one, even with -f.
+  const bool is_named = !run->output.empty() && !fs::exists(run->output);
+  std::error_code no_cache;
+  const bool was_last = path.empty() || fs::equivalent(last_run_path(), run->folder, no_cache);
+  write_report(run->folder, is_named ? run->output : last_run_path(), !is_named, true);
+  if (is_named && was_last) remember_last_run(run->output);
+  run->discard();
+  say(format("recovered the records of a run that was killed{}", is_named ? ", into " + run->output : ""));
+} catch (const std::runtime_error&) {
+  // The records stay, and can be read where they are.
+}
+
 }  // namespace
 
 void check_report_target(const std::string& path, bool replace) {
@@ -43,8 +69,21 @@ void check_report_target(const std::string& path, bool replace) {
   const platform::StagedFile trial(path);
 }
 
+void discard_stale_runs() {
+  for (const AbandonedRun& run : AbandonedRun::all()) {
+    if (run.is_expired()) run.discard();
+  }
+  try {
+    // Without -o it was only the last run, which it now ceases to be.
+    if (const auto run = AbandonedRun::at(last_run_path()); run && run->output.empty()) run->discard();
+  } catch (const std::system_error&) {
+    // There is no cache folder, and so no last run.
+  }
+}
+
 report::Report write_report(const std::string& records, const std::string& target, bool replace, bool store_sources) {
   platform::StagedFile staged(target);
+  note_staged_report(records, staged.path());
   report::build_from_records(records, staged.path(), {make_site_resolver(), store_sources});
   report::Report report(staged.path());
   staged.publish(replace);
@@ -64,6 +103,7 @@ void remember_last_run(const std::string& path) {
 }
 
 void with_report(const std::string& path, const std::function<void(const report::Report&)>& use) {
+  recover(path);
   const std::string file = path.empty() ? existing_last_run() : path;
   try {
     if (fs::is_directory(file)) return with_records(file, use);

@@ -14,6 +14,9 @@ namespace wg::cli {
 // Throws if a report could not be written to `path`, so that the program is not run for nothing.
 void check_report_target(const std::string& path, bool replace);
 
+// Removes what killed runs left behind, as far as nobody will ask for it.
+void discard_stale_runs();
+
 // Makes a report from a folder of records. The target appears whole or not at all. What is returned stays this
 // run's report even if another run then takes the name.
 report::Report write_report(const std::string& records, const std::string& target, bool replace, bool store_sources);

@@ -6,25 +6,83 @@
 #include "platform/self.h"
 
 namespace wg::cli {
+namespace {
 
-RunFolder::RunFolder(const std::string& kept_path) {
+namespace fs = std::filesystem;
+
+// Locked while the run lasts. It holds the report's path.
+constexpr const char* claim_file = "/claim";
+constexpr const char* staged_link = "/staged";
+constexpr std::chrono::days time_to_recover(7);
+
+}  // namespace
+
+RunFolder::RunFolder(const std::string& kept_path, const std::string& output) {
   if (kept_path.empty()) {
     path_ = temporary_.emplace().path();
+    // It gets its name once it is locked, or another run could take this one for abandoned.
+    const std::string unclaimed = path_ + "/unclaimed";
+    platform::write_file(unclaimed, output.empty() ? "" : fs::absolute(output).string());
+    lock_ = platform::FileLock::try_take(unclaimed);
+    if (lock_) fs::rename(unclaimed, path_ + claim_file);
     return;
   }
-  path_ = std::filesystem::absolute(kept_path);
-  if (!std::filesystem::create_directories(path_) && !std::filesystem::is_empty(path_)) {
+  path_ = fs::absolute(kept_path);
+  if (!fs::create_directories(path_) && !fs::is_empty(path_)) {
     throw std::runtime_error(format("--keep-records: {} is not empty", kept_path));
   }
 }
 
 std::string RunFolder::guest_folder() {
   std::string folder =
-      std::filesystem::path(platform::executable_path()).parent_path().parent_path() / WARPGLASS_GUEST_DIR;
+      fs::path(platform::executable_path()).parent_path().parent_path() / WARPGLASS_GUEST_DIR;
   if (folder.find_first_of(" :") == std::string::npos) return folder;
-  std::string link = link_folder_.emplace().path() + "/lib";
-  std::filesystem::create_directory_symlink(folder, link);
+  std::string link = (temporary_ ? *temporary_ : temporary_.emplace()).path() + "/lib";
+  fs::create_directory_symlink(folder, link);
   return link;
+}
+
+void RunFolder::keep() {
+  if (!temporary_) return;
+  temporary_->keep();
+  std::error_code ignored;
+  fs::remove(path_ + claim_file, ignored);
+}
+
+std::optional<AbandonedRun> AbandonedRun::at(const std::string& folder) try {
+  auto lock = platform::FileLock::try_take(folder + claim_file);
+  if (!lock) return std::nullopt;
+  return AbandonedRun{fs::canonical(folder), platform::read_file(folder + claim_file), std::move(*lock)};
+} catch (const std::system_error&) {
+  return std::nullopt;  // Its run has just ended.
+}
+
+std::vector<AbandonedRun> AbandonedRun::all() {
+  std::vector<AbandonedRun> runs;
+  for (const std::string& folder : platform::TemporaryFolder::all()) {
+    if (auto run = at(folder)) runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+bool AbandonedRun::is_expired() const {
+  std::error_code gone;
+  const auto changed = fs::last_write_time(folder, gone);
+  return !gone && fs::file_time_type::clock::now() - changed > time_to_recover;
+}
+
+void AbandonedRun::discard() const {
+  std::error_code ignored;
+  fs::remove(fs::read_symlink(folder + staged_link, ignored), ignored);
+  fs::remove_all(folder, ignored);
+}
+
+void note_staged_report(const std::string& folder, const std::string& path) {
+  std::error_code ignored;
+  if (!fs::exists(folder + claim_file, ignored)) return;
+  fs::remove(fs::read_symlink(folder + staged_link, ignored), ignored);
+  fs::remove(folder + staged_link, ignored);
+  fs::create_symlink(path, folder + staged_link, ignored);
 }
 
 }  // namespace wg::cli

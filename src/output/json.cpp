@@ -7,6 +7,7 @@
 #include "analysis/causes/diagnosis.h"
 #include "analysis/overview.h"
 #include "analysis/sections.h"
+#include "output/checkup.h"
 
 namespace wg::output {
 namespace {
@@ -209,6 +210,21 @@ Json json_of_run(const report::Report& report) {
 }
 
 }  // namespace
+
+void write_json(std::ostream& out, const Checkup& checkup) {
+  const auto key_for = [](std::string words) {
+    std::ranges::replace(words, ' ', '_');
+    return words;
+  };
+  Json all = {{"version", json_version}};
+  for (const auto& [topic, value] : checkup.facts) all["facts"][key_for(topic)].push_back(value);
+  all["causes"] = array_of(checkup.causes);
+  for (const auto& [name, works, note] : checkup.abilities) {
+    all["works"][key_for(name)] = works;
+    if (!note.empty()) all["notes"][key_for(name)] = note;
+  }
+  out << all.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
+}
 
 void write_json(std::ostream& out, const report::Report& report, const Selection& selection) {
   std::set<const report::Kernel*> wanted;

@@ -47,6 +47,8 @@ void write_heading(Page& page, const report::Report& report, const analysis::Dia
   page.sentence({{"warpglass:", Tone::strong}, heading});
 }
 
+}  // namespace
+
 void write_cause(Page& page, const analysis::Cause& cause) {
   page.gap();
   const Tone tone = cause.effect == analysis::Effect::degrades ? Tone::warning : Tone::problem;
@@ -54,8 +56,6 @@ void write_cause(Page& page, const analysis::Cause& cause) {
   page.sentence({"  " + cause.fix});
   if (!cause.command.empty()) page.line({"    ", {cause.command, Tone::strong}});
 }
-
-}  // namespace
 
 void write_text(Page& page, const report::Report& report, const Selection& selection, const std::string& show_command) {
   const bool has_kernels = !selected_kernels(report, selection).empty();

@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "analysis/causes/diagnosis.h"
 #include "analysis/kernel_profile.h"
 #include "output/page.h"
 #include "output/selection.h"
 
 namespace wg::output {
+
+// text.cpp
+void write_cause(Page& page, const analysis::Cause& cause);
 
 // text_kernels.cpp. Returns the kernel that is most worth a closer look.
 const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection);

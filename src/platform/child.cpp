@@ -8,11 +8,12 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 #include <sstream>
 
+#include "platform/file.h"
+#include "platform/helper.h"
+#include "platform/library.h"
 #include "platform/self.h"
 
 namespace wg::platform {
@@ -145,16 +146,36 @@ std::optional<std::string> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-std::vector<std::string> missing_libraries(const std::string& program) {
-  const std::string command = "LC_ALL=C " + shell_line({"ldd", "--", program}) + " 2>/dev/null </dev/null";
-  const std::unique_ptr<FILE, int (*)(FILE*)> listing(popen(command.c_str(), "re"), &pclose);
-  std::vector<std::string> missing;
-  char line[4096];
-  while (listing != nullptr && std::fgets(line, sizeof line, listing.get()) != nullptr) {
-    char* name = line + std::strspn(line, " \t");
-    if (char* end = std::strstr(name, " => not found")) missing.emplace_back(name, end);
+std::vector<LinkedLibrary> linked_libraries(const std::string& program) {
+  std::istringstream listing(output_of({"env", "LC_ALL=C", "ldd", "--", program}).value_or(""));
+  std::vector<LinkedLibrary> libraries;
+  for (std::string line; std::getline(listing >> std::ws, line);) {
+    const size_t arrow = line.find(" => ");
+    if (arrow == std::string::npos) continue;
+    const std::string path = line.substr(arrow + 4);
+    libraries.push_back({line.substr(0, arrow), path == "not found" ? "" : path.substr(0, path.rfind(" ("))});
   }
-  return missing;
+  return libraries;
+}
+
+bool changes_identity(const std::string& program) {
+  struct stat status {};
+  return stat(program.c_str(), &status) == 0 && (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
+                                                 ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()));
+}
+
+std::vector<RunningProcess> processes_with(const std::string& entry) {
+  std::vector<RunningProcess> found;
+  for (const std::string& folder : matching_files("/proc/[0-9]*")) {
+    try {
+      if (('\0' + read_file(folder + "/environ")).find('\0' + entry + '\0') == std::string::npos) continue;
+      const std::string name = read_file(folder + "/comm");
+      found.push_back({static_cast<uint32_t>(std::stoul(folder.substr(folder.rfind('/') + 1))), name.substr(0, name.find('\n'))});
+    } catch (const std::system_error&) {
+      // It is another user's, or has just ended.
+    }
+  }
+  return found;
 }
 
 std::string shell_line(const std::vector<std::string>& words) {

@@ -1,6 +1,7 @@
 // Running other programs.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -29,8 +30,24 @@ Outcome run_in_foreground(const Invocation& invocation);
 // The file that a command's first word names, looked up in PATH.
 std::optional<std::string> find_program(const std::string& name);
 
-// The shared libraries that a program needs and the loader cannot find. The program is not run.
-std::vector<std::string> missing_libraries(const std::string& program);
+struct LinkedLibrary {
+  std::string name;
+  std::string path;  // Empty if the loader cannot find it.
+};
+
+// The shared libraries that a program needs, and those that they need. The program is not run.
+std::vector<LinkedLibrary> linked_libraries(const std::string& program);
+
+// Whether running the file changes the user or the group, in which case the loader ignores preloaded libraries.
+bool changes_identity(const std::string& program);
+
+struct RunningProcess {
+  uint32_t id;
+  std::string name;
+};
+
+// This user's processes that were started with NAME=VALUE in their environment.
+std::vector<RunningProcess> processes_with(const std::string& entry);
 
 // Words as one line that a shell would split into the same words.
 std::string shell_line(const std::vector<std::string>& words);

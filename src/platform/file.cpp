@@ -1,11 +1,15 @@
 #include "platform/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
+#include <csignal>
 #include <filesystem>
 #include <system_error>
 
@@ -102,6 +106,53 @@ void write_file(const std::string& path, std::string_view content) {
     if (count < 0) fail(path);
     content.remove_prefix(count);
   }
+}
+
+void append_quietly(const char* path, std::span<const std::string_view> parts, uint64_t most_bytes) noexcept {
+  std::array<iovec, 8> pieces{};
+  if (parts.size() > pieces.size()) return;
+  uint64_t bytes = 0;
+  for (size_t index = 0; index < parts.size(); ++index) {
+    pieces[index] = {const_cast<char*>(parts[index].data()), parts[index].size()};
+    bytes += parts[index].size();
+  }
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur / 2 < most_bytes) return;
+  const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  if (lseek(file, 0, SEEK_END) + bytes <= most_bytes) {
+    [[maybe_unused]] const ssize_t written = writev(file, pieces.data(), static_cast<int>(parts.size()));
+  }
+  close(file);
+}
+
+std::optional<FileLock> FileLock::try_take(const std::string& path) {
+  FileLock lock(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
+  struct stat status {};
+  if (fstat(lock.descriptor_, &status) != 0 || status.st_uid != geteuid()) return std::nullopt;
+  if (flock(lock.descriptor_, LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return lock;
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void survive_file_size_limit() {
+  // Unlike an ignored signal, a handler is not passed on to the programs that this one starts.
+  std::signal(SIGXFSZ, [](int) {});
+}
+
+std::vector<std::string> TemporaryFolder::all() {
+  namespace fs = std::filesystem;
+  std::vector<std::string> paths;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(fs::temp_directory_path(ignored), ignored), ignored)) {
+    const fs::file_status status = entry.symlink_status(ignored);
+    const bool is_private = fs::is_directory(status) && status.permissions() == fs::perms::owner_all;
+    if (is_private && entry.path().filename().string().starts_with("warpglass-")) paths.push_back(entry.path());
+  }
+  return paths;
 }
 
 TemporaryFolder::TemporaryFolder()

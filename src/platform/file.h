@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace wg::platform {
 
@@ -50,6 +52,31 @@ std::string file_stamp(const std::string& path);
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view content);
 
+// Adds the parts to a file in one write, unless the file would then pass `most_bytes`. It allocates nothing and cannot
+// fail, so it is safe after vfork.
+void append_quietly(const char* path, std::span<const std::string_view> parts, uint64_t most_bytes) noexcept;
+
+// Tells other processes that a file is in use, until its owner ends in any way.
+class FileLock {
+ public:
+  // Nothing if another process holds the lock, or if the file is not this user's own.
+  static std::optional<FileLock> try_take(const std::string& path);
+  FileLock(FileLock&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  FileLock& operator=(FileLock&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~FileLock();
+
+ private:
+  explicit FileLock(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+// Makes a write past `ulimit -f` fail as one to a full disk does, instead of ending this process.
+void survive_file_size_limit();
+
 // A private folder under the system's temporary folder, removed with all that it holds.
 class TemporaryFolder {
  public:
@@ -59,6 +86,8 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   const std::string& path() const { return path_; }
+  // Those that exist now, of any process.
+  static std::vector<std::string> all();
   void keep() { kept_ = true; }
 
  private:

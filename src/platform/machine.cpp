@@ -1,10 +1,13 @@
 #include "platform/machine.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
+#include <optional>
 
+#include "platform/counter_access.h"
 #include "platform/library.h"
 #include "platform/self.h"
 
@@ -24,13 +27,22 @@ std::string first_word_in(const fs::path& path) {
   return word;
 }
 
-bool has_nvidia_display_controller(const fs::path& devices) {
+std::optional<fs::path> nvidia_display_controller(const fs::path& top) {
   std::error_code ignored;
-  for (const auto& device : fs::directory_iterator(devices, ignored)) {
+  for (const auto& device : fs::directory_iterator(top / "sys/bus/pci/devices", ignored)) {
     const bool is_nvidia = first_word_in(device.path() / "vendor") == "0x10de";
-    if (is_nvidia && first_word_in(device.path() / "class").starts_with("0x03")) return true;
+    if (is_nvidia && first_word_in(device.path() / "class").starts_with("0x03")) return device.path();
   }
-  return false;
+  return std::nullopt;
+}
+
+// From "NVRM version: NVIDIA UNIX x86_64 Kernel Module  580.65.06  Sun Jul 27 07:14:19 UTC 2025".
+std::string module_version(const fs::path& top) {
+  std::ifstream text(top / "proc/driver/nvidia/version");
+  for (std::string word; text >> word;) {
+    if (word.find('.') != std::string::npos && word.find_first_not_of("0123456789.") == std::string::npos) return word;
+  }
+  return {};
 }
 
 }  // namespace
@@ -59,13 +71,32 @@ bool has_nvidia_gpu(const std::string& root) {
     if (is_present(top / node)) return true;
   }
   // WSL has /dev/dxg for any make of GPU, and lends the Windows driver's libraries.
-  if (is_present(top / "dev/dxg") && (is_present(top / "usr/lib/wsl/lib/libcuda.so.1") || has_cuda_driver()))
+  if (is_present(top / "dev/dxg") && (is_present(top / "usr/lib/wsl/lib/libcuda.so.1") || Library::try_open("libcuda.so.1"))) {
     return true;
-  return has_nvidia_display_controller(top / "sys/bus/pci/devices");
+  }
+  return nvidia_display_controller(top).has_value();
 }
 
-bool has_cuda_driver() { return Library::try_open("libcuda.so.1").has_value(); }
+bool in_container(const std::string& root) {
+  const fs::path top = root;
+  return is_present(top / ".dockerenv") || is_present(top / "run/.containerenv") || is_present(top / ".singularity.d") ||
+         is_present(top / "run/secrets/kubernetes.io");
+}
 
-bool in_container() { return is_present("/.dockerenv") || is_present("/run/.containerenv"); }
+std::map<std::string, std::string> describe_machine(const std::string& root) {
+  const fs::path top = root;
+  std::map<std::string, std::string> facts;
+  if (has_nvidia_gpu(root)) facts["gpu"] = "yes";
+  if (in_container(root)) facts["container"] = "yes";
+  if (counter_access(root).in_wsl) facts["wsl"] = "yes";
+  if (const fs::path node = top / "dev/nvidiactl"; is_present(node)) {
+    facts["nodes"] = access(node.c_str(), R_OK | W_OK) == 0 ? "open" : "denied";
+  }
+  std::error_code unbound;
+  if (const auto gpu = nvidia_display_controller(top)) facts["bound"] = fs::read_symlink(*gpu / "driver", unbound).filename();
+  facts["module"] = module_version(top);
+  std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
+  return facts;
+}
 
 }  // namespace wg::platform

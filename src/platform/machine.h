@@ -1,6 +1,7 @@
 // The machine and the user's account.
 #pragma once
 
+#include <map>
 #include <string>
 
 namespace wg::platform {
@@ -13,9 +14,11 @@ std::string cache_folder();
 // Whether there is an NVIDIA GPU at all, usable or not. `root` stands for "/".
 bool has_nvidia_gpu(const std::string& root = "/");
 
-// Whether the loader can find NVIDIA's driver library, or the toolkit's stub of it.
-bool has_cuda_driver();
+bool in_container(const std::string& root = "/");
 
-bool in_container();
+// What the system says of its NVIDIA GPUs, without asking the driver. A fact that does not hold is absent.
+//   gpu, container, wsl: "yes"        nodes: "open" or "denied", if the driver's device files exist
+//   bound: the GPU's kernel driver    module: the version of NVIDIA's kernel module
+std::map<std::string, std::string> describe_machine(const std::string& root = "/");
 
 }  // namespace wg::platform

@@ -35,6 +35,7 @@ class Writer {
 
   TextId text(std::string_view content);
   void evidence(std::string_view topic, Facts facts);
+  void evidence_from(std::string_view topic, const std::map<std::string, std::string>& facts);
 
   void count(Tally tally, uint64_t amount = 1) { tally_of(tally).fetch_add(amount, std::memory_order_relaxed); }
   uint64_t total(Tally tally) const { return tally_of(tally).load(std::memory_order_relaxed); }
@@ -45,6 +46,8 @@ class Writer {
   std::atomic_ref<uint64_t> tally_of(Tally tally) const {
     return std::atomic_ref(reinterpret_cast<FileHeader*>(header_.bytes().data())->tallies[static_cast<size_t>(tally)]);
   }
+  template <class Pairs>
+  void append_evidence(std::string_view topic, const Pairs& facts);
   void append_frame(Kind kind, platform::Bytes record, platform::Bytes tail);
   bool map_next_window(size_t needed);
 

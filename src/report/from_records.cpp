@@ -82,7 +82,9 @@ void build_from_records(const std::string& folder, const std::string& report_pat
   for (const RecordFile& file : with_metrics) read_metrics(file, builder, options.resolve_site);
   mark_nested_calls(database);
   database.execute(infer_backend);
-  if (options.store_sources) builder.store_sources();
+  // Records are also read after a crash, when only they know what the user asked for.
+  const bool refused = database.prepare("SELECT 1 FROM setting WHERE name = '--no-source'").step();
+  if (options.store_sources && !refused) builder.store_sources();
   builder.finish();
 }
 

@@ -30,6 +30,7 @@ struct Work {
 struct Burden {
   std::string_view metric_prefix;
   double other_work = 0;
+  double least_remaining = 0;  // The share of their load that they keep in any case.
 };
 
 struct WasteModel {

@@ -1,4 +1,6 @@
 // Something happened in the program that the report lacks.
+#include <algorithm>
+
 #include "analysis/causes/rules.h"
 #include "analysis/wording.h"
 #include "platform/format.h"
@@ -13,6 +15,20 @@ uint64_t unfinished_launches(const Diagnosis& diagnosis) {
   const uint64_t admitted = diagnosis.total(Tally::launches_admitted);
   const uint64_t accepted = admitted - std::min(admitted, diagnosis.total(Tally::launches_rejected));
   return std::max(accepted, diagnosis.launches().launches) - diagnosis.launches().completed;
+}
+
+// A daemon that never used the GPU is no loss, unless there is nothing else to explain an empty report.
+std::vector<std::string> users_still_running(const Diagnosis& diagnosis) {
+  std::vector<std::string> names;
+  for (const report::Evidence& running : diagnosis.about("still-running")) {
+    const auto launched = [&](const auto& entry) {
+      return std::to_string(entry.second.pid) == running["pid"] && entry.second.tallies.contains("launches_attempted");
+    };
+    if (diagnosis.is_empty_and_unexplained() || std::ranges::any_of(diagnosis.report().processes(), launched)) {
+      names.push_back(running["name"]);
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -37,6 +53,10 @@ void records_lost(Diagnosis& diagnosis) {
   if (const size_t count = diagnosis.about("records-damaged").size()) {
     lost(format("{} could be read only in part.", counted(count, "record file")),
          "Check that the disk has room and that the files were copied whole, or profile the program again.");
+  }
+  if (const std::string names = listed(users_still_running(diagnosis)); !names.empty()) {
+    lost(format("The program ended while {} still ran in the background, so what came later is missing.", names),
+         "Wait for background processes before the program ends: in a shell script, with wait.");
   }
   // A fault, a death or a loss above leaves launches unfinished too.
   if (diagnosis.has(Effect::fails) || diagnosis.has(Effect::loses)) return;

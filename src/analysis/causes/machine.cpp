@@ -1,32 +1,138 @@
-// The program cannot see a GPU.
+// The program cannot get to a GPU. When nothing was launched, warpglass asks the driver itself, and leaves the evidence
+// "machine" (platform/machine.h) and "driver" (cli/driver_probe.h).
+#include <algorithm>
+#include <cstdlib>
+
 #include "analysis/causes/rules.h"
+#include "analysis/wording.h"
 #include "platform/format.h"
 
 namespace wg::analysis {
+namespace {
+
+// The same in the runtime and in the driver.
+enum DriverError { stub_library = 34, too_old = 35, no_device = 100, module_differs = 803, no_forward_compatibility = 804 };
+
+struct DriverState {
+  explicit DriverState(const Diagnosis& diagnosis) {
+    if (!diagnosis.is_empty_and_unexplained()) return;
+    for (const report::Evidence& found : diagnosis.about("machine")) machine = found;
+    for (const report::Evidence& found : diagnosis.about("driver")) driver = found;
+    for (const report::Failure& failure : diagnosis.report().failures()) codes.push_back(failure.result);
+    if (!driver["init"].empty()) codes.push_back(std::atoi(driver["init"].c_str()));
+  }
+
+  bool was_probed() const { return !driver.topic.empty(); }
+  bool saw(DriverError code) const { return was_probed() && std::ranges::count(codes, code) > 0; }
+  bool works() const { return driver["init"] == "0"; }
+  bool holds(const char* fact) const { return !machine[fact].empty(); }
+  // The PCI bus shows through a container's walls, but the device files are only lent on request.
+  bool container_lacks_gpu() const { return holds("container") && holds("gpu") && !holds("nodes") && !holds("wsl"); }
+
+  report::Evidence machine;
+  report::Evidence driver;
+  std::vector<int64_t> codes;
+};
+
+void add_machine_cause(Diagnosis& diagnosis, const char* id, std::string message, const std::string& remedy) {
+  diagnosis.add({id, Effect::excludes, std::move(message), remedy + " Or simulate a GPU:", diagnosis.rerun("--backend sim")});
+}
+
+std::string how_to_get_a_driver(const DriverState& state) {
+  if (state.holds("wsl")) {
+    return "Under WSL, install the driver in Windows and never in Linux, and let the loader see /usr/lib/wsl/lib.";
+  }
+  if (state.holds("container")) {
+    return "Start the container with the host's driver (docker run --gpus all), and with compute in "
+           "NVIDIA_DRIVER_CAPABILITIES if that is set.";
+  }
+  return state.holds("gpu") ? "Install NVIDIA's driver." : "Use a machine with a GPU.";
+}
+
+int newest_toolkit(const Diagnosis& diagnosis) {
+  int newest = 0;
+  for (const report::Evidence& code : diagnosis.about("cuda-code")) newest = std::max(newest, std::atoi(code["toolkit"].c_str()));
+  return newest;
+}
+
+void add_hidden_by_variable(Diagnosis& diagnosis, const std::string& variable, const std::string& value) {
+  diagnosis.add({"devices-hidden", Effect::excludes,
+                 format("{} is set to \"{}\", which leaves the program no GPU.", variable, value),
+                 "Set it to a GPU's number, such as 0, or remove it:", format("unset {}", variable)});
+}
+
+}  // namespace
+
+void stub_driver(Diagnosis& diagnosis) {
+  const DriverState state(diagnosis);
+  if (!state.saw(stub_library)) return;
+  const std::string path = state.works() ? "" : state.driver["path"];
+  add_machine_cause(diagnosis, "stub-driver",
+                    format("In place of the driver, the program loads the toolkit's stub of it{}, which is only for linking.",
+                           path.empty() ? "" : ", " + path),
+                    "Take the stubs folder out of LD_LIBRARY_PATH and the program's rpath, and remove any link to the stub.");
+}
 
 void no_driver(Diagnosis& diagnosis) {
-  const auto evidence = diagnosis.about("no-driver");
-  if (evidence.empty() || !diagnosis.is_empty_and_unexplained()) return;
-  const bool has_gpu = !evidence.front()["gpu"].empty();
-  const bool in_container = !evidence.front()["container"].empty();
-  diagnosis.add(
-      {"no-driver", Effect::excludes,
-       format("NVIDIA's driver, libcuda.so.1, cannot be loaded{}.",
-              has_gpu ? ", though this machine has an NVIDIA GPU" : ", and no NVIDIA GPU is in sight"),
-       format("{}, or simulate a GPU:", in_container ? "Start the container with the GPU (docker run --gpus all)"
-                                        : has_gpu    ? "Install the driver"
-                                                     : "Use a machine with a GPU"),
-       diagnosis.rerun("--backend sim")});
+  const DriverState state(diagnosis);
+  if (!state.was_probed() || state.works() || state.container_lacks_gpu()) return;
+  if (state.driver["path"].empty()) {
+    return add_machine_cause(diagnosis, "no-driver",
+                             format("NVIDIA's driver, libcuda.so.1, cannot be loaded{}: {}.",
+                                    state.holds("gpu") ? ", though this machine has an NVIDIA GPU" : ", and no NVIDIA GPU is in sight",
+                                    state.driver["error"]),
+                             how_to_get_a_driver(state));
+  }
+  if (state.saw(module_differs) || state.saw(no_forward_compatibility) || state.machine["nodes"] == "denied") return;
+  if (state.saw(no_device) && diagnosis.run().settings.contains("CUDA_VISIBLE_DEVICES") && (state.holds("nodes") || state.holds("wsl") || !state.holds("gpu"))) return;
+  std::string message = format("The driver's library is there, but cuInit returns {}.", error_text("driver", std::atoi(state.driver["init"].c_str())));
+  std::string remedy = "Check with nvidia-smi. After a suspend, reload the module nvidia_uvm, or reboot.";
+  if (!state.holds("gpu")) {
+    message += " No NVIDIA GPU is in sight.";
+    remedy = "Use a machine with a GPU; on a cluster, ask the scheduler for one.";
+  } else if (!state.holds("module") && !state.holds("wsl")) {
+    message += state.holds("bound") ? format(" The GPU is held by {}, and not by NVIDIA's kernel module.", state.machine["bound"])
+                                    : " NVIDIA's kernel module is not loaded.";
+    remedy = "Load it with sudo modprobe nvidia. With Secure Boot it must be signed, and nouveau must not be loaded.";
+  }
+  add_machine_cause(diagnosis, "no-driver", message, remedy);
+}
+
+void driver_mismatch(Diagnosis& diagnosis) {
+  const DriverState state(diagnosis);
+  if (state.saw(module_differs) || state.saw(no_forward_compatibility)) {
+    return add_machine_cause(diagnosis, "driver-mismatch",
+                             format("The driver's library, {}, does not match its kernel module{}.", state.driver["path"],
+                                    state.holds("module") ? ", " + state.machine["module"] : ""),
+                             state.holds("container") || state.saw(no_forward_compatibility)
+                                 ? "Remove that copy of the library, or the cuda-compat package, so that the host's is used."
+                                 : "The driver was probably updated while it ran: reboot.");
+  }
+  const int version = std::atoi(state.driver["version"].c_str());
+  const int toolkit = newest_toolkit(diagnosis);
+  if (!state.works() || !(state.saw(too_old) || (version > 0 && toolkit > version / 1000))) return;
+  add_machine_cause(diagnosis, "driver-mismatch",
+                    format("The program was built with {}, and the driver supports up to CUDA {}.{}.",
+                           toolkit > version / 1000 ? format("CUDA {}", toolkit) : "a newer CUDA", version / 1000, version % 1000 / 10),
+                    format("Update the driver, or build with CUDA {}.", version / 1000));
 }
 
 void devices_hidden(Diagnosis& diagnosis) {
-  const auto evidence = diagnosis.about("devices-hidden");
   // A program may hide the GPU from its helper processes on purpose.
-  if (evidence.empty() || !diagnosis.is_empty_and_unexplained()) return;
-  const std::string variable = evidence.front()["variable"];
-  diagnosis.add({"devices-hidden", Effect::excludes,
-                 format("{} is set to \"{}\", which leaves the program no GPU.", variable, evidence.front()["value"]),
-                 "Set it to a GPU's number, such as 0, or remove it:", format("unset {}", variable)});
+  if (!diagnosis.is_empty_and_unexplained()) return;
+  for (const report::Evidence& simulated : diagnosis.about("devices-hidden")) {
+    return add_hidden_by_variable(diagnosis, simulated["variable"], simulated["value"]);
+  }
+  const DriverState state(diagnosis);
+  if (!state.was_probed()) return;
+  if (!state.works() && state.container_lacks_gpu()) {
+    add_machine_cause(diagnosis, "devices-hidden", "The host has an NVIDIA GPU, but this container was started without it: there is no /dev/nvidiactl.",
+                      "Start it with the GPU: docker run --gpus all, podman run --device nvidia.com/gpu=all, or apptainer run --nv.");
+  } else if (!state.works() && state.machine["nodes"] == "denied") {
+    add_machine_cause(diagnosis, "devices-hidden", "This user may not open /dev/nvidiactl.", "Join the group that owns it, which is often video, and log in again.");
+  } else if (state.saw(no_device) && diagnosis.run().settings.contains("CUDA_VISIBLE_DEVICES")) {
+    add_hidden_by_variable(diagnosis, "CUDA_VISIBLE_DEVICES", diagnosis.setting("CUDA_VISIBLE_DEVICES"));
+  }
 }
 
 }  // namespace wg::analysis

@@ -19,6 +19,8 @@ std::string fix_for_start(const report::Evidence& failure, const std::string& pr
   return format("Check that it is a program for this machine, and may be run: chmod +x {}", file);
 }
 
+std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
 std::string progress_before_death(const Diagnosis& diagnosis) {
   const std::string last_calls = diagnosis.last_calls();
   if (last_calls.empty()) return "No CUDA call had been recorded.";
@@ -42,6 +44,31 @@ void cannot_start(Diagnosis& diagnosis) {
   diagnosis.add({"cannot-start", Effect::excludes,
                  format("{} could not be started in {}: {}.", run.program, run.directory, listed(reasons)),
                  fix_for_start(failures.front(), run.program)});
+}
+
+void escaped(Diagnosis& diagnosis) {
+  for (const report::Evidence& escape : diagnosis.about("escaped")) {
+    const std::string file = escape["file"];
+    const std::string user = escape["starts"].empty() ? file : escape["starts"];
+    const auto is_it = [&](const auto& entry) {
+      const std::string& command = entry.second.command;
+      return file_name(command.substr(0, command.find(' '))) == file_name(user);
+    };
+    if (std::ranges::any_of(diagnosis.report().processes(), is_it)) continue;
+    Cause cause{"escaped", Effect::loses, format("{} holds CUDA code, and left no records: ", user)};
+    if (escape["way"] == "injector") {
+      cause.message += format("it was started with another tool in CUDA_INJECTION64_PATH, {}.", escape["injector"]);
+      cause.fix = "The driver loads one such tool. Run the program without the other one.";
+    } else {
+      const bool is_setuid = escape["way"] == "setuid";
+      cause.message += format("{} is {}, so warpglass cannot enter it.", file == user ? "it" : file,
+                              is_setuid ? "setuid or setgid" : "linked statically");
+      cause.fix = file != user ? format("Put warpglass after the wrapper: {} ... warpglass {}", file_name(file), user)
+                  : is_setuid  ? "Profile a plain copy of it, or run warpglass as the file's owner."
+                               : "Link it without -static: CUDA needs the loader to find its driver.";
+    }
+    return diagnosis.add(std::move(cause));
+  }
 }
 
 void program_died(Diagnosis& diagnosis) {

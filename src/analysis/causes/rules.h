@@ -7,10 +7,13 @@ namespace wg::analysis {
 
 // program.cpp
 void cannot_start(Diagnosis& diagnosis);
+void escaped(Diagnosis& diagnosis);
 void program_died(Diagnosis& diagnosis);
 
 // machine.cpp
+void stub_driver(Diagnosis& diagnosis);
 void no_driver(Diagnosis& diagnosis);
+void driver_mismatch(Diagnosis& diagnosis);
 void devices_hidden(Diagnosis& diagnosis);
 
 // rejections.cpp
@@ -75,7 +78,10 @@ inline constexpr void (*cause_rules[])(Diagnosis&) = {
 
     // The program cannot get to a GPU.
     cannot_start,
+    escaped,
+    stub_driver,
     no_driver,
+    driver_mismatch,
     runtime_stripped,
     devices_hidden,
     cupti_missing,

@@ -4,12 +4,16 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace wg::follow {
 
 // NAME=VALUE entries, ended by a null pointer. Null itself is an empty environment.
 using Environment = char* const*;
+
+// The library that CUDA's driver would load into a process with this environment; empty if it names none.
+std::string_view injector_in(Environment given);
 
 // A variable that the child has keeps its value, but a list such as LD_PRELOAD gets our items added if it lacks them.
 // An environment that belongs to another run of warpglass is left alone.

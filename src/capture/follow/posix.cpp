@@ -17,6 +17,7 @@
 
 #include "capture/follow/environment.h"
 #include "record/options.h"
+#include "record/started.h"
 
 namespace wg::follow {
 namespace {
@@ -39,6 +40,7 @@ std::vector<std::string> needed_entries() noexcept {
 
 struct Follower {
   Needs needs{needed_entries()};
+  record::StartedList started{record::current_run_folder().value_or("")};
   decltype(&::execve) execve = next<decltype(::execve)>("execve");
   decltype(&::execvpe) execvpe = next<decltype(::execvpe)>("execvpe");
   decltype(&::fexecve) fexecve = next<decltype(::fexecve)>("fexecve");
@@ -63,8 +65,16 @@ const Follower& follower() {
   errno = saved;
 }
 
+void note_start(const char* program, Environment given) {
+  const int saved = errno;
+  char folder[1024];
+  follower().started.add(getcwd(folder, sizeof folder) != nullptr ? folder : "", program, injector_in(given));
+  errno = saved;
+}
+
 template <class Start>
-int with_restored(Environment given, const Start& start) {
+int with_restored(const char* program, Environment given, const Start& start) {
+  note_start(program, given);
   const size_t size = follower().needs.room_to_restore(given);
   if (size == 0 || size > max_room) return start(given);
   auto* room = static_cast<char**>(alloca(size * sizeof(char*)));
@@ -78,9 +88,9 @@ void announce_leaving() {
 }
 
 template <class Start>
-int replace_program(Environment given, const Start& start) {
+int replace_program(const char* program, Environment given, const Start& start) {
   announce_leaving();
-  return with_restored(given, start);
+  return with_restored(program, given, start);
 }
 
 // Gathers the arguments of execl and its kin, and leaves `rest` after the null pointer that ends them.
@@ -125,19 +135,19 @@ void _exit(int status) {
 void _Exit(int status) noexcept { _exit(status); }
 
 int execve(const char* path, char* const words[], char* const given[]) noexcept {
-  return replace_program(given, [&](Environment whole) { return follower().execve(path, words, whole); });
+  return replace_program(path, given, [&](Environment whole) { return follower().execve(path, words, whole); });
 }
 
 int execvpe(const char* file, char* const words[], char* const given[]) noexcept {
-  return replace_program(given, [&](Environment whole) { return follower().execvpe(file, words, whole); });
+  return replace_program(file, given, [&](Environment whole) { return follower().execvpe(file, words, whole); });
 }
 
 int fexecve(int file, char* const words[], char* const given[]) noexcept {
-  return replace_program(given, [&](Environment whole) { return follower().fexecve(file, words, whole); });
+  return replace_program("", given, [&](Environment whole) { return follower().fexecve(file, words, whole); });
 }
 
 int execveat(int folder, const char* path, char* const words[], char* const given[], int flags) noexcept {
-  return replace_program(given,
+  return replace_program(path, given,
                          [&](Environment whole) { return follower().execveat(folder, path, words, whole, flags); });
 }
 
@@ -172,12 +182,12 @@ int execle(const char* path, const char* first, ...) noexcept {
 int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, char* const words[], char* const given[]) {
   return with_restored(
-      given, [&](Environment whole) { return follower().posix_spawn(child, path, actions, attributes, words, whole); });
+      path, given, [&](Environment whole) { return follower().posix_spawn(child, path, actions, attributes, words, whole); });
 }
 
 int posix_spawnp(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,
                  const posix_spawnattr_t* attributes, char* const words[], char* const given[]) {
-  return with_restored(given, [&](Environment whole) {
+  return with_restored(file, given, [&](Environment whole) {
     return follower().posix_spawnp(child, file, actions, attributes, words, whole);
   });
 }

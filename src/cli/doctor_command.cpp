@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <iostream>
+
+#include "analysis/wording.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/doctor_program.h"
+#include "cli/driver_probe.h"
+#include "cli/launcher.h"
+#include "cupti/installations.h"
+#include "output/checkup.h"
+#include "platform/child.h"
+#include "platform/counter_access.h"
+#include "platform/machine.h"
+#include "platform/self.h"
+
+namespace wg::cli {
+namespace {
+
+using output::Checkup;
+using MachineFacts = std::map<std::string, std::string>;
+
+void describe_driver(Checkup& checkup, MachineFacts machine, MachineFacts driver) {
+  const auto add = [&](const char* topic, std::string value) { checkup.facts.push_back({topic, std::move(value)}); };
+  add("system", analysis::listed({machine.contains("wsl") ? "WSL" : "Linux", machine.contains("container") ? "a container" : "no container"}));
+  for (int ordinal = 0; driver.contains(format("gpu{}", ordinal)); ++ordinal) add("gpus", driver[format("gpu{}", ordinal)]);
+  if (!driver.contains("gpu0")) add("gpus", machine.contains("gpu") ? "present, but the driver shows none" : "none");
+  if (const auto visible = platform::environment_variable("CUDA_VISIBLE_DEVICES")) add("gpus", format("CUDA_VISIBLE_DEVICES=\"{}\"", *visible));
+  if (!driver.contains("path")) return add("driver", "none: " + driver["error"]);
+  const int version = std::atoi(driver["version"].c_str());
+  add("driver", driver["path"] + (version > 0 ? format(", for CUDA {}.{}", version / 1000, version % 1000 / 10) : ""));
+  if (machine.contains("module")) add("driver", "kernel module " + machine["module"]);
+  if (driver["init"] != "0") add("driver", "cuInit returns " + analysis::error_text("driver", std::atoi(driver["init"].c_str())));
+}
+
+void describe_counters(Checkup& checkup) {
+  const auto installations = cupti::find_installations(cupti::search_patterns());
+  for (const cupti::Installation& cupti : installations) {
+    checkup.facts.push_back({"cupti", format("{}, CUDA {}{}", cupti.path, cupti.major, cupti.has_counters ? "" : ", too old for counters")});
+  }
+  if (installations.empty()) checkup.facts.push_back({"cupti", "none found"});
+  const platform::CounterAccess access = platform::counter_access();
+  checkup.facts.push_back({"counter access", !access.admin_only ? "not stated by a driver" : *access.admin_only ? "administrators only" : "all users"});
+  std::vector<std::string> rivals;
+  if (!access.holder.empty()) rivals.push_back(access.holder);
+  if (const auto injector = platform::environment_variable("CUDA_INJECTION64_PATH")) rivals.push_back(*injector + " in CUDA_INJECTION64_PATH");
+  checkup.facts.push_back({"other profilers", rivals.empty() ? "none seen" : analysis::listed(rivals)});
+}
+
+// The real collector on a real kernel, so that the causes are those that a user's run would get.
+void try_kernel(Checkup& checkup, const std::vector<std::string>& trial) {
+  Request request{.command = trial, .backend = "gpu"};
+  request.options.counters = {.set = "quick", .all_launches = true};
+  const report::Report report = run_quietly(request);
+  const analysis::Diagnosis diagnosis(report);
+  checkup.causes = diagnosis.causes();
+  bool has_counters = false;
+  report.for_each_launch([&](const report::Launch& launch) { has_counters |= !report.metrics_of(launch.id).empty(); });
+  const bool has_trace = diagnosis.launches().completed > 0;
+  const std::string obstacle = checkup.causes.empty() ? "" : "see " + checkup.causes.front().id;
+  checkup.abilities.push_back({"trace", has_trace, has_trace ? "a trial kernel was timed" : obstacle});
+  checkup.abilities.push_back({"counters", has_counters, has_counters ? "they were read for the trial kernel" : obstacle});
+}
+
+void replace_in(Checkup& checkup, const std::string& old_text, const std::string& new_text) {
+  const auto replace = [&](std::string& text) {
+    for (size_t at = text.find(old_text); at != std::string::npos; at = text.find(old_text, at + new_text.size())) {
+      text.replace(at, old_text.size(), new_text);
+    }
+  };
+  for (Checkup::Fact& fact : checkup.facts) replace(fact.value);
+  for (Checkup::Ability& ability : checkup.abilities) replace(ability.note);
+  for (analysis::Cause& cause : checkup.causes) {
+    for (std::string* text : {&cause.message, &cause.fix, &cause.command}) replace(*text);
+  }
+}
+
+Checkup examine(const std::string& program) {
+  Checkup checkup{{{"release", std::string(release_name)}}};
+  const MachineFacts machine = platform::describe_machine();
+  const MachineFacts driver = probe_driver(driver_library);
+  describe_driver(checkup, machine, driver);
+  describe_counters(checkup);
+  const std::vector<std::string> trial = {platform::executable_path(), "doctor", "--trial"};
+  if (machine.contains("gpu") || driver.contains("path")) {
+    try_kernel(checkup, trial);
+  } else {
+    for (const char* name : {"trace", "counters"}) checkup.abilities.push_back({name, false, "there is no NVIDIA GPU"});
+  }
+  checkup.abilities.push_back({"simulation", true, machine.contains("gpu") ? "with --backend sim" : "warpglass PROGRAM uses it by default"});
+  if (!program.empty()) examine_program(checkup, program, driver);
+
+  replace_in(checkup, platform::shell_line(trial), program.empty() ? "PROGRAM" : platform::shell_line({program}));
+  // The user's name is nobody else's business.
+  if (const std::string home = platform::environment_variable("HOME").value_or(""); home.size() > 1) {
+    replace_in(checkup, home.ends_with('/') ? home : home + "/", "~/");
+  }
+  return checkup;
+}
+
+}  // namespace
+
+int doctor_command(CommandLine& line) {
+  std::string program;
+  std::string format_name = "text";
+  bool is_trial = false;
+  line.operand("PROGRAM", program, "Also look at this program, without running it");
+  line.choice("--format", {"text", "json"}, format_name, "The form of the output");
+  line.flag("--trial", is_trial, "Only launch an empty kernel on each GPU");
+  if (!line.parse()) return 0;
+  if (is_trial) return launch_trial_kernels() == 0 ? 0 : 1;
+
+  const Checkup checkup = examine(program);
+  if (format_name == "json") {
+    output::write_json(std::cout, checkup);
+  } else {
+    output::Page page(std::cout, style_for(platform::Stream::output));
+    output::write_checkup(page, checkup);
+  }
+  return 0;
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,110 @@
+#include "cli/doctor_program.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "analysis/wording.h"
+#include "cli/driver_probe.h"
+#include "cli/program_survey.h"
+#include "platform/child.h"
+
+namespace wg::cli {
+namespace {
+
+constexpr std::string_view closed_libraries[] = {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver", "libcusparse",
+                                                 "libcutensor", "libnccl", "libnpp", "libnvinfer", "libnvjpeg"};
+
+struct WholeProgram {
+  ProgramSurvey code;  // Of the program and of its own libraries together.
+  std::vector<std::string> holders;
+  std::vector<std::string> closed;
+  std::vector<std::string> missing;
+};
+
+WholeProgram survey_with_libraries(const std::string& file) {
+  WholeProgram whole{survey_file(file, Depth::code)};
+  ProgramSurvey& code = whole.code;
+  if (!code.error.empty()) throw std::runtime_error(format("cannot read {}: {}", file, code.error));
+  for (const auto& [name, path] : platform::linked_libraries(file)) {
+    const std::string_view library = name;
+    if (library == driver_library) continue;
+    if (path.empty()) whole.missing.push_back(name);
+    const bool is_closed = std::ranges::any_of(closed_libraries, [&](auto start) { return library.starts_with(start); });
+    if (is_closed) whole.closed.push_back(name);
+    if (is_closed || path.empty()) continue;
+    const ProgramSurvey part = survey_file(path, Depth::code);
+    if (!part.has_cuda_code()) continue;
+    whole.holders.push_back(name);
+    code.targets.insert(part.targets.begin(), part.targets.end());
+    code.runtime = std::max(code.runtime, part.runtime);
+    code.toolkit = std::max(code.toolkit, part.toolkit);
+    code.has_lines |= part.has_lines;
+    code.is_debug |= part.is_debug;
+  }
+  return whole;
+}
+
+// As in "sm_86" or "compute_90a".
+bool target_runs_on(const std::string& target, int architecture) {
+  const int own = std::atoi(target.c_str() + target.find('_') + 1);
+  if (target.ends_with('a')) return own == architecture;
+  const bool is_portable_ptx = target.starts_with("compute_") && !target.ends_with('f');
+  return own <= architecture && (is_portable_ptx || own / 10 == architecture / 10);
+}
+
+// Empty if nothing is known to stand in the way.
+std::string obstacle_on_gpu(const ProgramSurvey& code, const std::map<std::string, std::string>& driver) {
+  if (!code.has_cuda_code() || !driver.contains("gpu0")) return {};
+  const int release = driver.contains("version") ? std::atoi(driver.at("version").c_str()) / 1000 : code.toolkit;
+  if (code.toolkit > release) return format("it was built with CUDA {}, and the driver supports {}", code.toolkit, release);
+  const std::string& gpu = driver.at("gpu0");
+  const int architecture = std::atoi(gpu.c_str() + gpu.rfind('_') + 1);
+  const auto runs = [&](const std::string& target) { return target_runs_on(target, architecture); };
+  return std::ranges::any_of(code.targets, runs) ? "" : format("it has no code for the {}; build it with -arch=sm_{}", gpu, architecture);
+}
+
+std::string obstacle_in_simulation(const WholeProgram& whole) {
+  if (!whole.closed.empty()) return format("it uses {}, which only a GPU can run", analysis::listed(whole.closed));
+  if (whole.code.has_cuda_code() && !whole.code.has_ptx()) {
+    return format("it has no PTX; build it with -arch={}", *whole.code.targets.begin());
+  }
+  return whole.code.runtime == binary::Runtime::stripped ? "its runtime is static and stripped; keep its symbols, or build it with -cudart shared" : "";
+}
+
+std::string obstacle_anywhere(const WholeProgram& whole, const std::string& file) {
+  if (!whole.missing.empty()) return format("the loader cannot find {}", analysis::listed(whole.missing));
+  if (platform::changes_identity(file)) return "it is setuid or setgid, so warpglass cannot enter it";
+  return whole.code.is_static && whole.code.has_cuda_code() ? "it is linked statically, so warpglass cannot enter it" : "";
+}
+
+}  // namespace
+
+void examine_program(output::Checkup& checkup, const std::string& program, const std::map<std::string, std::string>& driver) {
+  auto file = platform::find_program(program);
+  if (!file) file = platform::find_program("./" + program);
+  if (!file) throw std::runtime_error(format("there is no program {}", program));
+  const WholeProgram whole = survey_with_libraries(*file);
+  const ProgramSurvey& code = whole.code;
+
+  const auto add = [&](const char* topic, std::string value) { checkup.facts.push_back({topic, std::move(value)}); };
+  add("program", *file);
+  if (code.has_cuda_code()) {
+    constexpr const char* runtimes[] = {"none", "shared", "static", "static, stripped"};
+    add("architectures", analysis::listed({code.targets.begin(), code.targets.end()}, code.targets.size()));
+    if (!whole.holders.empty()) add("architectures", "with the code in " + analysis::listed(whole.holders));
+    add("ptx", code.has_ptx() ? "yes" : "no");
+    add("line information", code.is_debug ? "yes, from -G, which makes times mislead" : code.has_lines ? "yes" : "no");
+    add("runtime", runtimes[static_cast<size_t>(code.runtime)] + (code.toolkit > 0 ? format(", CUDA {}", code.toolkit) : ""));
+  } else {
+    add("architectures", code.uses_opencl ? "none: it uses OpenCL" : "none: it holds no CUDA code, though it may load some as it runs");
+  }
+
+  for (output::Checkup::Ability& ability : checkup.abilities) {
+    std::string obstacle = obstacle_anywhere(whole, *file);
+    if (obstacle.empty()) obstacle = ability.name == "simulation" ? obstacle_in_simulation(whole) : obstacle_on_gpu(code, driver);
+    if (ability.works && !obstacle.empty()) ability = {ability.name, false, obstacle};
+  }
+  if (code.has_cuda_code()) checkup.abilities.push_back({"source lines", code.has_lines, code.has_lines ? "" : "build it with -lineinfo"});
+}
+
+}  // namespace wg::cli
