@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 # Holds a CUDA toolkit only if the machine had no usable one.
 export PATH := $(CURDIR)/.toolchain/bin:$(PATH)
 
-.PHONY: build demo test lint sanitize install package clean configure tools
+.PHONY: build demo test bench gpu-check lint sanitize install package clean configure tools
 
 build: configure
 	cmake --build --preset default --target products
@@ -16,6 +16,12 @@ demo: build
 test: configure
 	cmake --build --preset default
 	ctest --preset default --parallel "$$(nproc)"
+
+bench: build
+	cmake --build --preset default --target benchmarks
+
+gpu-check: build
+	scripts/make-gpu-bundle
 
 lint: configure
 	scripts/install-packages lint

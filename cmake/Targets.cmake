@@ -48,6 +48,17 @@ function(warpglass_test name)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
+# warpglass_benchmark(NAME DEPENDENCY...): the program NAME_bench, which only the target `benchmarks` builds.
+add_custom_target(benchmarks)
+function(warpglass_benchmark name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_bench EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${name}_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_bench PRIVATE ${ARGN})
+  set_target_properties(${name}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  add_dependencies(benchmarks ${name}_bench)
+endfunction()
+
 # warpglass_embed(TARGET FILE NAME): lets TARGET's sources write `#include "NAME.inc"` for FILE as a string literal.
 function(warpglass_embed target file name)
   file(READ ${file} text)
