@@ -1,5 +1,7 @@
 #include "sim/counts.h"
 
+#include <algorithm>
+
 namespace wg::sim {
 namespace {
 
@@ -55,6 +57,31 @@ Metric metric_of(const Definition& definition, const Counts& counts) {
   return {definition.name, static_cast<double>(counts[definition.counter]), estimated};
 }
 
+void add_cache_metrics(const Counts& counts, std::vector<Metric>& metrics) {
+  const auto add = [&](std::string_view name, double value) { metrics.push_back({name, value, true}); };
+  const double l2_sectors = counts[l2_read_sectors] + counts[l2_write_sectors];
+  add("lts__t_sectors.sum", l2_sectors);
+  add("lts__t_sectors_op_read.sum", counts[l2_read_sectors]);
+  add("lts__t_sectors_op_write.sum", counts[l2_write_sectors]);
+  add("dram__bytes_read.sum", 32.0 * counts[dram_read_sectors]);
+  add("dram__bytes_write.sum", 32.0 * counts[dram_write_sectors]);
+
+  uint64_t l1_sectors = 0;
+  for (const Counter part :
+       {global_load_sectors, global_store_sectors, global_atomic_sectors, global_reduction_sectors, texture_sectors}) {
+    l1_sectors += counts[part];
+  }
+  const uint64_t local_sectors = counts[local_load_sectors] + counts[local_store_sectors];  // Taken to hit.
+  if (l1_sectors + local_sectors > 0) {
+    add("l1tex__t_sector_hit_rate.pct",
+        100.0 * (counts[l1_hit_sectors] + local_sectors) / (l1_sectors + local_sectors));
+  }
+  if (l2_sectors > 0) {
+    add("lts__t_sector_hit_rate.pct",
+        100 * (1 - std::min(counts[dram_read_sectors], counts[l2_read_sectors]) / l2_sectors));
+  }
+}
+
 }  // namespace
 
 Counts& Counts::operator+=(const Counts& other) {
@@ -65,6 +92,7 @@ Counts& Counts::operator+=(const Counts& other) {
 std::vector<Metric> launch_metrics(const Counts& counts) {
   std::vector<Metric> metrics;
   for (const Definition& definition : definitions) metrics.push_back(metric_of(definition, counts));
+  add_cache_metrics(counts, metrics);
   if (counts[warp_instructions] > 0) {
     const double lanes = static_cast<double>(counts[thread_instructions]) / counts[warp_instructions];
     metrics.push_back({"smsp__thread_inst_executed_per_inst_executed.ratio", lanes, true});

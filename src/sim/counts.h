@@ -51,10 +51,19 @@ enum class Counter : uint8_t {
   hmul,
   hfma,
 
+  // From the cache model, for a whole launch only.
+  l1_hit_sectors,
+  l2_read_sectors,
+  l2_write_sectors,  // With those of atomics.
+  dram_read_sectors,
+  dram_write_sectors,  // Without what is still in L2 at the end.
+
   // The rest have no metric, and feed the time model.
-  tag_lines,   // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
-  barriers,    // Arrivals of warps.
-  tensor_fma,  // Multiply-adds.
+  tag_lines,        // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
+  barriers,         // Arrivals of warps.
+  texture_sectors,  // Of textures and surfaces.
+  atomic_lanes,     // Threads of atomics and reductions, but for those that name shared memory.
+  tensor_fma,       // Multiply-adds.
 
   // Warp instructions by the unit that runs them. They leave out what ptxas folds away: moves, parameter loads.
   pipe_alu,  // Integer, logic and comparison.

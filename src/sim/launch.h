@@ -35,6 +35,9 @@ struct LaunchConfig {
   uint64_t heap_bytes = 8 << 20;    // For malloc in device code.
   const TextureTable* textures = nullptr;
 
+  uint64_t l1_bytes = 96 << 10;  // What shared memory leaves of each multiprocessor's cache.
+  uint64_t l2_bytes = 4 << 20;
+
   // %globaltimer and %clock64 start here, and advance with the instructions that a warp executes.
   uint64_t start_ns = 0;
   double clock_ghz = 1.5;
@@ -92,6 +95,7 @@ struct LaunchResult {
   // Global memory touched at least once, in whole sectors.
   uint64_t distinct_bytes_read = 0;
   uint64_t distinct_bytes_written = 0;
+  uint64_t distinct_atomic_bytes = 0;  // Also among both of those.
 
   // The latest time since the start that a thread read from a clock, or slept until: the kernel lasts at least so long.
   uint64_t observed_ns = 0;

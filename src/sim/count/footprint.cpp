@@ -2,12 +2,9 @@
 
 namespace wg::sim {
 
-void Footprint::touch_slowly(uint64_t address, uint32_t sectors) {
-  std::unique_ptr<Page>& page = pages_[address / page_span - first_page_];
-  if (!page) page = std::make_unique<Page>();
-  const uint32_t in_word = std::min<uint32_t>(sectors, 64 - address / sector_bytes % 64);
-  touch(address, in_word);
-  if (in_word < sectors) touch(address + uint64_t{in_word} * sector_bytes, sectors - in_word);
+void Footprint::touch_new_page(LineUse use) {
+  pages_[use.line / page_lines] = std::make_unique<Page>();
+  try_touch(use);
 }
 
 void Footprint::merge(const Footprint& other) {
@@ -25,7 +22,7 @@ uint64_t Footprint::bytes_outside(const Footprint* other) const {
     const Page* excluded = other && i < other->pages_.size() ? other->pages_[i].get() : nullptr;
     for (size_t word = 0; word < pages_[i]->size(); ++word) {
       const uint64_t bits = (*pages_[i])[word] & ~(excluded ? (*excluded)[word] : 0);
-      if (bits != 0) sectors += std::popcount(bits);
+      if (bits != 0) sectors += bits == UINT64_MAX ? 64 : std::popcount(bits);
     }
   }
   return sectors * sector_bytes;

@@ -10,15 +10,19 @@ namespace wg::sim {
 
 class Footprint {
  public:
-  Footprint(uint64_t address, uint64_t size)
-      : first_page_(address / page_span), pages_((address + size) / page_span - first_page_ + 1) {}
+  // Lines are numbered from the allocation's first.
+  explicit Footprint(uint64_t size) : pages_((size / line_bytes + 1) / page_lines + 1) {}
 
-  // At most 63 sectors, from the one that holds `address`.
-  void touch(uint64_t address, uint32_t sectors) {
-    const uint32_t bit = address / sector_bytes % 64;
-    Page* page = pages_[address / page_span - first_page_].get();
-    if (!page || bit + sectors > 64) return touch_slowly(address, sectors);
-    (*page)[address % page_span / word_span] |= ((uint64_t{1} << sectors) - 1) << bit;
+  // False if the line's page is not there yet.
+  bool try_touch(LineUse use) {
+    Page* page = pages_[use.line / page_lines].get();
+    if (!page) return false;
+    (*page)[use.line % page_lines / word_lines] |= uint64_t{use.sectors} << use.line % word_lines * line_sectors;
+    return true;
+  }
+
+  void touch(LineUse use) {
+    if (!try_touch(use)) touch_new_page(use);
   }
 
   // `other` is of the same allocation.
@@ -26,13 +30,12 @@ class Footprint {
   uint64_t bytes_outside(const Footprint* other) const;
 
  private:
-  static constexpr uint64_t word_span = 64 * sector_bytes;
-  static constexpr uint64_t page_span = 1 << 18;
-  using Page = std::array<uint64_t, page_span / word_span>;
+  static constexpr uint64_t word_lines = 64 / line_sectors;
+  static constexpr uint64_t page_lines = 2048;
+  using Page = std::array<uint64_t, page_lines / word_lines>;
 
-  void touch_slowly(uint64_t address, uint32_t sectors);
+  void touch_new_page(LineUse use);
 
-  uint64_t first_page_;
   std::vector<std::unique_ptr<Page>> pages_;
 };
 

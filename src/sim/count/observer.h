@@ -1,8 +1,10 @@
-// All that the executor knows of counting: it reports each segment that a path finishes and each memory request.
-// The calls are inline and only add to one thread's own sums; tally.h turns those into counts after the launch.
+// All that the executor knows of counting: a warp reports each segment that a path finishes and each memory request.
+// The calls only add to one thread's own sums and samples; tally.h turns those into counts after the launch.
 #pragma once
 
+#include "sim/count/cache_model.h"
 #include "sim/count/footprint.h"
+#include "sim/count/pattern.h"
 
 namespace wg::sim {
 
@@ -21,19 +23,9 @@ struct Window {
   bool holds(uint64_t address, uint64_t bytes) const {
     return address - begin < size && bytes <= size - (address - begin);
   }
-  void touch(uint64_t address, uint32_t sectors) const { footprint->touch(address, sectors); }
 };
 
-// The last irregular shared request of an access. Moving all its addresses by whole words changes no conflict.
-struct BankPattern {
-  alignas(64) PerLane<uint32_t> offsets{};  // From the first lane's word; 0 for inactive lanes.
-  Mask lanes = 0;
-  int32_t lowest = 0;
-  int32_t highest = 0;
-  BankTraffic traffic;
-};
-
-struct AccessTally {
+struct alignas(128) AccessTally {
   struct Sums {
     uint64_t requests = 0;
     uint64_t sectors = 0;
@@ -48,7 +40,6 @@ struct AccessTally {
     }
   };
 
-  void on_global(Traffic traffic) { global.add(traffic); }
   void on_local(Traffic traffic) { local.add(traffic); }
   void on_shared(BankTraffic traffic) {
     ++shared_requests;
@@ -59,17 +50,23 @@ struct AccessTally {
 
   Window window;
   Sums global;
+  std::unique_ptr<Pattern> pattern;
   uint64_t shared_requests = 0;
   uint64_t further_wavefronts = 0;
   uint64_t conflicts = 0;
   Sums local;
-  BankPattern pattern;
 };
 
 class Observer {
  public:
   Observer() = default;
-  Observer(SegmentTally* segments, AccessTally* accesses) : segments_(segments), accesses_(accesses) {}
+  Observer(SegmentTally* segments, AccessTally* accesses, CacheModel* caches)
+      : segments_(segments), accesses_(accesses), caches_(caches) {}
+
+  void on_start(Seat seat) {
+    seat_ = seat;
+    highest_hash_ = caches_->highest_hash(seat);
+  }
 
   void on_segment(uint32_t segment, Mask lanes) const {
     ++segments_[segment].executions;
@@ -78,9 +75,40 @@ class Observer {
   void on_divergence(uint32_t segment) const { ++segments_[segment].divergences; }
   AccessTally& access(uint32_t counter) const { return accesses_[counter]; }
 
+  // A global request reports each of its lines once, while the access's window has that line, and then its sums.
+  void on_line(const AccessTally& tally, LineUse use) const {
+    use.line -= tally.window.begin / line_bytes;
+    tally.window.footprint->touch(use);
+    if (line_hash(use.line) <= highest_hash_) caches_->add(seat_, &tally - accesses_, tally.window.begin, use);
+  }
+  void on_global(AccessTally& tally, Traffic traffic) {
+    tally.global.add(traffic);
+    ++seat_.turn;
+  }
+
+  // Whole requests inside the access's window.
+  void on_range(AccessTally& tally, uint64_t begin, uint32_t bytes);
+  void on_pattern(AccessTally& tally, uint64_t origin, const Pattern& pattern);
+
+  // on_range for the usual case, without a call. False, with nothing done, for any other.
+  bool try_on_one_line(AccessTally& tally, uint64_t begin, uint32_t bytes) {
+    const uint32_t start = begin % line_bytes;
+    const uint64_t line = begin / line_bytes - tally.window.begin / line_bytes;
+    if (start + bytes > line_bytes || line_hash(line) <= highest_hash_) return false;
+    const uint32_t sectors = sectors_between(start, start + bytes);
+    if (!tally.window.footprint->try_touch({line, sectors})) return false;
+    on_global(tally, {sectors_in(sectors), sectors_for(bytes), 1});
+    return true;
+  }
+
  private:
+  void on_runs(AccessTally& tally, uint64_t origin, std::span<const Pattern::Run> runs, uint32_t distinct_bytes);
+
   SegmentTally* segments_ = nullptr;
   AccessTally* accesses_ = nullptr;
+  uint32_t highest_hash_ = 0;
+  Seat seat_;
+  CacheModel* caches_ = nullptr;
 };
 
 }  // namespace wg::sim

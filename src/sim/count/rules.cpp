@@ -33,26 +33,27 @@ uint32_t deepest_bank(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t u
 
 }  // namespace
 
-Traffic global_traffic(const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes) {
-  // A small hash table of lines, each with a bit for every byte at which an access starts.
-  struct Line {
-    uint64_t number;
-    std::array<uint32_t, line_bytes / sector_bytes> starts;
-  };
-  constexpr uint32_t table_bits = 8;
-  std::array<uint8_t, 1 << table_bits> table{};
-  std::array<Line, warp_size + 1> lines;
+Traffic global_traffic(const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes, PerLane<LineUse>& lines) {
+  // A small hash table of the lines, and for each of their sectors a bit for every byte at which an access starts.
+  std::array<uint8_t, 256> table{};
+  PerLane<std::array<uint32_t, line_sectors>> starts;
   Traffic traffic;
   uint32_t distinct = 0;
   for (const uint32_t lane : Lanes(lanes)) {
-    const uint64_t address = addresses[lane], number = address / line_bytes;
-    uint8_t hash = number * 0x9e3779b97f4a7c15 >> (64 - table_bits);
-    while (table[hash] != 0 && lines[table[hash]].number != number) ++hash;
-    if (table[hash] == 0) lines[table[hash] = ++traffic.lines] = {number, {}};
-    uint32_t& starts = lines[table[hash]].starts[address % line_bytes / sector_bytes];
-    traffic.sectors += starts == 0;
-    distinct += !has_lane(starts, address % sector_bytes);
-    starts |= lane_bit(address % sector_bytes);
+    const uint64_t address = addresses[lane], line = address / line_bytes;
+    uint8_t hash = line * 0x9e3779b97f4a7c15 >> 56;
+    while (table[hash] != 0 && lines[table[hash] - 1].line != line) ++hash;
+    if (table[hash] == 0) {
+      lines[traffic.lines] = {line, 0};
+      starts[traffic.lines] = {};
+      table[hash] = ++traffic.lines;
+    }
+    const uint32_t index = table[hash] - 1, sector = address % line_bytes / sector_bytes;
+    uint32_t& started = starts[index][sector];
+    lines[index].sectors |= 1u << sector;
+    traffic.sectors += started == 0;
+    distinct += !has_lane(started, address % sector_bytes);
+    started |= lane_bit(address % sector_bytes);
   }
   traffic.ideal_sectors = sectors_for(distinct * bytes);
   return traffic;
@@ -63,7 +64,8 @@ Traffic local_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t b
   for (const uint32_t lane : Lanes(lanes)) {
     first_words[lane] = uint64_t{addresses[lane]} / bank_bytes * line_bytes + lane * bank_bytes;
   }
-  const Traffic one = global_traffic(first_words, lanes, bank_bytes);
+  PerLane<LineUse> lines;
+  const Traffic one = global_traffic(first_words, lanes, bank_bytes, lines);
   const uint32_t words = std::max(bytes / bank_bytes, 1u);
   return {one.sectors * words, one.ideal_sectors * words, one.lines * words};
 }

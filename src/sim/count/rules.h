@@ -9,6 +9,13 @@ namespace wg::sim {
 constexpr uint32_t sector_bytes = 32;
 constexpr uint32_t line_bytes = 128;
 
+constexpr uint32_t line_sectors = line_bytes / sector_bytes;
+
+struct LineUse {
+  uint64_t line;     // Its address over its size.
+  uint32_t sectors;  // A bit for each.
+};
+
 struct Traffic {
   uint32_t sectors = 0;
   uint32_t ideal_sectors = 0;
@@ -20,16 +27,26 @@ struct BankTraffic {
   uint32_t conflicts = 0;
 };
 
-Traffic global_traffic(const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes);
+// Fills in as many `lines` as the result counts.
+Traffic global_traffic(const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes, PerLane<LineUse>& lines);
 Traffic local_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t bytes);
 BankTraffic shared_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t bytes, AccessKind kind);
 
 constexpr uint32_t sectors_for(uint32_t bytes) { return (bytes + sector_bytes - 1) / sector_bytes; }
 
-// The global rule, for lanes that together cover one range.
-constexpr Traffic range_traffic(uint64_t begin, uint32_t bytes) {
-  const uint32_t start = begin % line_bytes, last = start + bytes - 1;
-  return {last / sector_bytes - start / sector_bytes + 1, sectors_for(bytes), last / line_bytes + 1};
+constexpr uint32_t sectors_in(uint32_t bits) { return 0x4332322132212110 >> bits * 4 & 7; }
+
+// The bits of the sectors that these bytes of a line touch.
+constexpr uint32_t sectors_between(uint32_t begin, uint32_t end) {
+  return (1u << sectors_for(end)) - (1u << begin / sector_bytes);
+}
+
+// The local rule, for lanes that all have one address.
+constexpr Traffic local_row_traffic(Mask lanes, uint32_t bytes) {
+  uint32_t sectors = 0;
+  for (uint32_t first = 0; first < warp_size; first += 8) sectors += (lanes >> first & 0xff) != 0;
+  const uint32_t words = (bytes + 3) / 4;
+  return {sectors * words, sectors_for(count_lanes(lanes) * 4) * words, words};
 }
 
 }  // namespace wg::sim

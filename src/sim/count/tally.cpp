@@ -61,7 +61,7 @@ void add_sums(AccessTally::Sums& sums, const AccessTally::Sums& other) {
 
 Window Tally::window_on(const Allocation& allocation, AccessKind kind) {
   const Use use = kind == AccessKind::load ? read : kind == AccessKind::store ? written : read_and_written;
-  const auto entry = footprints_.try_emplace({allocation.address, use}, allocation.address, allocation.size).first;
+  const auto entry = footprints_.try_emplace({allocation.address, use}, allocation.size).first;
   return {allocation.address, allocation.size, &entry->second};
 }
 
@@ -78,6 +78,7 @@ void Tally::merge(Tally&& other) {
     accesses_[i].further_wavefronts += other.accesses_[i].further_wavefronts;
     accesses_[i].conflicts += other.accesses_[i].conflicts;
   }
+  caches_.merge(other.caches_);
   footprints_.merge(other.footprints_);
   for (const auto& [key, footprint] : other.footprints_) footprints_.at(key).merge(footprint);
 }
@@ -95,7 +96,7 @@ uint64_t Tally::distinct_bytes(Use use) const {
   return bytes;
 }
 
-void Tally::report(LaunchResult& result) const {
+void Tally::report(LaunchResult& result) {
   size_t access = 0;  // Accesses are in the order of their sites.
   for (uint32_t site = 0; site < program_.sites.size(); ++site) {
     const SitePlan& plan = program_.sites[site];
@@ -107,13 +108,24 @@ void Tally::report(LaunchResult& result) const {
     add_executions(counts, plan.cost, segments_[plan.issued_by], segments_[plan.enabled_by]);
     for (size_t i = first_access; i < access; ++i) {
       const AccessPlan& access_plan = program_.accesses[i];
-      if (access_plan.counted) add_access(counts, access_plan.kind, accesses_[i]);
+      if (access_plan.is_texture) {
+        counts[Counter::texture_sectors] += accesses_[i].global.sectors;
+      } else if (access_plan.counted) {
+        add_access(counts, access_plan.kind, accesses_[i]);
+      }
       result.order_dependent |= access_plan.racy && accesses_[i].global.requests > 0;
     }
     result.totals += counts;
   }
   result.distinct_bytes_read = distinct_bytes(read);
   result.distinct_bytes_written = distinct_bytes(written);
+  for (const auto& [key, footprint] : footprints_) {
+    if (key.second == read_and_written) result.distinct_atomic_bytes += footprint.bytes_outside(nullptr);
+  }
+
+  std::vector<uint64_t> sectors(accesses_.size());
+  for (size_t i = 0; i < sectors.size(); ++i) sectors[i] = accesses_[i].global.sectors;
+  caches_.estimate(program_.accesses, sectors, result);
 }
 
 }  // namespace wg::sim

@@ -9,16 +9,17 @@ namespace wg::sim {
 
 class Tally {
  public:
-  explicit Tally(const Program& program)
-      : program_(program), segments_(program.segments), accesses_(program.accesses.size()) {}
+  Tally(const Program& program, const LaunchConfig& config)
+      : program_(program), segments_(program.segments), accesses_(program.accesses.size()), caches_(config) {}
 
-  Observer observer() { return {segments_.data(), accesses_.data()}; }
+  Observer observer() { return {segments_.data(), accesses_.data(), &caches_}; }
+  Seat first_seat_of(uint64_t block) const { return caches_.first_seat_of(block); }
   Window window_on(const Allocation& allocation, AccessKind kind);
 
   void merge(Tally&& other);
 
   // Fills in the counts, the distinct bytes and `order_dependent`.
-  void report(LaunchResult& result) const;
+  void report(LaunchResult& result);
 
  private:
   enum Use : uint8_t { read = 1, written = 2, read_and_written = 3 };
@@ -29,6 +30,7 @@ class Tally {
   std::vector<SegmentTally> segments_;
   std::vector<AccessTally> accesses_;
   std::map<std::pair<uint64_t, Use>, Footprint> footprints_;
+  CacheModel caches_;
 };
 
 }  // namespace wg::sim

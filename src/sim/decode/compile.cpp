@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "sim/fast/fast_paths.h"
 #include "sim/ops/control.h"
+#include "sim/ops/load_store.h"
 #include "sim/ops/special_registers.h"
 
 namespace wg::sim {
@@ -14,6 +16,16 @@ constexpr size_t longest_chain = 256;
 
 const Op* unwind(const Op* op, Warp& /*warp*/) { return op + 1; }
 const Op* end_prologue(const Op* /*op*/, Warp& /*warp*/) { return nullptr; }
+
+void take_fast_paths(std::vector<Step>& steps, FastPaths level) {
+  for (Step& step : steps) {
+    const std::string_view name = step.name;
+    Handler fast = find_fast_path(level, name);
+    if (!fast && (step.run == run_load || step.run == run_store))
+      fast = find_fast_path(level, name.substr(0, name.find(".v")));
+    if (fast) step.run = fast;
+  }
+}
 
 void append_ops(std::vector<Op>& ops, const std::vector<Step>& steps, const RegisterPlan& plan) {
   const auto is_private = [&](Value value) { return plan.lives[value] != RegisterPlan::Life::lasting; };
@@ -112,7 +124,7 @@ void place_values(Draft& draft, const RegisterPlan& plan) {
 
 Program compile(const Image& image, uint32_t kernel, FastPaths fast_paths) {
   std::deque<ptx::Body> bodies;
-  Draft draft(image, fast_paths);
+  Draft draft(image);
   draft.routine_for(kernel);
   for (uint32_t routine = 0; routine < draft.routines.size(); ++routine) {
     const ptx::Function& function = *image.functions()[draft.program.routines[routine].function].definition;
@@ -121,6 +133,8 @@ Program compile(const Image& image, uint32_t kernel, FastPaths fast_paths) {
 
   std::vector<Step> hoisted = fast_paths == FastPaths::none ? std::vector<Step>() : hoist_invariants(draft);
   const RegisterPlan plan = plan_registers(draft, hoisted);
+  take_fast_paths(hoisted, fast_paths);
+  for (Segment& segment : draft.segments) take_fast_paths(segment.steps, fast_paths);
   hoisted.push_back({end_prologue});
   append_ops(draft.program.prologue, hoisted, plan);
   lay_out(draft, plan);

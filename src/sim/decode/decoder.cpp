@@ -82,9 +82,11 @@ Value Decoder::temporary(Handler run, Width width, std::vector<Value> sources, s
   return result;
 }
 
-uint32_t Decoder::new_access(AccessKind kind, bool counted, bool racy) {
+uint32_t Decoder::new_access(AccessPlan plan) {
   Program& program = draft.program;
-  program.accesses.push_back({static_cast<uint32_t>(program.sites.size() - 1), kind, counted, racy});
+  plan.site = program.sites.size() - 1;
+  plan.uses_l1 &= plan.counted;
+  program.accesses.push_back(plan);
   return program.accesses.size() - 1;
 }
 

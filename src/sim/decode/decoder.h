@@ -80,7 +80,7 @@ class Decoder {
   void emit(Step step, std::string_view name = {});
   void end_segment(Step step);
   Value temporary(Handler run, Width width, std::vector<Value> sources, std::string_view name = {}, uint16_t mode = 0);
-  uint32_t new_access(AccessKind kind, bool counted = true, bool racy = false);
+  uint32_t new_access(AccessPlan plan);  // Fills in its site.
 
   SiteCost& cost() { return draft.program.sites.back().cost; }
 

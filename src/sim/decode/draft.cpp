@@ -1,6 +1,5 @@
 #include "sim/decode/draft.h"
 
-#include "sim/fast/fast_paths.h"
 #include "sim/ops/control.h"
 
 namespace wg::sim {
@@ -34,7 +33,7 @@ uint32_t Draft::open_segment() {
 }
 
 void Draft::add(Step step, std::string_view name) {
-  if (const Handler fast = find_fast_path(fast_paths_, name)) step.run = fast;
+  step.name = name;
   step.site = program.sites.empty() ? 0 : program.sites.size() - 1;
   segments[open_segment()].steps.push_back(std::move(step));
 }

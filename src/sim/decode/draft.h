@@ -33,6 +33,7 @@ struct Step {
   uint32_t site = 0;
   std::optional<Label> next;  // By default, the following segment.
   std::optional<Label> taken;
+  std::string name;                        // What it does, for the optimiser and the fast paths.
   std::vector<Slot>* all_slots = nullptr;  // Where they go if an Op has no room for them.
 };
 
@@ -59,7 +60,7 @@ struct RoutineDraft {
 
 class Draft {
  public:
-  Draft(const Image& source, FastPaths fast_paths) : image(source), fast_paths_(fast_paths) {}
+  explicit Draft(const Image& source) : image(source) {}
 
   Value new_value(Width width);
   Value constant(Width width, uint64_t bits, bool in_dynamic_shared = false);
@@ -67,7 +68,6 @@ class Draft {
   Label new_label();
   void bind(Label label);
 
-  // Uses the fast path that has this name, if there is one, in place of the step's own handler.
   void add(Step step, std::string_view name = {});
   void end_segment(Step step);
   void jump(Label target);
@@ -97,7 +97,6 @@ class Draft {
   bool reads_clock = false;
 
  private:
-  FastPaths fast_paths_;
   bool open_ = false;
   std::map<std::tuple<Width, uint64_t, bool>, Value> constants_;
   std::map<uint32_t, uint32_t> routine_of_function_;

@@ -101,22 +101,35 @@ Space space_of(uint64_t address) {
   return in_window(address, parameter_window) ? Space::param : Space::global;
 }
 
+// A line may be in two allocations, if they are registered host memory, or in none, if the access strays.
+void report_line(Warp& warp, AccessTally& tally, AccessKind kind, LineUse use) {
+  const uint64_t address = use.line * line_bytes + first_lane(use.sectors) * sector_bytes;
+  if (!tally.window.holds(address, 1)) {
+    Worker& worker = warp.block->worker;
+    const Allocation* allocation = worker.find_allocation(address);
+    if (!allocation) allocation = worker.find_allocation(address + sector_bytes - 1);
+    if (!allocation) return;
+    tally.window = worker.tally.window_on(*allocation, kind);
+  }
+  warp.observer.on_line(tally, use);
+}
+
 void locate_global(const Locator& locator, Warp& warp, const Request& request, Mask lanes, Targets& targets) {
   AccessTally& tally = warp.observer.access(request.counter);
   const Space space = request.space == Space::constant ? Space::constant : Space::global;
-  uint64_t last_sector = 0;
   for (const uint32_t lane : Lanes(lanes)) {
     const uint64_t address = request.addresses[lane];
     locator.check_alignment(space, lane, address);
     targets.pointers[lane] = host_pointer(address);
-    if (!tally.window.holds(address, request.bytes)) {
-      const Allocation* allocation = locator.in_global(space, lane, address);
-      if (!allocation) continue;
+    if (tally.window.holds(address, request.bytes)) continue;
+    if (const Allocation* allocation = locator.in_global(space, lane, address)) {
       tally.window = warp.block->worker.tally.window_on(*allocation, request.kind);
     }
-    if (std::exchange(last_sector, address / sector_bytes) != address / sector_bytes) tally.window.touch(address, 1);
   }
-  if (space == Space::global) tally.on_global(global_traffic(request.addresses, lanes, request.bytes));
+  PerLane<LineUse> lines;
+  const Traffic traffic = global_traffic(request.addresses, lanes, request.bytes, lines);
+  for (const LineUse use : std::span(lines).first(traffic.lines)) report_line(warp, tally, request.kind, use);
+  warp.observer.on_global(tally, traffic);
   targets.global = lanes;
 }
 

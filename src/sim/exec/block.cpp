@@ -41,7 +41,7 @@ void Block::prepare(Warp& warp) {
       std::fill_n(warp.row<uint32_t>(constant.slot), constant.bytes / sizeof(uint32_t), constant.bits);
     }
   }
-  warp.active = all_lanes;
+  warp.active = warp.alive = all_lanes;
   for (const Op* op = grid.program.prologue.data(); op;) op = op->run(op, warp);
 }
 
@@ -56,7 +56,12 @@ void Block::start(uint64_t block_number) {
   barriers_ = {};
   waiting_rounds_ = 0;
   alive_ = runnable_ = lowest_bits(warps_.size());
-  for (Warp& warp : warps_) warp.start(grid.program.ops.data(), lowest_bits(threads_ - warp.index * warp_size));
+  Seat seat = worker.tally.first_seat_of(number);
+  for (Warp& warp : warps_) {
+    warp.start(grid.program.ops.data(), lowest_bits(threads_ - warp.index * warp_size));
+    warp.observer.on_start(seat);
+    ++seat.warp;
+  }
 }
 
 Block::State Block::run() {

@@ -32,6 +32,8 @@ struct AccessPlan {
   uint32_t site = 0;
   AccessKind kind = AccessKind::load;
   bool counted = true;
+  bool is_texture = false;
+  bool uses_l1 = true;
   bool racy = false;  // It may see what another block writes meanwhile.
 };
 

@@ -18,7 +18,7 @@ struct PlacedFault {
 
 class Worker {
  public:
-  explicit Worker(Grid& shared) : grid(shared), tally(shared.program) {}
+  explicit Worker(Grid& shared) : grid(shared), tally(shared.program, shared.config) {}
 
   // Runs blocks until none is left. `checkpoint` is called every so often, unless it is empty.
   void run(const std::function<void()>& checkpoint);

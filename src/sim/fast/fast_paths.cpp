@@ -1,9 +1,101 @@
+// Highway includes this file again for each instruction set, and with it the -inl.h files beside it.
 #include "sim/fast/fast_paths.h"
 
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <unordered_map>
+
+#include "sim/exec/access.h"
+#include "sim/exec/block.h"
+#include "sim/exec/windows.h"
+#include "sim/ops/collectives.h"
+#include "sim/ops/load_store.h"
+
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_IS_DEBUG_BUILD 0  // Its assertions are in its shared library.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/fast/fast_paths.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+HWY_BEFORE_NAMESPACE();
+#include "sim/fast/rows-inl.h"
+// The rest build on that.
+#include "sim/fast/integers-inl.h"
+#include "sim/fast/patterns-inl.h"
+#include "sim/fast/predicates-inl.h"
+#include "sim/fast/reals-inl.h"
+#include "sim/fast/transfers-inl.h"
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
 namespace wg::sim {
+namespace {
 
-FastPaths best_fast_paths() { return FastPaths::none; }
+using FastPathIndex = std::unordered_map<std::string_view, Handler>;
 
-Handler find_fast_path(FastPaths /*level*/, std::string_view /*name*/) { return nullptr; }
+// Never destroyed: a program may launch kernels from its own destructors.
+const FastPathIndex& index_fast_paths(std::initializer_list<std::span<const FastPath>> tables) {
+  auto& index = *new FastPathIndex;
+  for (const std::span<const FastPath> table : tables) {
+    for (auto [names, run] : table) {
+      for (size_t end = 0; end != std::string_view::npos; names.remove_prefix(end + 1)) {
+        end = names.find(' ');
+        index.emplace(names.substr(0, end), run);
+      }
+    }
+  }
+  return index;
+}
+
+const FastPathIndex& fast_paths_of([[maybe_unused]] FastPaths level) {
+#if HWY_ARCH_X86
+  if (level == FastPaths::avx2) {
+    using namespace N_AVX2;
+    static const FastPathIndex& index = index_fast_paths({integer_paths, predicate_paths, real_paths, transfer_paths});
+    return index;
+  }
+  if (level == FastPaths::avx512) {
+    using namespace N_AVX3;
+    static const FastPathIndex& index = index_fast_paths({integer_paths, predicate_paths, real_paths, transfer_paths});
+    return index;
+  }
+#endif
+  static const FastPathIndex& none = index_fast_paths({});
+  return none;
+}
+
+}  // namespace
+
+FastPaths best_fast_paths() {
+#if HWY_ARCH_X86
+  __builtin_cpu_init();  // A launch may come before the constructor that does this.
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
+    return FastPaths::avx512;
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    return FastPaths::avx2;
+  }
+#endif
+  return FastPaths::none;
+}
+
+Handler find_fast_path(FastPaths level, std::string_view name) {
+  const FastPathIndex& index = fast_paths_of(level);
+  const auto found = index.find(name);
+  return found == index.end() ? nullptr : found->second;
+}
+
+std::vector<std::string_view> fast_path_names() {
+  std::vector<std::string_view> names;
+  for (const auto& [name, run] : fast_paths_of(FastPaths::avx2)) names.push_back(name);
+  std::ranges::sort(names);
+  return names;
+}
 
 }  // namespace wg::sim
+#endif

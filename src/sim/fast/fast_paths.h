@@ -2,13 +2,21 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "sim/exec/op.h"
 #include "sim/launch.h"
 
 namespace wg::sim {
 
+struct FastPath {
+  std::string_view names;  // Of the steps that it can run, with spaces between.
+  Handler run;
+};
+
 // Null if there is none of that name.
 Handler find_fast_path(FastPaths level, std::string_view name);
+
+std::vector<std::string_view> fast_path_names();
 
 }  // namespace wg::sim

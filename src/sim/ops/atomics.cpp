@@ -115,6 +115,7 @@ void decode_atomic(Decoder& d) {
   d.require(type.bits >= 16 && type.bits <= 64, "its type");
   d.require(!type.is_float() || update == Update::add || (type.is_half() && update <= Update::max), "its type");
   const Address address = d.address(first, d.space());
+  if (address.space != ptx::Space::shared) d.cost().per_thread = Counter::atomic_lanes;
 
   // ptxas makes a reduction of an atomic whose result nothing reads, where there is one.
   const bool is_read = first == 1 && is_read_later(d, d.operand(0));
@@ -132,7 +133,7 @@ void decode_atomic(Decoder& d) {
             .results = {results[i]},
             .sources = {at, operands[i], replacement},
             .immediate = as_immediate(atomic),
-            .counter = d.new_access(kind, i == 0, is_read)});
+            .counter = d.new_access({.kind = kind, .counted = i == 0, .uses_l1 = false, .racy = is_read})});
   }
   if (is_read) note_poll(d, address.space, results[0]);
 }

@@ -114,8 +114,7 @@ void decode_shfl(Decoder& d) {
   d.emit({.run = run_shuffle,
           .results = d.out_pair(0, type),
           .sources = {value, d.in(2, type), d.in(3, type)},
-          .mode = mode},
-         "shfl");
+          .mode = mode});
 }
 
 void decode_vote(Decoder& d) {

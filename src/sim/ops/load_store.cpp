@@ -47,7 +47,7 @@ void with_transfer(TransferMode mode, Use use) {
 
 Targets targets_of(const Op* op, Warp& warp, AccessKind kind) {
   const auto mode = std::bit_cast<TransferMode>(op->mode);
-  Request request(mode.space, kind, mode.element_bytes * mode.elements, warp.active, op->counter);
+  Request request(mode.space, kind, mode.bytes(), warp.active, op->counter);
   request.set_addresses(warp, op->slot[mode.elements], op->immediate);
   return locate(op, warp, request);
 }
@@ -80,6 +80,7 @@ struct TransferForm {
   ptx::Type type;
   bool is_parameter;
   bool ordered;
+  bool uses_l1;
   Address address;
   TransferMode mode;
 };
@@ -87,7 +88,7 @@ struct TransferForm {
 TransferForm read_form(Decoder& d, size_t address_operand) {
   const bool ordered = accept_ordering(d);
   const bool uncached = d.accept("cv");
-  accept_cache_hints(d);
+  const bool uses_l1 = accept_cache_hints(d) && !ordered && !uncached;
   const ptx::Space space = d.space();
   const std::optional<uint32_t> vector = d.accept_one({"v2", "v4"});
   uint8_t count = vector ? 2 << *vector : 1;
@@ -99,15 +100,15 @@ TransferForm read_form(Decoder& d, size_t address_operand) {
   return {type,
           space == ptx::Space::param,
           ordered || uncached,
+          uses_l1,
           address,
           {static_cast<uint8_t>(type.bytes()), count, type.is_signed() && type.bits < 32, address.space}};
 }
 
 // Fast paths may move a vector's elements one by one, which an ordered access must not.
 std::string fast_name(std::string_view opcode, const TransferForm& form) {
-  if (form.ordered && form.mode.elements > 1 && form.address.space != ptx::Space::shared) return "ordered";
-  return format("{}.{}.v{}.{}{}", opcode, name_of(form.address.space), +form.mode.elements,
-                form.mode.is_signed ? 's' : 'b', form.type.bits);
+  const bool whole = form.ordered && form.mode.elements > 1 && form.address.space != ptx::Space::shared;
+  return whole ? "ordered" : transfer_name(opcode, form.mode);
 }
 
 void decode_ld(Decoder& d) {
@@ -124,8 +125,9 @@ void decode_ld(Decoder& d) {
   step.run = run_load;
   step.sources = {form.address.base};
   step.immediate = form.address.offset;
-  step.counter =
-      d.new_access(AccessKind::load, !form.is_parameter && form.address.space != ptx::Space::constant, form.ordered);
+  step.counter = d.new_access({.counted = !form.is_parameter && form.address.space != ptx::Space::constant,
+                               .uses_l1 = form.uses_l1,
+                               .racy = form.ordered});
   d.emit(std::move(step), fast_name("ld", form));
   if (form.ordered) note_poll(d, form.address.space, seen);
 }
@@ -133,11 +135,12 @@ void decode_ld(Decoder& d) {
 void decode_st(Decoder& d) {
   const TransferForm form = read_form(d, 0);
   d.require(form.address.space != ptx::Space::constant, "its state space");
-  Step step{.run = run_store,
-            .sources = d.ins(1, form.type, form.mode.elements),
-            .immediate = form.address.offset,
-            .mode = std::bit_cast<uint16_t>(form.mode),
-            .counter = d.new_access(AccessKind::store, !form.is_parameter)};
+  Step step{
+      .run = run_store,
+      .sources = d.ins(1, form.type, form.mode.elements),
+      .immediate = form.address.offset,
+      .mode = std::bit_cast<uint16_t>(form.mode),
+      .counter = d.new_access({.kind = AccessKind::store, .counted = !form.is_parameter, .uses_l1 = form.uses_l1})};
   step.sources.push_back(form.address.base);
   d.emit(std::move(step), fast_name("st", form));
 }
@@ -165,6 +168,11 @@ constexpr Opcode load_store_table[] = {
 }  // namespace
 
 Opcodes load_store_opcodes() { return load_store_table; }
+
+std::string transfer_name(std::string_view opcode, TransferMode mode) {
+  return format("{}.{}.v{}.{}{}", opcode, name_of(mode.space == ptx::Space::constant ? ptx::Space::global : mode.space),
+                +mode.elements, mode.is_signed ? 's' : 'b', mode.element_bytes * 8);
+}
 
 const Op* run_load(const Op* op, Warp& warp) {
   {

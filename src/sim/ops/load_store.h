@@ -2,6 +2,8 @@
 // Slots: the elements, then the address. The immediate is added to the address.
 #pragma once
 
+#include <string>
+
 #include "ptx/types.h"
 #include "sim/exec/op.h"
 
@@ -12,7 +14,12 @@ struct TransferMode {
   uint8_t elements : 3;
   uint8_t is_signed : 1;
   ptx::Space space;
+
+  uint32_t bytes() const { return element_bytes * elements; }
 };
+
+// As in "ld.shared.v4.b32".
+std::string transfer_name(std::string_view opcode, TransferMode mode);
 
 const Op* run_load(const Op* op, Warp& warp);
 const Op* run_store(const Op* op, Warp& warp);

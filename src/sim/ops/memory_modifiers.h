@@ -13,11 +13,14 @@ inline bool accept_ordering(Decoder& d) {
   return d.accept_one({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
 }
 
-inline void accept_cache_hints(Decoder& d) {
-  d.accept_one({"ca", "cg", "cs", "lu", "wb", "wt"});
+// False if the access is to pass L1 by.
+inline bool accept_cache_hints(Decoder& d) {
+  const bool passes = d.accept_one({"cg", "L1::no_allocate"}).has_value();
+  d.accept_one({"ca", "cs", "lu", "wb", "wt"});
   d.accept("nc");
   d.accept_prefixed("L1::");
   d.accept_prefixed("L2::");
+  return !passes;
 }
 
 }  // namespace wg::sim

@@ -1,0 +1,146 @@
+#include "sim/count/cache_model.h"
+
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "sim/count/cache.h"
+
+namespace wg::sim {
+namespace {
+
+constexpr size_t most_events = 1 << 14;
+constexpr uint32_t multiprocessors_per_l1_sampled = 48;
+constexpr uint32_t first_l2_shift = 6;
+constexpr uint64_t fewest_l2_lines = 64;
+
+uint32_t last_l2_shift(uint64_t l2_bytes) {
+  return std::max<int>(std::bit_width(l2_bytes / line_bytes / fewest_l2_lines), 1) - 1;
+}
+
+struct Ratio {
+  uint64_t part = 0;
+  uint64_t whole = 0;
+
+  uint64_t of(uint64_t total) const { return std::llround(static_cast<double>(total) * part / whole); }
+};
+
+// DRAM is read two sectors at a time.
+uint32_t with_neighbours(uint32_t sectors) { return sectors | (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1; }
+
+}  // namespace
+
+CacheModel::CacheModel(const LaunchConfig& config)
+    : config_(config),
+      l1_(0, 0, most_events),
+      l2_(std::min(first_l2_shift, last_l2_shift(config.l2_bytes)), last_l2_shift(config.l2_bytes), most_events) {}
+
+Seat CacheModel::first_seat_of(uint64_t block) const {
+  const uint32_t wave_blocks = std::max(config_.resident_blocks, 1u);
+  const uint64_t wave = std::min<uint64_t>(block / wave_blocks, INT32_MAX);
+  const uint32_t place = block % wave_blocks;
+  return {wave << 32, place * warp_size, place % config_.multiprocessors % multiprocessors_per_l1_sampled == 0};
+}
+
+void CacheModel::add(const Seat& seat, uint32_t access, uint64_t allocation, LineUse use) {
+  const LineEvent event{seat.turn, seat.warp, access, allocation, use.line, use.sectors};
+  if (seat.feeds_l1) l1_.add(event);
+  l2_.add(event);
+}
+
+void CacheModel::merge(const CacheModel& other) {
+  l1_.merge(other.l1_);
+  l2_.merge(other.l2_);
+}
+
+void CacheModel::estimate(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors,
+                          LaunchResult& result) {
+  estimate_l1(accesses, sectors, result);
+  estimate_l2(accesses, result);
+}
+
+// L1 writes through, and keeps what it wrote. Atomics and ordered loads pass it by.
+void CacheModel::estimate_l1(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors,
+                             LaunchResult& result) {
+  const std::vector<LineEvent>& events = l1_.finish();
+  const uint64_t lines = std::min<uint64_t>(config_.l1_bytes / line_bytes, 4 * events.size());
+  std::map<uint32_t, Cache> caches;
+  std::vector<Ratio> hits(accesses.size());
+  Ratio all_hits;
+  for (const LineEvent& event : events) {
+    if (!accesses[event.access].uses_l1) continue;
+    const uint32_t multiprocessor = event.warp / warp_size % config_.multiprocessors;
+    Cache::Line& line = caches.try_emplace(multiprocessor, lines).first->second.use(event.line);
+    for (Ratio* ratio : {&hits[event.access], &all_hits}) {
+      ratio->part += sectors_in(line.present & event.sectors);
+      ratio->whole += sectors_in(event.sectors);
+    }
+    line.present |= event.sectors;
+  }
+
+  Counts& totals = result.totals;
+  for (size_t i = 0; i < accesses.size(); ++i) {
+    const AccessPlan& access = accesses[i];
+    if (!access.counted) continue;
+    const Ratio ratio = hits[i].whole > 0 || access.kind != AccessKind::load ? hits[i] : all_hits;
+    const uint64_t hit = access.uses_l1 && ratio.whole > 0 ? ratio.of(sectors[i]) : 0;
+    totals[Counter::l1_hit_sectors] += hit;
+    totals[access.kind == AccessKind::load ? Counter::l2_read_sectors : Counter::l2_write_sectors] +=
+        access.kind == AccessKind::load ? sectors[i] - hit : sectors[i];
+  }
+  // Whatever was read and never written came from L2 at least once.
+  const uint64_t cold =
+      (result.distinct_bytes_read - std::min(result.distinct_bytes_read, result.distinct_bytes_written)) / sector_bytes;
+  const uint64_t shortfall =
+      std::min(cold - std::min(cold, totals[Counter::l2_read_sectors]), totals[Counter::l1_hit_sectors]);
+  totals[Counter::l2_read_sectors] += shortfall;
+  totals[Counter::l1_hit_sectors] -= shortfall;
+}
+
+// L2 writes back, and a write that misses reads nothing.
+void CacheModel::estimate_l2(std::span<const AccessPlan> accesses, LaunchResult& result) {
+  const std::vector<LineEvent>& events = l2_.finish();
+  Cache cache(std::min<uint64_t>(config_.l2_bytes / line_bytes >> l2_.shift(), 4 * events.size()));
+  struct Touched {
+    uint8_t read = 0;
+    uint8_t written = 0;
+  };
+  std::unordered_map<uint64_t, Touched> touched;
+  uint64_t fetched = 0, requested = 0, distinct_read = 0, distinct_written = 0;
+  for (const LineEvent& event : events) {
+    const AccessPlan& access = accesses[event.access];
+    if (!access.counted) continue;
+    Cache::Line& line = cache.use(event.line);
+    Touched& before = touched[event.line];
+    requested += sectors_in(event.sectors);
+    if (access.kind != AccessKind::store) {
+      const uint32_t missing = with_neighbours(event.sectors & ~line.present) & ~line.present;
+      fetched += sectors_in(missing);
+      line.present |= missing;
+      distinct_read += sectors_in(event.sectors & ~before.read);
+      before.read |= event.sectors;
+    }
+    if (access.kind != AccessKind::load) {
+      line.present |= event.sectors;
+      line.dirty |= event.sectors;
+      distinct_written += sectors_in(event.sectors & ~before.written);
+      before.written |= event.sectors;
+    }
+  }
+
+  Counts& totals = result.totals;
+  const uint64_t read = result.distinct_bytes_read / sector_bytes,
+                 written = result.distinct_bytes_written / sector_bytes;
+  uint64_t& reads = totals[Counter::dram_read_sectors] =
+      distinct_read == 0 ? read : Ratio{fetched, distinct_read}.of(read);
+  uint64_t& writes = totals[Counter::dram_write_sectors] =
+      distinct_written == 0 ? 0 : Ratio{cache.sectors_written_back, distinct_written}.of(written);
+  if (!l2_.is_cut_short() || requested == 0 || (read + written) * sector_bytes <= config_.l2_bytes) return;
+  // The rest of the launch is taken to miss as often as its start did.
+  const uint64_t all =
+      totals[Counter::l2_read_sectors] + totals[Counter::l2_write_sectors] + totals[Counter::l1_hit_sectors];
+  reads = std::max(reads, Ratio{fetched, requested}.of(all));
+  writes = std::max(writes, written - std::min(written, config_.l2_bytes / sector_bytes));
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,44 @@
+// Estimates what the L1 and L2 caches do with a launch's global requests, from two samples of them.
+//
+// L1 sees every request of a few multiprocessors. L2 sees a few lines of every multiprocessor, in a cache that is as
+// much smaller; what hits in L1 would hit there too, so L1 need not come first. Exact counts then scale both.
+#pragma once
+
+#include <span>
+
+#include "sim/count/line_sample.h"
+
+namespace wg::sim {
+
+// Where a warp runs on the modelled GPU.
+struct Seat {
+  uint64_t turn = 0;
+  uint32_t warp = 0;
+  bool feeds_l1 = false;
+};
+
+class CacheModel {
+ public:
+  explicit CacheModel(const LaunchConfig& config);
+
+  Seat first_seat_of(uint64_t block) const;
+
+  // A line with a higher hash is of no interest.
+  uint32_t highest_hash(const Seat& seat) const { return seat.feeds_l1 ? UINT32_MAX : l2_.highest_hash(); }
+
+  void add(const Seat& seat, uint32_t access, uint64_t allocation, LineUse use);
+  void merge(const CacheModel& other);
+
+  // `sectors` has the exact count of each access. Adds the traffic of L1, L2 and DRAM to the result's totals.
+  void estimate(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors, LaunchResult& result);
+
+ private:
+  void estimate_l1(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors, LaunchResult& result);
+  void estimate_l2(std::span<const AccessPlan> accesses, LaunchResult& result);
+
+  const LaunchConfig& config_;
+  LineSample l1_;
+  LineSample l2_;
+};
+
+}  // namespace wg::sim

@@ -1,0 +1,61 @@
+// A bounded sample of a launch's global requests, for a cache model to replay in the order that a GPU would make them.
+//
+// Blocks run in waves, and all warps of a wave take turns, a request each. A sample that outgrows its bound first keeps
+// fewer lines, chosen by a hash, and then only the earliest requests. What is kept in the end depends on the requests
+// alone, not on which thread saw them or when.
+#pragma once
+
+#include <vector>
+
+#include "sim/count/rules.h"
+
+namespace wg::sim {
+
+constexpr uint32_t line_hash(uint64_t line) { return (line + 1) * 0x9e3779b97f4a7c15 >> 32; }
+
+struct LineEvent {
+  uint64_t turn;  // The wave, then how many requests the warp had made.
+  uint32_t warp;  // In the wave.
+  uint32_t access;
+  uint64_t allocation;
+  uint64_t line : 60;  // From the allocation's first, because addresses change from run to run.
+  uint64_t sectors : 4;
+
+  friend bool operator<(const LineEvent& a, const LineEvent& b) {
+    return a.turn != b.turn ? a.turn < b.turn : a.warp != b.warp ? a.warp < b.warp : a.line < b.line;
+  }
+};
+
+class LineSample {
+ public:
+  // It starts with one line in 2^shift, and may go down to one in 2^last_shift.
+  LineSample(uint32_t shift, uint32_t last_shift, size_t bound)
+      : shift_(shift), last_shift_(last_shift), bound_(bound) {}
+
+  uint32_t highest_hash() const { return UINT32_MAX >> shift_; }
+
+  void add(const LineEvent& event) {
+    if (line_hash(event.line) > highest_hash() || event.turn > last_turn_) return;
+    events_.push_back(event);
+    if (events_.size() > 2 * bound_) thin();
+  }
+
+  void merge(const LineSample& other);
+
+  // The events in order, renumbered so that each allocation has lines of its own.
+  // The next two hold once this has been called.
+  const std::vector<LineEvent>& finish();
+  uint32_t shift() const { return shift_; }
+  bool is_cut_short() const { return last_turn_ != UINT64_MAX; }
+
+ private:
+  void thin();
+
+  uint32_t shift_;
+  uint32_t last_shift_;
+  size_t bound_;
+  uint64_t last_turn_ = UINT64_MAX;
+  std::vector<LineEvent> events_;
+};
+
+}  // namespace wg::sim

@@ -1,0 +1,117 @@
+// A warp's row of values as a few vectors, and handlers made of functions of vectors.
+
+namespace wg::sim::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+
+using U32 = Vec<uint32_t>;
+using S32 = Vec<int32_t>;
+using F32 = Vec<float>;
+using U64 = Vec<uint64_t>;
+using S64 = Vec<int64_t>;
+using F64 = Vec<double>;
+
+// With as many lanes as a vector of `Like`.
+template <class T, class Like = uint64_t>
+using Narrow = hn::Vec<hn::Rebind<T, Tag<Like>>>;
+
+template <class V>
+using Element = hn::TFromD<hn::DFromV<V>>;
+template <class V>
+constexpr uint32_t lanes_in = hn::MaxLanes(hn::DFromV<V>());
+template <class V>
+using Row = std::array<V, warp_size / lanes_in<V>>;
+
+#define WG_FOR_EACH_VECTOR(i, V) _Pragma("GCC unroll 8") for (uint32_t i = 0; (i) < warp_size / lanes_in<V>; ++(i))
+
+template <class V>
+HWY_INLINE V splat(Element<V> value) {
+  return hn::Set(hn::DFromV<V>(), value);
+}
+
+template <class To, class From>
+HWY_INLINE To bits_as(From value) {
+  return hn::BitCast(hn::DFromV<To>(), value);
+}
+
+// Vector `i` of the row that starts at `row`.
+template <class V>
+HWY_INLINE V vector_at(const void* row, uint32_t i) {
+  return hn::LoadU(hn::DFromV<V>(), static_cast<const Element<V>*>(row) + i * lanes_in<V>);
+}
+
+template <class V>
+HWY_INLINE void put_vector(void* row, uint32_t i, V value) {
+  hn::StoreU(value, hn::DFromV<V>(), static_cast<Element<V>*>(row) + i * lanes_in<V>);
+}
+
+template <class V>
+HWY_INLINE auto mask_at(Mask lanes, uint32_t i) {
+  const uint64_t bits = lanes >> i * lanes_in<V>;
+  return hn::LoadMaskBits(hn::DFromV<V>(), reinterpret_cast<const uint8_t*>(&bits));
+}
+
+template <class V, class M>
+HWY_INLINE Mask lanes_at(M mask, uint32_t i) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(hn::DFromV<V>(), mask, reinterpret_cast<uint8_t*>(&bits));
+  return static_cast<Mask>(bits) << i * lanes_in<V>;
+}
+
+template <class V>
+HWY_INLINE void write_row(const Op* op, const Warp& warp, Slot slot, const Row<V>& values) {
+  std::byte* row = warp.registers + slot;
+  const Mask active = warp.active;
+  if (HWY_LIKELY(active == warp.alive || op->unmasked)) {
+    WG_FOR_EACH_VECTOR(i, V) put_vector(row, i, values[i]);
+  } else {
+    WG_FOR_EACH_VECTOR(i, V) put_vector(row, i, hn::IfThenElse(mask_at<V>(active, i), values[i], vector_at<V>(row, i)));
+  }
+}
+
+template <class V>
+HWY_INLINE void fill_row(const Op* op, const Warp& warp, Slot slot, V value) {
+  Row<V> values;
+  WG_FOR_EACH_VECTOR(i, V) values[i] = value;
+  write_row<V>(op, warp, slot, values);
+}
+
+template <auto function, class Result, class... Sources, size_t... index>
+HWY_INLINE void compute_row(const Op* op, const Warp& warp, Result (* /*signature*/)(Sources...),
+                            std::index_sequence<index...>) {
+  Row<Result> results;
+  WG_FOR_EACH_VECTOR(i, Result) results[i] = function(vector_at<Sources>(warp.registers + op->slot[index + 1], i)...);
+  write_row<Result>(op, warp, op->slot[0], results);
+}
+
+template <class Result, class... Sources>
+std::index_sequence_for<Sources...> operands_of(Result (*)(Sources...));
+
+template <auto function>
+HWY_FLATTEN const Op* rowwise(const Op* op, Warp& warp) {
+  compute_row<function>(op, warp, function, decltype(operands_of(function))());
+  return run_next(op, warp);
+}
+
+// What integers and floating-point numbers have in common.
+template <class V>
+struct Common {
+  static V copy(V a) { return a; }
+  static V add(V a, V b) { return a + b; }
+  static V sub(V a, V b) { return a - b; }
+  static V mul(V a, V b) { return a * b; }
+  static V neg(V a) { return hn::Neg(a); }
+  static V abs(V a) { return hn::Abs(a); }
+};
+
+HWY_INLINE F32 flush(F32 a) {
+  const auto subnormal = hn::Abs(a) < splat<F32>(0x1p-126f);
+  return hn::IfThenElse(subnormal, a & splat<F32>(-0.0f), a);
+}
+
+}  // namespace wg::sim::HWY_NAMESPACE

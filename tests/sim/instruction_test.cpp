@@ -1,0 +1,167 @@
+#include <cmath>
+#include <fstream>
+#include <random>
+#include <regex>
+#include <sstream>
+
+#include "platform/format.h"
+#include "sim/fast/fast_paths.h"
+#include "sim/harness.h"
+
+namespace wg::sim {
+namespace {
+
+struct Number {
+  uint64_t bits;
+  uint32_t width;
+};
+
+Number read_number(const std::string& word) {
+  if (word == "T" || word == "F") return {word == "T", 1};
+  const bool real = word.find("0x") == std::string::npos || word.find('p') != std::string::npos;
+  const std::string digits = word.substr(0, word.size() - 1);
+  if (real && word.ends_with('f')) return {std::bit_cast<uint32_t>(std::strtof(digits.c_str(), nullptr)), 32};
+  if (real && word.ends_with('d')) return {std::bit_cast<uint64_t>(std::strtod(digits.c_str(), nullptr)), 64};
+  const uint32_t width = word.ends_with('h') ? 16 : word.ends_with('L') ? 64 : 32;
+  return {std::stoull(word, nullptr, 0) & UINT64_MAX >> (64 - width), width};
+}
+
+std::string register_of(uint32_t width, size_t index) {
+  return format("%{}{}", width == 1 ? "p" : width == 16 ? "h" : width == 32 ? "r" : "rd", index);
+}
+
+// Each thread reads a row of eight words, the last of which says whether it takes part, and writes one.
+std::string kernel_for(const std::string& instruction, uint32_t result, const std::vector<uint32_t>& sources) {
+  std::string body = "mad.wide.u32 %rd10, gid, 64, in; mad.wide.u32 %rd11, gid, 8, out;",
+              operands = register_of(result, 0);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const std::string name = register_of(sources[i], i + 1);
+    body += sources[i] == 1 ? format("ld.global.u8 %r10, [%rd10+{}]; setp.lt.u32 {}, %r10, 128; not.pred {}, {};",
+                                     i * 8, name, name, name)
+                            : format("ld.global.b{} {}, [%rd10+{}];", sources[i], name, i * 8);
+    operands += ", " + name;
+  }
+  body += "mov.b16 %h0, 77; mov.b32 %r0, 77; mov.b64 %rd0, 77; mov.pred %p0, 0;";
+  body += format("ld.global.u32 %r11, [%rd10+56]; setp.eq.u32 %p9, %r11, 0; @%p9 {} {};", instruction, operands);
+  if (result == 1) return body + "selp.u32 %r0, 1, 0, %p0; st.global.b32 [%rd11], %r0;";
+  return body + format("st.global.b{} [%rd11], {};", result, register_of(result, 0));
+}
+
+TEST(Instructions, MatchTheManualAtTheirEdges) {
+  std::ifstream table(WARPGLASS_SOURCE_DIR "/tests/sim/instructions.txt");
+  ASSERT_TRUE(table.is_open());
+  for (std::string line; std::getline(table, line);) {
+    if (line.empty() || line.starts_with('#')) continue;
+    SCOPED_TRACE(line);
+    std::istringstream words(line);
+    std::string instruction, word;
+    std::vector<uint64_t> row;
+    std::vector<uint32_t> widths;
+    for (words >> instruction; words >> word && word != "=";) {
+      const auto [bits, width] = read_number(word);
+      row.push_back(width == 1 ? bits * 128 : bits);
+      widths.push_back(width);
+    }
+    words >> word;
+    const Number expected = read_number(word);
+    Rig rig(kernel_for(instruction, expected.width, widths));
+    rig.set_input(row);
+    EXPECT_EQ(rig.run(1).fault.value_or(Fault{}).message, "");
+    EXPECT_EQ(format("{:#x}", rig.output<uint64_t>(1)[0]), format("{:#x}", expected.bits));
+  }
+}
+
+// Random bits seldom meet the values at which instructions go wrong.
+uint64_t telling_value(std::mt19937_64& random, uint32_t width) {
+  constexpr double reals[] = {0,     0.5,      1,        1.5,     2.5,     0x1p31,   0x1p32,
+                              65520, 0x1p-126, 0x1p-140, 0x1p127, 0x1p-24, INFINITY, NAN};
+  constexpr uint16_t halves[] = {0, 0x8000, 1, 0x3c00, 0xbc01, 0x7bff, 0x7c00, 0xfc00, 0x7e00, 0x0400};
+  const double real = reals[random() % std::size(reals)] * (random() % 2 ? 1 : -1);
+  const double ordinary = static_cast<int32_t>(random()) * 0x1p-20;
+  const auto encode = [&](double value) -> uint64_t {
+    return width == 64 ? std::bit_cast<uint64_t>(value) : std::bit_cast<uint32_t>(static_cast<float>(value));
+  };
+  switch (random() % 7) {
+    case 0: return random() % 70;
+    case 1: return (uint64_t{1} << random() % 64) - random() % 3;
+    case 2: return -(random() % 5);
+    case 3: return encode(real);
+    case 4: return encode(ordinary);
+    case 5: return halves[random() % std::size(halves)] | halves[random() % std::size(halves)] << 16;
+    default: return random();
+  }
+}
+
+struct Form {
+  uint32_t result;
+  std::vector<uint32_t> sources;
+};
+
+Form form_of(const std::string& name) {
+  const auto is = [&](const char* opcodes) { return std::regex_search(name, std::regex(format("^({})\\.", opcodes))); };
+  std::vector<uint32_t> widths;
+  const std::regex type(R"(\.(?:bf|[bsuf])(\d+)(x2)?)");
+  for (std::sregex_iterator found(name.begin(), name.end(), type), end; found != end; ++found) {
+    widths.push_back((*found)[2].matched ? 32 : std::max(std::stoi((*found)[1]), 16));
+  }
+  const uint32_t first = widths.front(), last = widths.back();
+  if (is("cvt")) return {first, std::vector(name.find("x2.f32") != std::string::npos ? 2 : 1, last)};
+  if (is("setp")) return {1, {last, last}};
+  if (is("selp")) return {last, {last, last, 1}};
+  if (is("shl|shr")) return {last, {last, 32}};
+  if (is("mul.wide")) return {2 * last, {last, last}};
+  if (is("mad.wide")) return {2 * last, {last, last, 2 * last}};
+  const size_t count = is("bfi")                                           ? 4
+                       : is("mad|fma|bfe|prmt|shf")                        ? 3
+                       : is("mov|abs|neg|not|popc|rcp|sqrt|rsqrt|ex2|lg2") ? 1
+                                                                           : 2;
+  return {last, std::vector(count, last)};
+}
+
+TEST(FastPaths, AgreeWithThePlainOnesOnRandomInputs) {
+  constexpr uint32_t threads = 2048;
+  std::mt19937_64 random(1);
+  std::map<uint32_t, std::vector<uint64_t>> inputs;
+  for (const uint32_t width : {32, 64}) {
+    for (uint32_t i = 0; i < threads * 8; ++i) {
+      inputs[width].push_back(i % 8 == 7 ? i > threads * 4 && random() % 4 == 0 : telling_value(random, width));
+    }
+  }
+  const std::regex tested_elsewhere(R"(^(ld|st|shfl|pack|unpack|%|index|mma))");
+  for (const std::string_view view : fast_path_names()) {
+    const std::string name(view);
+    if (std::regex_search(name, tested_elsewhere)) continue;
+    SCOPED_TRACE(name);
+    const Form form = form_of(name);
+    std::string body = kernel_for(name, form.result, form.sources);
+    // Which of several NaNs survives in double precision is the host's choice.
+    if (form.result == 64 && name.ends_with(".f64"))
+      body += "setp.nan.f64 %p8, %rd0, %rd0; @%p8 st.global.b64 [%rd11], -1;";
+    Rig rig(body);
+    rig.set_input(inputs[form.sources[0] == 64 ? 64 : 32]);
+    EXPECT_EQ(rig.run(256, threads / 256).fault.value_or(Fault{}).message, "");
+  }
+}
+
+TEST(Instructions, CarriesChainThroughWords) {
+  using testing::Each;
+  EXPECT_THAT(results_of("add.cc.u32 %r1, -1, 1; addc.cc.u32 %r2, -1, 0; addc.u32 %r0, 5, 0;"), Each(6));
+  EXPECT_THAT(results_of("sub.cc.u64 %rd1, 0, 1; subc.u32 %r0, 5, 0;"), Each(4));
+  EXPECT_THAT(results_of("mad.lo.cc.u32 %r1, -1, 1, 1; madc.hi.u32 %r0, -1, 2, 10;"), Each(12));
+}
+
+TEST(Instructions, SetpGivesTwoResults) {
+  const std::string both = "selp.u32 %r0, 1, 0, %p0; @%p1 add.u32 %r0, %r0, 2;";
+  EXPECT_THAT(results_of("setp.lt.u32 %p0|%p1, tid, 1;" + both, 2), testing::ElementsAre(1, 2));
+  EXPECT_THAT(results_of("setp.eq.f16x2 %p0|%p1, tid, 0;" + both, 2), testing::ElementsAre(3, 2));
+}
+
+TEST(Instructions, MovPacksAndUnpacks) {
+  EXPECT_EQ(results_of(R"(
+    mov.b64 %rd0, {tid, 0x50006}; mov.b64 {%r1, %r2}, %rd0; mov.b32 {%h0, %h1}, %r2; mov.b32 %r3, {%h1, %h0};
+    add.u32 %r0, %r1, %r3;)"),
+            tabulate(32, [](uint32_t i) { return 0x60005 + i; }));
+}
+
+}  // namespace
+}  // namespace wg::sim
