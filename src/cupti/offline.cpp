@@ -24,7 +24,7 @@ std::optional<Chip> try_chip(const HostApi& api, const std::string& name) {
 std::string complaint_about(std::vector<std::string> unknown, const HostApi& api) {
   std::vector<std::string> chips = supported_chips(api);
   // The chips with the most metrics come first, so that good names are settled at once.
-  std::ranges::stable_partition(chips, [](const std::string& chip) { return chip.ends_with("100"); });
+  std::stable_partition(chips.begin(), chips.end(), [](const std::string& chip) { return chip.ends_with("100"); });
   std::vector<std::string> suggestions;
   for (const std::string& name : chips) {
     const std::optional<Chip> chip = try_chip(api, name);

@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Nvcc.cmake)
+
 file(GLOB fake_sources CONFIGURE_DEPENDS fake/*.cpp)
 add_library(fake_gpu SHARED ${fake_sources})
 target_link_libraries(fake_gpu PUBLIC cuda_headers)
@@ -11,5 +13,8 @@ add_executable(fake_gpu_script program/script.cpp)
 target_link_libraries(fake_gpu_script PRIVATE fake_gpu)
 target_compile_options(fake_gpu_script PRIVATE -O0)
 
-warpglass_test(collector wg_analysis wg_cupti wg_binary)
+warpglass_test(collector wg_analysis wg_cupti wg_binary wg_nvtx $<TARGET_OBJECTS:warpglass-gpu>)
 add_dependencies(collector_test fake_gpu_script warpglass warpglass-gpu warpglass-follow)
+foreach(architecture 75 120)
+  warpglass_nvcc(collector_test lines-${architecture}.cubin programs/lines.cu -cubin -lineinfo -arch=sm_${architecture})
+endforeach()

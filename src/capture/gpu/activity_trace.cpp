@@ -100,7 +100,7 @@ void ActivityTrace::stop() {
 }
 
 void ActivityTrace::flush(bool unfinished_too) {
-  if (phase_ == Phase::abandoned) return;
+  if (is_abandoned()) return;
   recording_.attempt("the last records", [&] { api_.flush(unfinished_too ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0); });
 }
 

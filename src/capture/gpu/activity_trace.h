@@ -25,6 +25,7 @@ class ActivityTrace {
 
   // After a fatal error CUPTI has shut itself down.
   void abandon() { phase_ = Phase::abandoned; }
+  bool is_abandoned() const { return phase_ == Phase::abandoned; }
 
  private:
   enum class Phase { waiting, tracing, ended, abandoned };

@@ -47,7 +47,8 @@ void Flusher::before_context_ends() {
 // Waits a little for kernels that are still running.
 void Flusher::drain() {
   const auto deadline = std::chrono::steady_clock::now() + longest_drain;
-  for (trace_.flush(); !ledger_.settled() && std::chrono::steady_clock::now() < deadline; trace_.flush()) {
+  for (trace_.flush(); !ledger_.settled() && !trace_.is_abandoned() && std::chrono::steady_clock::now() < deadline;
+       trace_.flush()) {
     std::this_thread::sleep_for(2ms);
   }
   trace_.flush(true);

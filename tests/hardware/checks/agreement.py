@@ -45,4 +45,4 @@ def simulator_agrees():
                     wrong.append(rows[-1])
     (RESULTS / "simulated-and-measured.tsv").write_text("\n".join(rows) + "\n")
     assert not wrong, wrong
-    return f"counts agree for {len(time_errors)} kernels; the median error of time is {statistics.median(time_errors):.0%}"
+    return f"counts agree for {len(time_errors)} kernels; median error of time {statistics.median(time_errors):.0%}"

@@ -93,6 +93,7 @@ class RangeCounters : public Instrument {
     info.pCounterDataImage = data_.data();
     info.counterDataImageSize = data_.size();
     api_.range_data_info(&info);
+    if (info.numTotalRanges == 0) throw std::runtime_error("CUPTI saw no kernel in the launch");
     findings.kernels.resize(std::max(findings.kernels.size(), info.numTotalRanges));
     for (size_t range = 0; range < info.numTotalRanges; ++range) {
       const std::vector<double> values = configuration_.evaluate(data_, range);
