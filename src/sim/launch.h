@@ -13,6 +13,7 @@
 #include "sim/counts.h"
 #include "sim/memory.h"
 #include "sim/module.h"
+#include "sim/timing/machine_cost.h"
 
 namespace wg::sim {
 
@@ -57,6 +58,7 @@ struct Site {
   std::string instruction;    // As in "st.global.f32 [%rd8], %f1".
   std::string_view file;      // The innermost place outside CUDA's headers; empty without line information.
   uint32_t line = 0;
+  MachineCost machine;
 };
 
 enum class FaultKind : uint8_t {

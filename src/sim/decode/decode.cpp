@@ -3,6 +3,7 @@
 #include "sim/decode/source_lines.h"
 #include "sim/ops/control.h"
 #include "sim/ops/opcodes.h"
+#include "sim/timing/machine_code.h"
 
 namespace wg::sim {
 namespace {
@@ -101,6 +102,7 @@ void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body) {
   const std::vector<ptx::BasicBlock> blocks = ptx::order_blocks(body);
   for (size_t i = 0; i < blocks.size(); ++i) scope.labels.push_back(draft.new_label());
 
+  const size_t first_site = draft.program.sites.size();
   draft.bind(draft.routines[routine].entry);
   for (size_t i = 0; i < blocks.size(); ++i) {
     const ptx::BasicBlock& block = blocks[i];
@@ -117,6 +119,7 @@ void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body) {
       draft.end_segment(return_from(draft, scope));
     }
   }
+  estimate_machine_code(body, blocks, std::span(draft.program.sites).subspan(first_site));
 }
 
 }  // namespace wg::sim

@@ -4,7 +4,7 @@
 
 #include "capture/sim/core/faults.h"
 #include "capture/sim/core/modules.h"
-#include "sim/time_model.h"
+#include "sim/timing/time_model.h"
 
 namespace wg::capture {
 namespace {
@@ -12,6 +12,16 @@ namespace {
 using record::Tally;
 
 uint64_t volume(const record::Shape& shape) { return uint64_t{shape[0]} * shape[1] * shape[2]; }
+
+// L1 is what the resident blocks' shared memory leaves of one store.
+uint64_t l1_bytes_for(const KernelCommand& command, const gpu::Gpu& gpu) {
+  const uint64_t for_block =
+      command.function->resources.shared_bytes + command.dynamic_shared_bytes + gpu.reserved_shared_memory_per_block;
+  const uint64_t least_l1 = gpu.architecture() < 80 ? 32 << 10 : 28 << 10;
+  const uint64_t most_shared = gpu.max_shared_memory_per_multiprocessor;
+  const uint64_t least_shared = gpu.architecture() == 75 ? 32 << 10 : 0;
+  return least_l1 + most_shared - std::min(most_shared, std::max(least_shared, for_block * command.resident_blocks));
+}
 
 }  // namespace
 
@@ -39,8 +49,11 @@ uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, b
     return start;
   }
 
-  const sim::GridLoad grid{volume(command.grid), static_cast<uint32_t>(volume(command.block)), command.resident_blocks};
-  sim::TimeEstimate estimate = sim::estimate_time(device_.gpu, grid, result);
+  const sim::Workload work = sim::workload_of({volume(command.grid), static_cast<uint32_t>(volume(command.block)),
+                                               command.resident_blocks, command.function->spilled_bytes},
+                                              result);
+  sim::TimeEstimate estimate = sim::estimate_time(device_.gpu, work);
+  for (const auto& [name, field] : sim::workload_fields()) estimate.loads.push_back({name, work.*field, true});
   launch.end = start + estimate.duration_ns;
   launch.timing = record::Timing::estimated;
   std::ranges::fill(multiprocessors, launch.end);
@@ -74,6 +87,8 @@ sim::LaunchResult KernelRunner::simulate(const KernelCommand& command, uint64_t 
          .launch_number = ++launches_,
          .heap_bytes = device_.heap_bytes,
          .textures = &device_.textures,
+         .l1_bytes = l1_bytes_for(command, device_.gpu),
+         .l2_bytes = device_.gpu.l2_cache_size,
          .start_ns = start,
          .clock_ghz = device_.gpu.clock_rate / 1e6,
          .print = [&](std::string_view text) { device_.output.append(text); },

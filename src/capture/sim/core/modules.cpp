@@ -50,12 +50,18 @@ std::shared_ptr<Function> Modules::function(const void* host_address) {
   } catch (const std::runtime_error& error) {
     refuse_unreadable(wanted, error.what());
   }
+  const uint32_t declared_local_bytes = resources.local_bytes;
   if (const auto built = loaded.resources.find(wanted.name); built != loaded.resources.end()) resources = built->second;
   const uint32_t spare_shared_bytes =
       gpu::default_shared_memory_per_block - std::min(gpu::default_shared_memory_per_block, resources.shared_bytes);
-  const Function function{
-      next_handle(),           *kernel,           resources, loaded.resources_are_exact, loaded.is_debug_build,
-      loaded.ptx_architecture, spare_shared_bytes};
+  const Function function{next_handle(),
+                          *kernel,
+                          resources,
+                          loaded.resources_are_exact,
+                          loaded.is_debug_build,
+                          loaded.ptx_architecture,
+                          spare_shared_bytes,
+                          resources.local_bytes - std::min(resources.local_bytes, declared_local_bytes)};
   return {owner, &loaded.functions.emplace(wanted.name, function).first->second};
 }
 

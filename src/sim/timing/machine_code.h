@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "ptx/flow.h"
+#include "sim/exec/program.h"
+
+namespace wg::sim {
+
+// Fills in Site::machine for one function, whose sites are in the order of `blocks`.
+void estimate_machine_code(const ptx::Body& body, std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites);
+
+}  // namespace wg::sim

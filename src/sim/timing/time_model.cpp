@@ -1,0 +1,130 @@
+#include "sim/timing/time_model.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace wg::sim {
+namespace {
+
+// In cycles, from published microbenchmarks.
+constexpr double l1_latency = 33;
+constexpr double l2_latency = 200;  // Beyond L1's.
+constexpr double gpu_block_interval = 1.25;
+constexpr double atomic_pass_cycles = 2;
+
+// Threads that one multiprocessor serves in a cycle, from the CUDA Programming Guide and the GPUs' white papers.
+struct Widths {
+  double fma;
+  double fp64;
+  double tensor_fma;
+  double lsu;
+  double fp16 = 64;
+  double alu = 64;
+  double xu = 16;
+  double texture = 4;
+  double issue = 128;
+};
+
+Widths widths_of(const gpu::Gpu& gpu) {
+  const uint32_t architecture = gpu.architecture();
+  const bool is_data_centre = gpu.single_to_double_precision_perf_ratio <= 4;
+  const double fma = architecture <= 80 ? 64 : 128;
+  // The driver gives sm_86 Turing's ratio, although its single precision doubled.
+  const double fp64 = architecture == 86 ? 2 : fma / gpu.single_to_double_precision_perf_ratio;
+  if (!is_data_centre) return {fma, fp64, 512, 16};
+  return {fma, fp64, architecture < 80 ? 512.0 : architecture < 90 ? 1024.0 : 2048.0, 32, 128};
+}
+
+struct UnitTime {
+  std::string_view metric;
+  double cycles;   // At its peak rate, with the work spread evenly.
+  double stretch;  // How much longer it really needs.
+};
+
+// `imbalance` is the work of the busiest multiprocessor over the average.
+std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance) {
+  const Widths widths = widths_of(gpu);
+  const auto pipe = [&](std::string_view metric, double instructions, double width) {
+    return UnitTime{metric, instructions * gpu::warp_size / width / gpu.multiprocessor_count, imbalance};
+  };
+  // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
+  const double moved =
+      std::clamp((work.alu * widths.fma - work.fma * widths.alu) / (widths.fma + widths.alu), 0.0, work.alu / 4);
+  return {pipe("sm__issue_active.avg.pct_of_peak_sustained_elapsed", work.issued, widths.issue),
+          pipe("sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fma + moved, widths.fma),
+          pipe("sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed", work.alu - moved, widths.alu),
+          pipe("sm__inst_executed_pipe_fp16.avg.pct_of_peak_sustained_elapsed", work.fp16, widths.fp16),
+          pipe("sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fp64, widths.fp64),
+          pipe("sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed", work.xu, widths.xu),
+          pipe("sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_elapsed", work.texture, widths.texture),
+          pipe("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", work.tensor_fma / gpu::warp_size,
+               widths.tensor_fma)};
+}
+
+std::array<UnitTime, 6> memory_times(const gpu::Gpu& gpu, const Workload& work, double imbalance,
+                                     const FittedConstants& fitted) {
+  const double multiprocessors = gpu.multiprocessor_count;
+  const double slices = gpu.l2s_count;
+  const double l2_cycles =
+      work.l2_read_sectors + work.l2_write_sectors + fitted.write_request_cycles * work.l2_write_requests;
+  // A multiprocessor sends one sector a cycle, and receives two.
+  const double link_cycles = std::max(work.l2_write_sectors, work.l2_read_sectors / 2);
+  return {{{"sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_elapsed",
+            work.lsu * gpu::warp_size / widths_of(gpu).lsu / multiprocessors, imbalance},
+           {"l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed", work.l1_wavefronts / multiprocessors,
+            imbalance},
+           {"l1tex__m_l1tex2xbar_req_cycles_active.avg.pct_of_peak_sustained_elapsed", link_cycles / multiprocessors,
+            imbalance},
+           {"lts__t_sectors.avg.pct_of_peak_sustained_elapsed", l2_cycles / slices, 1},
+           {"lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed",
+            work.atomic_passes * atomic_pass_cycles / std::clamp(work.atomic_lines, 1.0, slices), 1},
+           {"dram__throughput.avg.pct_of_peak_sustained_elapsed",
+            work.dram_bytes / gpu.dram_bytes_per_second() * gpu.clock_rate * 1e3, 1 / fitted.dram_efficiency}}};
+}
+
+// The cycles that a block would take if it never had to share a unit.
+double block_latency(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
+  const double double_latency = widths_of(gpu).fp64 >= 32 ? 8 : 48;
+  return work.path_cycles + work.path_doubles * double_latency + work.path_loads * l1_latency +
+         work.path_l1_misses * l2_latency + work.path_l2_misses * fitted.dram_latency_ns * gpu.clock_rate / 1e6;
+}
+
+}  // namespace
+
+TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
+  const double cycles_per_ns = gpu.clock_rate / 1e6;
+  const double blocks_on_busiest = std::ceil(work.blocks / gpu.multiprocessor_count);
+  const double imbalance = blocks_on_busiest * gpu.multiprocessor_count / work.blocks;
+  const auto compute = compute_times(gpu, work, imbalance);
+  const auto memory = memory_times(gpu, work, imbalance, fitted);
+
+  double working = 0;
+  for (const std::span<const UnitTime> units :
+       {std::span<const UnitTime>(compute), std::span<const UnitTime>(memory)}) {
+    for (const UnitTime& unit : units) working = std::max(working, unit.cycles * unit.stretch);
+  }
+  const double waves = std::ceil(blocks_on_busiest / work.resident_blocks);
+  const double waiting = waves * block_latency(gpu, work, fitted) + (waves - 1) * fitted.block_turnover_cycles;
+  const double starting =
+      std::max(work.blocks * gpu_block_interval, (blocks_on_busiest - 1) * fitted.block_start_cycles);
+  const double running =
+      std::pow(std::pow(working, fitted.overlap) + std::pow(waiting, fitted.overlap), 1 / fitted.overlap);
+  const double cycles = fitted.launch_cycles + std::max({running, starting, work.least_ns * cycles_per_ns});
+
+  TimeEstimate estimate{static_cast<uint64_t>(std::ceil(fitted.launch_ns + cycles / cycles_per_ns))};
+  const auto add_loads = [&](std::string_view busiest_metric, std::span<const UnitTime> units) {
+    double busiest = 0;
+    for (const UnitTime& unit : units) {
+      const double percent = 100 * unit.cycles / cycles_per_ns / estimate.duration_ns;
+      estimate.loads.push_back({unit.metric, percent, true});
+      busiest = std::max(busiest, percent);
+    }
+    estimate.loads.push_back({busiest_metric, busiest, true});
+  };
+  add_loads("sm__throughput.avg.pct_of_peak_sustained_elapsed", compute);
+  add_loads("gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed", memory);
+  return estimate;
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,31 @@
+// How long a launch would take on a GPU. docs/accuracy.md gives the model and its errors.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "gpu/gpu.h"
+#include "sim/timing/workload.h"
+
+namespace wg::sim {
+
+// The constants that are fitted to measurements, by bench/accuracy. They are the same for every GPU and kernel.
+struct FittedConstants {
+  double launch_ns = 900;
+  double launch_cycles = 1500;
+  double block_start_cycles = 65;      // Between blocks on one multiprocessor.
+  double block_turnover_cycles = 150;  // From the end of a block to the start of its successor.
+  double dram_latency_ns = 220;
+  double dram_efficiency = 0.94;
+  double write_request_cycles = 1.5;  // In a slice of L2, besides its sectors.
+  double overlap = 4;                 // How fully waiting hides behind work: the power in their norm.
+};
+
+struct TimeEstimate {
+  uint64_t duration_ns;
+  std::vector<Metric> loads;  // How busy each unit is over that time, in percent.
+};
+
+TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted = {});
+
+}  // namespace wg::sim

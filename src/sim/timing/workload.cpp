@@ -1,0 +1,136 @@
+#include "sim/timing/workload.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/exec/lanes.h"
+
+namespace wg::sim {
+namespace {
+
+constexpr WorkloadField fields_of_workload[] = {
+    {"derived__model_blocks", &Workload::blocks},
+    {"derived__model_warps_per_block", &Workload::warps_per_block},
+    {"derived__model_resident_blocks", &Workload::resident_blocks},
+    {"derived__model_issued", &Workload::issued},
+    {"derived__model_alu", &Workload::alu},
+    {"derived__model_fma", &Workload::fma},
+    {"derived__model_fp16", &Workload::fp16},
+    {"derived__model_fp64", &Workload::fp64},
+    {"derived__model_xu", &Workload::xu},
+    {"derived__model_lsu", &Workload::lsu},
+    {"derived__model_texture", &Workload::texture},
+    {"derived__model_tensor_fma", &Workload::tensor_fma},
+    {"derived__model_l1_wavefronts", &Workload::l1_wavefronts},
+    {"derived__model_l2_read_sectors", &Workload::l2_read_sectors},
+    {"derived__model_l2_write_sectors", &Workload::l2_write_sectors},
+    {"derived__model_l2_write_requests", &Workload::l2_write_requests},
+    {"derived__model_dram_bytes", &Workload::dram_bytes},
+    {"derived__model_atomic_passes", &Workload::atomic_passes},
+    {"derived__model_atomic_lines", &Workload::atomic_lines},
+    {"derived__model_path_cycles", &Workload::path_cycles},
+    {"derived__model_path_doubles", &Workload::path_doubles},
+    {"derived__model_path_loads", &Workload::path_loads},
+    {"derived__model_path_l1_misses", &Workload::path_l1_misses},
+    {"derived__model_path_l2_misses", &Workload::path_l2_misses},
+    {"derived__model_least_ns", &Workload::least_ns},
+};
+
+constexpr double bytes_per_sector = 32;
+constexpr double bytes_per_line = 128;
+constexpr double words_per_sector = 8;
+constexpr double prologue_instructions = 3;
+
+double sum_of(const Counts& counts, std::initializer_list<Counter> counters) {
+  double sum = 0;
+  for (const Counter counter : counters) sum += counts[counter];
+  return sum;
+}
+
+// L2 updates the words of a sector together, but one word only once at a time.
+double atomic_passes_of(const SiteCounts& site) {
+  using enum Counter;
+  const double requests = sum_of(site.counts, {global_atomic_requests, global_reduction_requests});
+  const double sectors = sum_of(site.counts, {global_atomic_sectors, global_reduction_sectors});
+  const double lanes = site.counts[atomic_lanes];
+  const bool lanes_collide = requests > 0 && lanes > words_per_sector * sectors;
+  return lanes_collide && !(site.site->machine.is_integer_atomic && sectors == requests) ? lanes : sectors;
+}
+
+void add_site(Workload& work, const SiteCounts& site) {
+  using enum Counter;
+  const MachineCost& cost = site.site->machine;
+  const Counts& counts = site.counts;
+  const double runs = counts[warp_instructions];
+  work.issued += runs * cost.instructions();
+  work.alu += runs * cost.alu;
+  work.fma += runs * cost.fma;
+  work.fp16 += runs * cost.fp16;
+  work.fp64 += runs * cost.fp64;
+  work.xu += runs * cost.xu;
+  work.texture += runs * cost.texture;
+  work.lsu += runs * cost.lsu;
+  work.atomic_passes += atomic_passes_of(site);
+  if (counts[global_store_requests] + counts[local_store_requests] > 0) work.l2_write_requests += counts[tag_lines];
+
+  // What only one warp of each block runs still holds up the block.
+  const double runs_in_block = runs / work.blocks;
+  const double runs_of_slowest = std::max(runs_in_block / work.warps_per_block, std::min(1.0, runs_in_block));
+  work.path_cycles += runs_of_slowest * cost.delay.cycles;
+  work.path_doubles += runs_of_slowest * cost.delay.doubles;
+  work.path_loads += runs_of_slowest * cost.delay.loads;
+}
+
+// PTX shows no spills. Each spilled word is taken to be stored and loaded once in each pass of the kernel's main loop.
+void add_spills(Workload& work, const GridLoad& grid, const LaunchResult& result) {
+  double passes = 0;
+  for (const SiteCounts& site : result.sites) {
+    const double runs = site.counts[Counter::warp_instructions];
+    passes += runs * runs / result.totals[Counter::warp_instructions];
+  }
+  const double stores = passes * grid.spilled_bytes / sizeof(uint32_t);
+  for (double* total : {&work.issued, &work.lsu, &work.l1_wavefronts}) *total += 2 * stores;
+  work.l2_write_sectors += stores * bytes_per_line / bytes_per_sector;
+}
+
+// Loads that are issued together are awaited together, so one miss among them delays them all.
+void add_misses(Workload& work, const Counts& counts) {
+  using enum Counter;
+  const double atomics = counts[global_atomic_sectors];
+  const double sectors =
+      std::max(1.0, sum_of(counts, {global_load_sectors, local_load_sectors, texture_sectors}) + atomics);
+  const double requests = sum_of(counts, {global_load_requests, global_atomic_requests}) + work.texture;
+  const double together = std::max(1.0, requests / std::max(1.0, work.path_loads * work.blocks * work.warps_per_block));
+  const auto trips_with = [&](double missed) {
+    return work.path_loads * (1 - std::pow(1 - std::min(1.0, missed / sectors), together));
+  };
+  work.path_l1_misses = trips_with(counts[l2_read_sectors] + atomics);
+  work.path_l2_misses = trips_with(counts[dram_read_sectors]);
+}
+
+}  // namespace
+
+std::span<const WorkloadField> workload_fields() { return fields_of_workload; }
+
+Workload workload_of(const GridLoad& grid, const LaunchResult& result) {
+  using enum Counter;
+  const Counts& counts = result.totals;
+  Workload work{std::max<double>(1, grid.blocks), std::ceil(std::max(1.0, 1.0 * grid.threads_per_block / warp_size)),
+                std::max<double>(1, grid.resident_blocks)};
+  work.issued = prologue_instructions * work.blocks * work.warps_per_block;
+  work.tensor_fma = counts[tensor_fma];
+  work.l1_wavefronts =
+      sum_of(counts, {shared_load_wavefronts, shared_store_wavefronts, shared_atomic_wavefronts, tag_lines});
+  work.l2_read_sectors = counts[l2_read_sectors];
+  work.l2_write_sectors = counts[l2_write_sectors];
+  work.dram_bytes = bytes_per_sector * sum_of(counts, {dram_read_sectors, dram_write_sectors});
+  work.atomic_lines = std::ceil(result.distinct_atomic_bytes / bytes_per_line);
+  work.least_ns = result.observed_ns;
+  for (const SiteCounts& site : result.sites) add_site(work, site);
+  for (double* part : {&work.path_cycles, &work.path_doubles, &work.path_loads}) *part = std::max(0.0, *part);
+  add_spills(work, grid, result);
+  add_misses(work, counts);
+  return work;
+}
+
+}  // namespace wg::sim
