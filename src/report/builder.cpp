@@ -6,6 +6,7 @@
 #include "platform/format.h"
 #include "record/kernel_name.h"
 #include "report/gpu_time.h"
+#include "report/zoom_levels.h"
 
 namespace wg::report {
 namespace {
@@ -114,6 +115,7 @@ void Builder::store_source(const std::string& path, std::string_view content) {
 void Builder::finish() {
   database_.execute(summaries);
   summarise_gpu_time(database_);
+  store_zoom_levels(database_);
   database_.execute("COMMIT");
 }
 

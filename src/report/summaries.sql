@@ -17,6 +17,7 @@ FROM launch LEFT JOIN counted ON counted.launch = coalesce(same_metrics_as, id)
 LEFT JOIN detailed ON detailed.launch = coalesce(same_metrics_as, id)
 GROUP BY kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z;
 CREATE INDEX launch_group_by_kernel ON launch_group (kernel);
+CREATE INDEX launch_by_kernel ON launch (kernel, process);
 
 INSERT INTO activity_summary
 SELECT 'api_call', text, calls, total_ns, longest_ns, NULL

@@ -1,0 +1,147 @@
+#include "report/zoom_levels.h"
+
+#include <algorithm>
+
+#include "report/rows.h"
+
+namespace wg::report {
+namespace {
+
+constexpr size_t most_lanes = 64;
+
+constexpr const char* zoom_tables[] = {
+    R"(event_block (kind INTEGER NOT NULL, first_id INTEGER NOT NULL, last_id INTEGER NOT NULL,
+                    first_start_ns INTEGER NOT NULL, last_start_ns INTEGER NOT NULL, least_correlation INTEGER NOT NULL,
+                    most_correlation INTEGER NOT NULL, names INTEGER NOT NULL))",
+    R"(track (id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER, kind INTEGER NOT NULL, owner INTEGER,
+              lane INTEGER NOT NULL, events INTEGER NOT NULL, end_ns INTEGER NOT NULL))",
+    R"(tile (track INTEGER NOT NULL, level INTEGER NOT NULL, position INTEGER NOT NULL, is_leaf INTEGER NOT NULL,
+             marks BLOB NOT NULL, UNIQUE (track, level, position)))",
+};
+
+class TrackWriter {
+ public:
+  TrackWriter(const Database& database, int64_t zero) : database_(database), zero_(zero) {}
+
+  // The first kind names the tracks.
+  void write(std::initializer_list<EventKind> kinds) {
+    std::string query;
+    for (const EventKind kind : kinds) {
+      const EventTable& table = event_tables()[kind];
+      query += format("{}SELECT process, {}, {}, start_ns, end_ns, {}, id, {} FROM {} WHERE {}",
+                      query.empty() ? "" : " UNION ALL ", table.device, table.owner, static_cast<int>(kind), table.name,
+                      table.table, table.is_shown);
+    }
+    kind_ = *kinds.begin();
+    for (Statement row = database_.prepare(query + " ORDER BY 1, 2, 3, 4, 5 DESC"); row.step();) {
+      const Group group{row.integer(0), row.integer(1), row.integer(2)};
+      if (group != group_) finish_group();
+      group_ = group;
+      const int64_t start = time_since(zero_, row.integer(3));
+      const int64_t end = std::max(start, time_since(zero_, row.integer(4)));
+      add({start, end, 1, end - start, {static_cast<EventKind>(row.integer(5)), row.integer(6)}, row.integer(7)});
+    }
+    finish_group();
+  }
+
+ private:
+  using Group = std::array<int64_t, 3>;  // Process, device and owner.
+
+  struct Lane {
+    Id track;
+    TileCutter cutter;
+    int64_t events = 0;
+    int64_t end = 0;
+  };
+
+  void add(const Mark& event) {
+    auto lane = std::ranges::find_if(lanes_, [&](const Lane& some) { return some.end <= event.start; });
+    if (lane == lanes_.end()) {
+      if (lanes_.size() < most_lanes) open_lane();
+      lane = lanes_.end() - 1;
+    }
+    lane->cutter.add(event);
+    lane->end = std::max(lane->end, event.end);
+    ++lane->events;
+  }
+
+  void open_lane() {
+    const Id track = ++last_track_;
+    lanes_.push_back({track, TileCutter([this, track](const Tile& tile) {
+                        add_tile_.run(track, tile.level, tile.index, tile.is_leaf, encode_marks(tile));
+                      })});
+  }
+
+  void finish_group() {
+    for (int index = 0; Lane & lane : lanes_) {
+      lane.cutter.finish();
+      add_track_.run(lane.track, group_[0], group_[1], static_cast<int>(kind_), group_[2], index++, lane.events,
+                     lane.end);
+    }
+    lanes_.clear();
+  }
+
+  const Database& database_;
+  int64_t zero_;
+  EventKind kind_{};
+  Group group_{};
+  std::vector<Lane> lanes_;
+  Id last_track_ = 0;
+  Statement add_tile_ = database_.prepare("INSERT INTO tile VALUES (?, ?, ?, ?, CAST(? AS BLOB))");
+  Statement add_track_ = database_.prepare("INSERT INTO track VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)");
+};
+
+void write_zoom_levels(const Database& database, std::string_view schema) {
+  database.prepare("SAVEPOINT zoom").run();
+  for (const char* table : zoom_tables) database.prepare(format("CREATE TABLE {}.{}", schema, table)).run();
+  write_event_blocks(database);
+  TrackWriter writer(database, EventBlocks(database).zero());
+  writer.write({EventKind::nvtx_range});
+  writer.write({EventKind::api_call});
+  writer.write({EventKind::launch, EventKind::transfer});
+  writer.write({EventKind::unified_memory});
+  database.prepare("RELEASE zoom").run();
+}
+
+const Database& with_zoom_levels(const Database& database) {
+  if (!database.prepare("PRAGMA table_info(tile)").step()) write_zoom_levels(database, "temp");
+  return database;
+}
+
+}  // namespace
+
+void store_zoom_levels(const Database& database) {
+  double events = 0;
+  for (const EventTable& table : event_tables()) {
+    Statement last = database.prepare("SELECT max(id) FROM " + table.table);
+    if (last.step()) events += last.real(0);
+  }
+  if (events >= least_events_to_store_zoom) write_zoom_levels(database, "main");
+}
+
+ZoomLevels::ZoomLevels(const Report& report)
+    : blocks_(with_zoom_levels(report.database())),
+      find_tile_(
+          report.database().prepare("SELECT is_leaf, marks FROM tile WHERE track = ? AND level = ? AND position = ?")) {
+  // A process's threads come before its GPUs, and a thread's ranges before its calls.
+  Statement row = report.database().prepare(R"(
+      SELECT id, process, device, kind, owner, lane, events, end_ns FROM track WHERE kind BETWEEN 0 AND 4
+      ORDER BY process, kind NOT IN (2, 3), device, kind = 4, owner, id)");
+  while (row.step()) {
+    tracks_.push_back({row.integer(0), &required_row(report.processes(), row.integer(1)),
+                       optional_row(report.devices(), row.integer(2)), static_cast<EventKind>(row.integer(3)),
+                       row.integer(4), row.integer(5), row.integer(6), row.integer(7)});
+  }
+}
+
+std::optional<Tile> ZoomLevels::tile(Id track, int level, int64_t index) const {
+  for (; level >= 0 && level <= root_level; ++level, index /= 4) {
+    if (!find_tile_.with(track, level, index).step()) continue;
+    Tile tile{level, index, find_tile_.integer(0) != 0};
+    decode_marks(find_tile_.text(1), tile);
+    return tile;
+  }
+  return std::nullopt;
+}
+
+}  // namespace wg::report
