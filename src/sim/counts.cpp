@@ -14,8 +14,8 @@ struct Definition {
 using enum Counter;
 
 constexpr Definition definitions[] = {
-    {"smsp__inst_executed.sum", warp_instructions},
-    {"smsp__thread_inst_executed.sum", thread_instructions},
+    {"smsp__inst_executed.sum", machine_instructions},
+    {"smsp__thread_inst_executed.sum", machine_thread_instructions},
     {"smsp__sass_branch_targets.sum", branches},
     {"smsp__sass_branch_targets_threads_divergent.sum", divergent_branches},
     {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", global_load_requests},
@@ -49,11 +49,13 @@ constexpr Definition definitions[] = {
     {"smsp__sass_thread_inst_executed_op_hadd_pred_on.sum", hadd},
     {"smsp__sass_thread_inst_executed_op_hmul_pred_on.sum", hmul},
     {"smsp__sass_thread_inst_executed_op_hfma_pred_on.sum", hfma},
+    {"smsp__inst_executed_pipe_tensor.sum", pipe_tensor},
 };
 
 Metric metric_of(const Definition& definition, const Counts& counts) {
   // PTX is not machine code, so a count of all instructions only estimates the GPU's.
-  const bool estimated = definition.counter == warp_instructions || definition.counter == thread_instructions;
+  const bool estimated = definition.counter == machine_instructions ||
+                         definition.counter == machine_thread_instructions || definition.counter == pipe_tensor;
   return {definition.name, static_cast<double>(counts[definition.counter]), estimated};
 }
 
@@ -93,8 +95,8 @@ std::vector<Metric> launch_metrics(const Counts& counts) {
   std::vector<Metric> metrics;
   for (const Definition& definition : definitions) metrics.push_back(metric_of(definition, counts));
   add_cache_metrics(counts, metrics);
-  if (counts[warp_instructions] > 0) {
-    const double lanes = static_cast<double>(counts[thread_instructions]) / counts[warp_instructions];
+  if (counts[machine_instructions] > 0) {
+    const double lanes = static_cast<double>(counts[machine_thread_instructions]) / counts[machine_instructions];
     metrics.push_back({"smsp__thread_inst_executed_per_inst_executed.ratio", lanes, true});
   }
   return metrics;

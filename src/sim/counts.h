@@ -10,8 +10,10 @@
 namespace wg::sim {
 
 enum class Counter : uint8_t {
-  warp_instructions,
+  warp_instructions,  // Of PTX.
   thread_instructions,
+  machine_instructions,  // As far as PTX tells.
+  machine_thread_instructions,
   branches,
   divergent_branches,
 

@@ -110,6 +110,14 @@ TEST(Progress, BlocksWaitForAllOthersOnAnyNumberOfThreads) {
   }
 }
 
+TEST(Progress, AGridBarrierThatABlockHasLeftIsReported) {
+  Rig rig(R"(
+    setp.eq.u32 %p0, %ctaid.x, 2; @%p0 exit; mov.b64 %rd0, {%envreg2, %envreg1}; red.add.u32 [%rd0+4], 1;
+    spin: ld.acquire.gpu.u32 %r1, [%rd0+4]; setp.lt.u32 %p0, %r1, %nctaid.x; @%p0 bra spin;)");
+  rig.config.cooperative = true;
+  EXPECT_EQ(rig.run(1, 4).fault.value_or(Fault{}).kind, FaultKind::deadlock);
+}
+
 TEST(Progress, AKernelWaitsForTheHost) {
   Rig rig("spin: ld.volatile.global.u32 %r0, [in]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin; st.global.u32 [out], %r0;");
   rig.config.progress = [&](uint64_t /*blocks*/) { rig.set_input<uint32_t>({42}); };

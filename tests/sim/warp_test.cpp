@@ -43,6 +43,11 @@ TEST(Votes, CountOnlyTheirMembers) {
   EXPECT_THAT(results_of("activemask.b32 %r0;", 5), Each(31));
 }
 
+TEST(Collectives, FromBeforeVoltaTakeTheLanesAtHand) {
+  EXPECT_THAT(results_of("shfl.idx.b32 %r0, tid, 3, 31;"), Each(3));
+  EXPECT_EQ(results_of("setp.lt.u32 %p0, tid, 4; @%p0 vote.ballot.b32 %r0, %p0;")[0], 15);
+}
+
 TEST(Collectives, MatchReduceAndElect) {
   EXPECT_EQ(results_of("and.b32 %r1, tid, 1; match.any.sync.b32 %r0, %r1, -1;")[1], 0xaaaaaaaa);
   EXPECT_THAT(results_of("match.all.sync.b64 %r0, in, -1;"), Each(0xffffffff));

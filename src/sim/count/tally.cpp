@@ -41,10 +41,15 @@ void add_access(Counts& counts, AccessKind kind, const AccessTally& tally) {
 
 uint64_t threads_of(const SegmentTally& segment) { return segment.executions * warp_size - segment.idle_lanes; }
 
-void add_executions(Counts& counts, const SiteCost& cost, const SegmentTally& issued, const SegmentTally& enabled) {
+void add_executions(Counts& counts, const SitePlan& plan, const SegmentTally& issued, const SegmentTally& enabled) {
+  const SiteCost& cost = plan.cost;
+  const auto expansion = static_cast<uint64_t>(plan.site.machine.instructions());
+  counts[Counter::machine_instructions] = issued.executions * expansion;
+  counts[Counter::machine_thread_instructions] = threads_of(issued) * expansion;
   counts[Counter::warp_instructions] = issued.executions;
   counts[Counter::thread_instructions] = threads_of(issued);
   if (cost.pipe) counts[*cost.pipe] = issued.executions;
+
   if (cost.per_thread) counts[*cost.per_thread] = threads_of(enabled);
   if (cost.per_warp) counts[*cost.per_warp] = enabled.executions * cost.per_warp_amount;
   if (cost.per_warp == Counter::branches) counts[Counter::divergent_branches] = issued.divergences;
@@ -105,7 +110,7 @@ void Tally::report(LaunchResult& result) {
     if (segments_[plan.issued_by].executions == 0) continue;
 
     Counts& counts = result.sites.emplace_back(SiteCounts{&plan.site}).counts;
-    add_executions(counts, plan.cost, segments_[plan.issued_by], segments_[plan.enabled_by]);
+    add_executions(counts, plan, segments_[plan.issued_by], segments_[plan.enabled_by]);
     for (size_t i = first_access; i < access; ++i) {
       const AccessPlan& access_plan = program_.accesses[i];
       if (access_plan.is_texture) {

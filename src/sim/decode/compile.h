@@ -13,6 +13,18 @@ Program compile(const Image& image, uint32_t kernel, FastPaths fast_paths);
 // Appends a routine's segments to the draft. `body` must outlive the draft.
 void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body);
 
+// What is known of a value wherever it is used: its lowest `count` bits.
+struct LowBits {
+  uint8_t count = 0;
+  uint8_t bits = 0;
+  friend bool operator==(LowBits, LowBits) = default;
+};
+
+// For each Value, from the segments of one routine. Empty for one that they do not set.
+std::vector<std::optional<LowBits>> find_low_bits(const Draft& draft, std::span<const Segment> segments);
+
+void merge_shared_accesses(Draft& draft, std::span<Segment> segments);
+
 // Takes out the steps whose results are the same in every block, in an order in which they can run.
 std::vector<Step> hoist_invariants(Draft& draft);
 

@@ -75,6 +75,7 @@ void decode_instruction(Draft& draft, const FunctionScope& scope, const ptx::Bas
                         const ptx::Instruction& instruction) {
   const uint32_t first_segment = draft.open_segment();
   std::optional<Label> skip;
+  const bool negated = instruction.guard && instruction.guard->negated;
   if (instruction.guard && instruction.opcode != "bra") {
     const Label enter = draft.new_label();
     skip = draft.new_label();
@@ -89,7 +90,12 @@ void decode_instruction(Draft& draft, const FunctionScope& scope, const ptx::Bas
   plan.enabled_by = instruction.opcode == "brx" ? first_segment + skip.has_value() : draft.segments.size() - 1;
   plan.issued_by = skip ? first_segment : plan.enabled_by;
   ++draft.segments[plan.enabled_by].instructions;
-  if (skip) draft.bind(*skip);
+  if (!skip) return;
+  if (draft.is_open() && plan.enabled_by == first_segment + 1) {
+    narrow_by_guard(draft.segments[first_segment].steps.back(), negated);
+    draft.end_segment(end_of_guard());
+  }
+  draft.bind(*skip);
 }
 
 }  // namespace
@@ -104,6 +110,7 @@ void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body) {
 
   const size_t first_site = draft.program.sites.size();
   draft.bind(draft.routines[routine].entry);
+  const size_t first_segment = draft.segments.size();
   for (size_t i = 0; i < blocks.size(); ++i) {
     const ptx::BasicBlock& block = blocks[i];
     draft.bind(scope.labels[i]);
@@ -119,6 +126,7 @@ void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body) {
       draft.end_segment(return_from(draft, scope));
     }
   }
+  merge_shared_accesses(draft, std::span(draft.segments).subspan(first_segment));
   estimate_machine_code(body, blocks, std::span(draft.program.sites).subspan(first_site));
 }
 

@@ -28,7 +28,7 @@ struct Step {
   uint64_t immediate = 0;
   uint16_t mode = 0;
   bool pure = false;  // Its results depend only on its sources, the launch and the thread's place in its block.
-  bool copies = false;
+
   uint32_t counter = 0;
   uint32_t site = 0;
   std::optional<Label> next;  // By default, the following segment.
@@ -94,6 +94,7 @@ class Draft {
   uint32_t current_routine = 0;
   Layout shared = shared_layout();
   uint32_t dynamic_shared_alignment = 16;
+
   bool reads_clock = false;
 
  private:

@@ -106,6 +106,7 @@ std::vector<Value> Decoder::out_pair(size_t index, ptx::Type first_type) {
 
 Decoder::Location Decoder::locate_shared(const ptx::Variable& variable, uint64_t offset) {
   if (variable.size > 0) return {ptx::Space::shared, draft.shared_offset(variable) + offset};
+
   draft.dynamic_shared_alignment = std::max(draft.dynamic_shared_alignment, variable.alignment);
   return {.space = ptx::Space::shared, .offset = offset, .in_dynamic_shared = true};
 }

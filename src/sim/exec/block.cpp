@@ -54,7 +54,7 @@ void Block::start(uint64_t block_number) {
   // Which block ran here before depends on the host's threads, so nothing of it may show.
   std::memset(warps_[0].shared, 0, warps_[0].shared_bytes);
   barriers_ = {};
-  waiting_rounds_ = 0;
+  waiting_rounds_ = futile_rounds_ = polls_in_vain = 0;
   alive_ = runnable_ = lowest_bits(warps_.size());
   Seat seat = worker.tally.first_seat_of(number);
   for (Warp& warp : warps_) {
@@ -76,6 +76,8 @@ Block::State Block::run() {
   }
   if (alive_ == 0) return State::finished;
   if (yielded_ == 0) report_deadlock();
+  const bool futile = (yielded_ & ~std::exchange(failed_waits_, 0)) == 0 && !waits_for_grid_;
+  futile_rounds_ = futile ? futile_rounds_ + 1 : 0;
   runnable_ = std::exchange(yielded_, 0);
   constexpr uint32_t rounds_to_stall = 8;
   return std::exchange(waits_for_grid_, false) && ++waiting_rounds_ % rounds_to_stall == 0 ? State::stalled
@@ -110,6 +112,15 @@ void Block::retire(const Warp& warp) {
 void Block::yield(const Warp& warp, bool waits_for_grid) {
   yielded_ |= lane_bit(warp.index);
   waits_for_grid_ |= waits_for_grid;
+}
+
+void Block::note_failed_wait(const Op* op, const Warp& warp, uint32_t lane) {
+  constexpr uint32_t rounds_to_give_up = 50'000;  // Enough for a wait with a time limit to reach it.
+  failed_waits_ |= lane_bit(warp.index);
+  if (futile_rounds_ > rounds_to_give_up) {
+    fail(op, warp, lane_bit(lane), FaultKind::deadlock,
+         "an mbarrier cannot complete: the threads that it waits for have exited or wait themselves");
+  }
 }
 
 void Block::vote(const Warp& warp, uint32_t barrier, Mask yes) {

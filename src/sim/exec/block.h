@@ -43,6 +43,10 @@ class Block {
   void retire(const Warp& warp);
   void yield(const Warp& warp, bool waits_for_grid);
 
+  // Of mbarriers. Waits that keep failing, while nothing else runs and nothing arrives, are a deadlock.
+  void note_arrival() { futile_rounds_ = 0; }
+  void note_failed_wait(const Op* op, const Warp& warp, uint32_t lane);
+
   void vote(const Warp& warp, uint32_t barrier, Mask yes);
   Votes votes_for(const Warp& warp) const { return results_[warp.index]; }
 
@@ -53,6 +57,7 @@ class Block {
   Grid& grid;
   uint64_t number = 0;
   Shape index{};
+  uint32_t polls_in_vain = 0;  // Of the grid's barrier.
 
  private:
   struct Barrier {
@@ -74,6 +79,7 @@ class Block {
   Mask alive_ = 0;
   Mask runnable_ = 0;
   Mask yielded_ = 0;
+  Mask failed_waits_ = 0;
 
   std::vector<Warp> warps_;
   std::array<Barrier, barrier_count> barriers_;
@@ -82,6 +88,7 @@ class Block {
   std::vector<Line> shared_;
   uint32_t threads_;
   uint32_t waiting_rounds_ = 0;
+  uint32_t futile_rounds_ = 0;
   bool waits_for_grid_ = false;
 };
 

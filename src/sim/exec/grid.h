@@ -19,6 +19,7 @@ struct Grid {
   std::atomic<uint64_t> end_block = 0;  // A fault lowers it: earlier blocks still run, and may fault first.
   std::atomic<uint64_t> blocks_done = 0;
   std::atomic<bool> faulted = false;
+  std::atomic<bool> has_finished_block = false;  // Kept up only in a cooperative launch.
   std::atomic<uint32_t> workers_advancing = 0;
   uint32_t blocks_per_claim = 1;
 

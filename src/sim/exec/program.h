@@ -34,6 +34,7 @@ struct AccessPlan {
   bool counted = true;
   bool is_texture = false;
   bool uses_l1 = true;
+  bool ordered = false;
   bool racy = false;  // It may see what another block writes meanwhile.
 };
 

@@ -28,6 +28,7 @@ class Warp {
   std::byte* registers = nullptr;
   Mask active = 0;
   Mask alive = 0;
+  Mask outside_guard = 0;  // The active lanes, while a guard leaves some out.
   const Op* resume = nullptr;
   Observer observer;
   std::byte* shared = nullptr;

@@ -70,6 +70,7 @@ bool Worker::advance_all() {
       return false;
     }
     ++unreported_;
+    if (grid.config.cooperative) grid.has_finished_block = true;
     std::swap(blocks_[i], blocks_[--running_]);
   }
   return running_ < before;

@@ -114,6 +114,12 @@ constexpr Builtin builtins[] = {
 
 }  // namespace
 
+std::vector<std::string_view> builtin_names() {
+  std::vector<std::string_view> names;
+  for (const Builtin& builtin : builtins) names.push_back(builtin.name);
+  return names;
+}
+
 Handler find_builtin(std::string_view name, const CallSite& call) {
   const auto is_scalar = [](Routine::Span span) { return span.bytes == 4 || span.bytes == 8; };
   if (!std::ranges::all_of(call.arguments, is_scalar)) return nullptr;

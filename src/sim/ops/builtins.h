@@ -15,4 +15,6 @@ struct CallSite {
 // Null if there is none of that name and signature. Its Op has the frame as its slot, and the CallSite as its detail.
 Handler find_builtin(std::string_view name, const CallSite& call);
 
+std::vector<std::string_view> builtin_names();
+
 }  // namespace wg::sim

@@ -100,7 +100,12 @@ const Op* run_elect(const Op* op, Warp& warp) {
 
 // The last operand is the mask of members. Returns the sources of the usual step: the value, then that mask.
 std::vector<Value> meet_with(Decoder& d, ptx::Type type) {
-  d.expect_one({"sync"});
+  // Before Volta there was no mask, and the lanes at hand took part.
+  if (!d.accept("sync")) {
+    const Value value = d.in(1, type), none = d.draft.constant(Width::narrow, 0);
+    meet_in_warp(d, none, value);
+    return {value, d.draft.constant(Width::narrow, all_lanes)};
+  }
   const Value value = d.in(1, type), members = d.in(d.operand_count() - 1, ptx::b32);
   meet_in_warp(d, members, value);
   return {value, members};
@@ -109,7 +114,7 @@ std::vector<Value> meet_with(Decoder& d, ptx::Type type) {
 void decode_shfl(Decoder& d) {
   const uint16_t mode = d.expect_one({"up", "down", "bfly", "idx"});
   const ptx::Type type = d.type();
-  d.require(type.bits == 32 && d.operand_count() == 5);
+  d.require(type.bits == 32 && d.operand_count() >= 4);
   const Value value = meet_with(d, type)[0];
   d.emit({.run = run_shuffle,
           .results = d.out_pair(0, type),

@@ -2,6 +2,7 @@
 #include "sim/ops/control.h"
 
 #include <atomic>
+#include <utility>
 
 #include "sim/exec/worker.h"
 #include "sim/ops/lanewise.h"
@@ -17,6 +18,33 @@ const Op* run_branch(const Op* op, Warp& warp) {
   if (taken == warp.active) return warp.jump(op, op->taken);
   warp.observer.on_divergence(op->counter);
   return warp.diverge(op, taken);
+}
+
+// The immediate is xored with the predicate.
+const Op* run_guard(const Op* op, Warp& warp) {
+  warp.observer.on_segment(op->counter, warp.active);
+  const Mask enabled = (warp.predicate(op->slot[0]) ^ op->immediate) & warp.active;
+  if (enabled == 0) return warp.jump(op, op->next);
+  warp.outside_guard = std::exchange(warp.active, enabled);
+  return run_next(op, warp);
+}
+
+const Op* run_end_of_guard(const Op* op, Warp& warp) {
+  warp.observer.on_segment(op->counter, std::exchange(warp.active, warp.outside_guard));
+  return warp.jump(op, op->next);
+}
+
+// A block that has exited will never arrive. One that it left behind at an earlier barrier sees that open at once.
+const Op* run_grid_barrier_watch(const Op* op, Warp& warp) {
+  constexpr uint32_t polls_to_give_up = 16;
+  Block& block = *warp.block;
+  const uint64_t address = warp.row<uint64_t>(op->slot[0])[first_lane(warp.active)] + op->immediate;
+  if (block.grid.has_finished_block && address - block.grid.workspace < line_bytes &&
+      ++block.polls_in_vain > polls_to_give_up) {
+    fail(op, warp, warp.active, FaultKind::deadlock,
+         "the grid's barrier cannot complete: a block that it waits for has exited");
+  }
+  return run_next(op, warp);
 }
 
 // A table of `immediate` jumps follows the Op.
@@ -92,9 +120,11 @@ void decode_exit(Decoder& d) { d.end_segment(exit_step()); }
 void decode_trap(Decoder& d) { d.end_segment({.run = run_trap}); }
 
 void decode_fence(Decoder& d) {
+  // These order other ways to memory, which we do not keep apart.
+  if (d.accept_one({"proxy", "mbarrier_init"})) return static_cast<void>(d.accept_prefixed(""));
   d.accept_one({"sc", "acq_rel", "acquire", "release"});
   // One host thread runs a whole block, in order.
-  const bool within_block = d.expect_one({"cta", "gl", "gpu", "sys"}) == 0;
+  const bool within_block = d.expect_one({"cta", "cluster", "gl", "gpu", "sys"}) == 0;
   if (!within_block) d.emit({.run = run_fence});
   note_poll(d, within_block ? ptx::Space::shared : ptx::Space::global, d.draft.constant(Width::narrow, 0));
 }
@@ -104,7 +134,8 @@ void decode_nanosleep(Decoder& d) {
   note_poll(d, ptx::Space::shared, d.draft.constant(Width::narrow, 0));
 }
 
-void decode_pmevent(Decoder& d) { d.accept("mask"); }
+// For what changes no result here: kernels never overlap, and registers are not scarce.
+void decode_hint(Decoder& d) { d.accept_prefixed(""); }
 
 constexpr Opcode control_table[] = {
     {"bra", decode_bra, Counter::pipe_control},
@@ -116,7 +147,9 @@ constexpr Opcode control_table[] = {
     {"fence", decode_fence, Counter::pipe_lsu},
     {"membar", decode_fence, Counter::pipe_lsu},
     {"nanosleep", decode_nanosleep, Counter::pipe_control},
-    {"pmevent", decode_pmevent},
+    {"pmevent", decode_hint},
+    {"griddepcontrol", decode_hint},
+    {"setmaxnreg", decode_hint},
 };
 
 }  // namespace
@@ -135,6 +168,18 @@ const Op* run_unsupported(const Op* op, Warp& warp) {
 Step branch_on(const ptx::Operand& guard, const FunctionScope& scope, Label taken, Label otherwise) {
   if (guard.negated) std::swap(taken, otherwise);
   return {.run = run_branch, .sources = {scope.registers[guard.index]}, .next = otherwise, .taken = taken};
+}
+
+void narrow_by_guard(Step& branch, bool negated) {
+  branch.run = run_guard;
+  branch.immediate = negated ? all_lanes : 0;
+  if (negated) std::swap(branch.next, branch.taken);
+}
+
+Step end_of_guard() { return {.run = run_end_of_guard}; }
+
+void watch_grid_barrier(Decoder& decoder, const Address& address) {
+  decoder.emit({.run = run_grid_barrier_watch, .sources = {address.base}, .immediate = address.offset}, "watch");
 }
 
 Step exit_step() { return {.run = run_exit}; }

@@ -22,7 +22,7 @@ const Op* run_invert_predicate(const Op* op, Warp& warp) {
 
 void emit_copy(Decoder& decoder, Value to, Value from) {
   const Width width = decoder.draft.values[to].width;
-  Step step{.run = run_copy_predicate, .results = {to}, .sources = {from}, .pure = true, .copies = true};
+  Step step{.run = run_copy_predicate, .results = {to}, .sources = {from}, .pure = true};
   if (width == Width::predicate) return decoder.emit(step, "mov.pred");
   step.run = width == Width::wide ? lanewise<copy_of<uint64_t>> : lanewise<copy_of<uint32_t>>;
   decoder.emit(step, width == Width::wide ? "mov.b64" : "mov.b32");

@@ -127,20 +127,24 @@ void decode_ld(Decoder& d) {
   step.immediate = form.address.offset;
   step.counter = d.new_access({.counted = !form.is_parameter && form.address.space != ptx::Space::constant,
                                .uses_l1 = form.uses_l1,
+                               .ordered = form.ordered,
                                .racy = form.ordered});
   d.emit(std::move(step), fast_name("ld", form));
   if (form.ordered) note_poll(d, form.address.space, seen);
+  if (form.ordered && d.draft.values[form.address.base].width == Width::wide) watch_grid_barrier(d, form.address);
 }
 
 void decode_st(Decoder& d) {
   const TransferForm form = read_form(d, 0);
   d.require(form.address.space != ptx::Space::constant, "its state space");
-  Step step{
-      .run = run_store,
-      .sources = d.ins(1, form.type, form.mode.elements),
-      .immediate = form.address.offset,
-      .mode = std::bit_cast<uint16_t>(form.mode),
-      .counter = d.new_access({.kind = AccessKind::store, .counted = !form.is_parameter, .uses_l1 = form.uses_l1})};
+  Step step{.run = run_store,
+            .sources = d.ins(1, form.type, form.mode.elements),
+            .immediate = form.address.offset,
+            .mode = std::bit_cast<uint16_t>(form.mode),
+            .counter = d.new_access({.kind = AccessKind::store,
+                                     .counted = !form.is_parameter,
+                                     .uses_l1 = form.uses_l1,
+                                     .ordered = form.ordered})};
   step.sources.push_back(form.address.base);
   d.emit(std::move(step), fast_name("st", form));
 }

@@ -9,7 +9,7 @@ namespace wg::sim {
 inline bool accept_ordering(Decoder& d) {
   d.accept("weak");
   d.accept("mmio");
-  d.accept_one({"cta", "gpu", "sys"});
+  d.accept_one({"cta", "cluster", "gpu", "sys"});
   return d.accept_one({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
 }
 

@@ -18,16 +18,35 @@ using OpcodeIndex = std::unordered_multimap<std::string_view, const Opcode*>;
 
 OpcodeIndex index_opcodes() {
   OpcodeIndex index;
-  for (const Opcodes family :
-       {atomic_opcodes(), barrier_opcodes(), bit_opcodes(), call_opcodes(), collective_opcodes(), comparison_opcodes(),
-        control_opcodes(), conversion_opcodes(), half_opcodes(), integer_opcodes(), load_store_opcodes(),
-        move_opcodes(), real_opcodes(), texture_opcodes()}) {
-    for (const Opcode& opcode : family) index.emplace(opcode.name, &opcode);
+  for (const Family& family : opcode_families()) {
+    for (const Opcode& opcode : family.opcodes) index.emplace(opcode.name, &opcode);
   }
   return index;
 }
 
 }  // namespace
+
+std::vector<Family> opcode_families() {
+  return {
+      {"Integer arithmetic", integer_opcodes()},
+      {"Logic and bits", bit_opcodes()},
+      {"Single and double precision", real_opcodes()},
+      {"Half and bfloat16", half_opcodes()},
+      {"Comparison and selection", comparison_opcodes()},
+      {"Conversion", conversion_opcodes()},
+      {"Moves", move_opcodes()},
+      {"Loads, stores and cache advice", load_store_opcodes()},
+      {"Atomics", atomic_opcodes()},
+      {"Asynchronous copies and barriers", async_opcodes()},
+      {"Control", control_opcodes()},
+      {"Calls", call_opcodes()},
+      {"Barriers", barrier_opcodes()},
+      {"Within a warp", collective_opcodes()},
+      {"Tensor cores", matrix_opcodes()},
+      {"Textures and surfaces", texture_opcodes()},
+      {"Video", video_opcodes()},
+  };
+}
 
 const Opcode* find_opcode(const ptx::Instruction& instruction) {
   // Never destroyed: a program may launch kernels from its own destructors.

@@ -37,6 +37,14 @@ Opcodes matrix_opcodes();
 Opcodes move_opcodes();
 Opcodes real_opcodes();
 Opcodes texture_opcodes();
+Opcodes video_opcodes();
+
+struct Family {
+  std::string_view title;
+  Opcodes opcodes;
+};
+
+std::vector<Family> opcode_families();
 
 const Opcode* find_opcode(const ptx::Instruction& instruction);
 

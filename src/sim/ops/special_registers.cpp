@@ -54,6 +54,7 @@ constexpr SpecialRegister special_registers[] = {
     {"%lanemask_gt", [](const Thread& t) -> u64 { return ~lowest_bits(t.lane + 1); }},
     {"%dynamic_smem_size", [](const Thread& t) -> u64 { return t.config().dynamic_shared_bytes; }},
     {"%total_smem_size", [](const Thread& t) -> u64 { return t.warp.shared_bytes; }},
+    {"%envreg0", [](const Thread&) -> u64 { return 0; }},
     {"%envreg1", [](const Thread& t) { return t.warp.block->grid.workspace >> 32; }},
     {"%envreg2", [](const Thread& t) { return t.warp.block->grid.workspace; }},
     {"%clock", [](const Thread& t) { return t.clock(); }, Changes::with_time},
@@ -100,6 +101,13 @@ std::optional<Value> read_special_register(Draft& draft, std::string_view name, 
              .pure = special->changes == Changes::never},
             name);
   return value;
+}
+
+std::vector<std::string_view> special_register_names() {
+  std::vector<std::string_view> names;
+  for (const SpecialRegister& special : special_registers)
+    names.push_back(special.name.substr(0, special.name.find('.')));
+  return names;
 }
 
 Step advance_clock(uint32_t instructions) {

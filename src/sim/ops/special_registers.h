@@ -8,6 +8,8 @@ namespace wg::sim {
 // Empty if there is no such register.
 std::optional<Value> read_special_register(Draft& draft, std::string_view name, std::optional<Value> into = {});
 
+std::vector<std::string_view> special_register_names();
+
 Step advance_clock(uint32_t instructions);
 
 }  // namespace wg::sim

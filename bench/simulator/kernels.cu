@@ -1,0 +1,68 @@
+// Every kernel takes two inputs and an output. peers.py has the first three in OpenCL.
+constexpr int side = 512;
+
+extern "C" __global__ void saxpy(const float* x, const float* y, float* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = 2 * x[i] + y[i];
+}
+
+template <int tile>
+__device__ void multiply_by_tiles(const float* a, const float* b, float* out) {
+  __shared__ float of_a[tile][tile], of_b[tile][tile];
+  const int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * tile + y, column = blockIdx.x * tile + x;
+  float total = 0;
+  for (int start = 0; start < side; start += tile) {
+    of_a[y][x] = a[row * side + start + x];
+    of_b[y][x] = b[(start + y) * side + column];
+    __syncthreads();
+    for (int k = 0; k < tile; ++k) total += of_a[y][k] * of_b[k][x];
+    __syncthreads();
+  }
+  out[row * side + column] = total;
+}
+
+extern "C" __global__ void sgemm(const float* a, const float* b, float* out) { multiply_by_tiles<32>(a, b, out); }
+extern "C" __global__ void sgemm_16(const float* a, const float* b, float* out) { multiply_by_tiles<16>(a, b, out); }
+
+extern "C" __global__ void reduce(const float* x, const float*, float* out) {
+  __shared__ int sums[256];
+  sums[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
+  for (int width = 128; width > 0; width /= 2) {
+    __syncthreads();
+    if (threadIdx.x < width) sums[threadIdx.x] += sums[threadIdx.x + width];
+  }
+  if (threadIdx.x == 0) out[blockIdx.x] = sums[0];
+}
+
+extern "C" __global__ void sgemm_naive(const float* a, const float* b, float* out) {
+  const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
+  float total = 0;
+  for (int k = 0; k < side; ++k) total += a[row * side + k] * b[k * side + column];
+  out[row * side + column] = total;
+}
+
+extern "C" __global__ void gather(const float* x, const float*, float* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = x[i * i * 2654435761u >> 14];
+}
+
+extern "C" __global__ void histogram(const float* x, const float*, float* out) {
+  __shared__ unsigned bins[256];
+  bins[threadIdx.x] = 0;
+  __syncthreads();
+  for (int i = 0; i < 16; ++i) atomicAdd(&bins[int(x[(blockIdx.x * 16 + i) * 256 + threadIdx.x])], 1);
+  __syncthreads();
+  atomicAdd(&out[threadIdx.x], bins[threadIdx.x]);
+}
+
+extern "C" __global__ void collatz(const float*, const float*, float* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  int steps = 0;
+  for (unsigned long long n = i + 1; n != 1; ++steps) n = n % 2 == 0 ? n / 2 : 3 * n + 1;
+  out[i] = steps;
+}
+
+extern "C" __global__ void logistic(const float* x, const float* y, float* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = 1 / (1 + expf(y[i] - x[i] / 32));
+}

@@ -1,0 +1,173 @@
+// cp.async and mbarrier. A copy is done at once, so there is never one to wait for.
+#include <algorithm>
+
+#include "sim/exec/access.h"
+#include "sim/exec/block.h"
+#include "sim/ops/control.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/memory_modifiers.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+// Slots: the destination, the source, and how many of the mode's bytes come from it. The store's counter is the next.
+[[gnu::noinline]] void copy_to_shared(const Op* op, Warp& warp) {
+  const uint32_t bytes = op->mode;
+  const uint32_t* given = warp.row<uint32_t>(op->slot[2]);
+  Request from(ptx::Space::global, AccessKind::load, bytes, 0, op->counter);
+  Request to(ptx::Space::shared, AccessKind::store, bytes, warp.active, op->counter + 1);
+  to.set_addresses(warp, op->slot[0], 0);
+  from.set_addresses(warp, op->slot[1], 0);
+  for (const uint32_t lane : Lanes(warp.active)) from.lanes |= given[lane] >= bytes ? lane_bit(lane) : 0;
+  const Targets sources = locate(op, warp, from), destinations = locate(op, warp, to);
+  for (const uint32_t lane : Lanes(from.lanes)) std::memcpy(destinations.pointers[lane], sources.pointers[lane], bytes);
+  for (const uint32_t lane : Lanes(warp.active & ~from.lanes)) {
+    for (uint32_t i = 0; i < bytes; ++i) {
+      destinations.pointers[lane][i] =
+          i < given[lane] ? *locate_bytes(op, warp, lane, from.addresses[lane] + i, 1) : std::byte{};
+    }
+  }
+}
+
+const Op* run_async_copy(const Op* op, Warp& warp) {
+  copy_to_shared(op, warp);
+  return run_next(op, warp);
+}
+
+uint32_t unless_ignored(uint32_t bytes, bool ignored) { return ignored ? 0 : bytes; }
+
+void decode_async_copy(Decoder& d) {
+  const bool hinted = d.accept("L2::cache_hint"), uses_l1 = accept_cache_hints(d);
+  d.require(d.space() == ptx::Space::shared && d.space() == ptx::Space::global, "its state spaces");
+  const uint64_t bytes = d.literal(2);
+  d.require(bytes == 4 || bytes == 8 || bytes == 16, "its size");
+  Value given = d.draft.constant(Width::narrow, bytes);
+  if (d.operand_count() == (hinted ? 5 : 4)) {
+    const ptx::Operand& limit = d.operand(3);
+    const bool is_flag = limit.kind == ptx::Operand::Kind::reg && d.scope.body.registers[limit.index] == ptx::pred;
+    given =
+        is_flag ? d.temporary(lanewise<unless_ignored>, Width::narrow, {given, d.in(3, ptx::pred)}) : d.in(3, ptx::b32);
+  }
+  const uint32_t counter = d.new_access({.uses_l1 = uses_l1});
+  d.new_access({.kind = AccessKind::store});
+  d.emit({.run = run_async_copy,
+          .sources = {d.whole_address(d.address(0, ptx::Space::shared)),
+                      d.whole_address(d.address(1, ptx::Space::global)), given},
+          .mode = static_cast<uint16_t>(bytes),
+          .counter = counter});
+}
+
+struct Mbarrier {
+  int64_t pending : 21;
+  int64_t expected : 21;
+  int64_t transactions : 21;
+  uint64_t phase : 1;
+
+  void settle() {
+    if (pending == 0 && transactions == 0) pending = expected, phase ^= 1;
+  }
+};
+
+enum class MbarrierAction : uint8_t { init, arrive, arrive_drop, expect_tx, complete_tx, test_state, test_parity };
+
+struct MbarrierMode {
+  MbarrierAction action;
+  ptx::Space space;
+};
+
+// Slots: the result, the address, and a count, state or parity.
+[[gnu::noinline]] void use_mbarriers(const Op* op, Warp& warp) {
+  using enum MbarrierAction;
+  const auto [action, space] = std::bit_cast<MbarrierMode>(op->mode);
+  Request request(space, AccessKind::store, sizeof(Mbarrier), warp.active, op->counter);
+  request.set_addresses(warp, op->slot[1], op->immediate);
+  const Targets targets = locate(op, warp, request);
+  for (const uint32_t lane : Lanes(warp.active)) {
+    Mbarrier barrier;
+    targets.read<sizeof barrier>(lane, &barrier);
+    const uint64_t operand = read_lane<uint64_t>(warp, op->slot[2], lane);
+    if (action >= test_state) {
+      const bool over = barrier.phase != (action == test_state ? std::bit_cast<Mbarrier>(operand).phase : operand % 2);
+      write_lane(warp, op->slot[0], lane, over);
+      if (!over) warp.block->note_failed_wait(op, warp, lane);
+      continue;
+    }
+    write_lane(warp, op->slot[0], lane, std::bit_cast<uint64_t>(barrier));
+    const auto count = static_cast<int32_t>(operand & 0xfffff);
+    if (action == init) barrier = {count, count, 0, 0};
+    if (action == arrive_drop) barrier.expected -= count;
+    if (action == arrive || action == arrive_drop) barrier.pending -= count;
+    if (action == expect_tx || action == complete_tx) barrier.transactions += action == expect_tx ? count : -count;
+    if (action != init) barrier.settle();
+    targets.write<sizeof barrier>(lane, &barrier);
+    warp.block->note_arrival();
+  }
+}
+
+const Op* run_mbarrier(const Op* op, Warp& warp) {
+  use_mbarriers(op, warp);
+  return run_next(op, warp);
+}
+
+void emit_mbarrier(Decoder& d, MbarrierAction action, const Address& address, Value operand,
+                   std::optional<Value> result = {}) {
+  d.emit({.run = run_mbarrier,
+          .results = {result ? *result : d.draft.new_value(Width::wide)},
+          .sources = {address.base, d.to_width(operand, Width::wide)},
+          .immediate = address.offset,
+          .mode = std::bit_cast<uint16_t>(MbarrierMode{action, address.space}),
+          .counter = d.new_access({.kind = AccessKind::store, .counted = false})});
+}
+
+uint32_t pending_count(uint64_t state) { return std::bit_cast<Mbarrier>(state).pending; }
+
+void decode_mbarrier(Decoder& d) {
+  using enum MbarrierAction;
+  accept_ordering(d);
+
+  d.accept("noComplete");
+  d.expect_one({"b64"});
+  const ptx::Space space = d.space();
+  if (d.accept("inval")) return;
+  if (d.accept("pending_count")) return compute(d, formula<pending_count>);
+  if (d.accept_one({"test_wait", "try_wait"})) {
+    const bool by_parity = d.accept("parity");
+    const Value over = d.out(0, ptx::pred);
+    emit_mbarrier(d, by_parity ? test_parity : test_state, d.address(1, space),
+                  d.in(2, by_parity ? ptx::b32 : ptx::b64), over);
+    return note_poll(d, ptx::Space::shared, over);
+  }
+  const auto action =
+      static_cast<MbarrierAction>(d.expect_one({"init", "arrive", "arrive_drop", "expect_tx", "complete_tx"}));
+  if (action != arrive && action != arrive_drop)
+    return emit_mbarrier(d, action, d.address(0, space), d.in(1, ptx::b32));
+
+  const Address address = d.address(1, space);
+  const bool expects = d.accept("expect_tx");
+  if (expects) emit_mbarrier(d, expect_tx, address, d.in(2, ptx::b32));
+  const Value count = d.operand_count() == 3 && !expects ? d.in(2, ptx::b32) : d.draft.constant(Width::wide, 1);
+  emit_mbarrier(d, action, address, count, d.out(0, ptx::b64));
+}
+
+void decode_cp(Decoder& d) {
+  d.require(d.accept("async") && !d.accept("bulk"), "the tensor memory accelerator, which is not simulated");
+  if (d.accept_one({"commit_group", "wait_group", "wait_all"})) return;
+  if (!d.accept("mbarrier")) return decode_async_copy(d);
+  d.expect_one({"arrive"});
+  d.expect_one({"b64"});
+  const Address address = d.address(0, d.space());
+  // Without .noinc, the barrier waits for one more arrival, which comes at once.
+  if (d.accept("noinc")) emit_mbarrier(d, MbarrierAction::arrive, address, d.draft.constant(Width::wide, 1));
+}
+
+constexpr Opcode async_table[] = {
+    {"cp", decode_cp, Counter::pipe_lsu},
+    {"mbarrier", decode_mbarrier, Counter::pipe_lsu},
+};
+
+}  // namespace
+
+Opcodes async_opcodes() { return async_table; }
+
+}  // namespace wg::sim

@@ -1,0 +1,133 @@
+#include "sim/ops/fragments.h"
+
+#include <algorithm>
+
+#include "sim/ops/float_formats.h"
+
+namespace wg::sim {
+namespace {
+
+constexpr std::array<std::string_view, 13> matrix_type_names{"f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2",
+                                                             "s32", "s8",   "u8",   "s4",  "u4",  "b1"};
+constexpr std::array<uint32_t, 13> matrix_type_bits{16, 16, 32, 32, 64, 8, 8, 32, 8, 8, 4, 4, 1};
+
+// Calls `use` with the place of each element, and its bits with those of later elements above them.
+template <class Use>
+void for_each_element(const Fragment& fragment, const Warp& warp, const Slot* slots, Use use) {
+  const uint16_t* place = fragment.places.data();
+  const uint32_t bits = fragment.bits, count = fragment.per_register();
+  for (const Slot slot : std::span(slots, fragment.registers())) {
+    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+      const uint64_t word = bits == 64 ? warp.row<uint64_t>(slot)[lane] : warp.row<uint32_t>(slot)[lane];
+      for (uint32_t i = 0; i < count; ++i) use(*place++, word >> i * bits);
+    }
+  }
+}
+
+float single_of(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
+
+// Moving the fields of a finite half to those of a single changes only the exponent's bias.
+double value_of_half(uint64_t bits) {
+  if ((bits & 0x7c00) == 0x7c00) return decode_float(binary16, bits);
+  return single_of((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * 0x1p112f;
+}
+
+}  // namespace
+
+// Registers hold tiles of eight rows, down the matrix and then across it. Four lanes share each row of a tile.
+Fragment::Fragment(MatrixRole role, MatrixShape shape, MatrixType its_type)
+    : type(its_type),
+      bits(matrix_type_bits[static_cast<size_t>(its_type)]),
+      rows(role == MatrixRole::b ? shape.n : shape.m),
+      columns(role == MatrixRole::sum ? shape.n : shape.k) {
+  const uint32_t run = role == MatrixRole::sum ? 2 : per_register();
+  if (columns % (4 * run) != 0 || run < per_register()) throw Unsupported{"its shape"};
+  for (uint32_t first = 0; first < rows * columns / warp_size; first += per_register()) {
+    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+      for (uint32_t i = first; i < first + per_register(); ++i) {
+        const uint32_t tile = i / run, row = tile % (rows / 8) * 8 + lane / 4;
+        places.push_back(row * columns + (tile / (rows / 8) * 4 + lane % 4) * run + i % run);
+      }
+    }
+  }
+}
+
+Fragment Fragment::of_four_products(MatrixRole role, MatrixType type, bool row_major) {
+  Fragment fragment(role, {32, 32, 8}, type);
+  fragment.rows = 8;
+  fragment.columns = role == MatrixRole::sum ? 8 : 4;
+  fragment.places.clear();
+  const bool along_rows = role == MatrixRole::sum || row_major == (role == MatrixRole::a);
+  for (uint32_t first = 0; first < fragment.columns; first += fragment.per_register()) {
+    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+      for (uint32_t i = first; i < first + fragment.per_register(); ++i) {
+        uint32_t row = along_rows ? lane % 4 : i, column = along_rows ? i : lane % 4;
+        if (type == MatrixType::f32) row = (lane & 1) + (i & 2), column = (i & 5) + (lane & 2);
+        fragment.places.push_back((lane / 4 % 4 * 8 + lane / 16 * 4 + row) * fragment.columns + column);
+      }
+    }
+  }
+  return fragment;
+}
+
+void Fragment::read(const Warp& warp, const Slot* slots, uint64_t* elements) const {
+  for_each_element(*this, warp, slots, [&](uint32_t place, uint64_t word) { elements[place] = word; });
+}
+
+void Fragment::read(const Warp& warp, const Slot* slots, double* values) const {
+  const auto as = [&](auto decode) {
+    for_each_element(*this, warp, slots, [&](uint32_t place, uint64_t word) { values[place] = decode(word); });
+  };
+  const bool is_signed = type == MatrixType::s32 || type == MatrixType::s8 || type == MatrixType::s4;
+  const uint32_t spare = 64 - bits;
+  switch (type) {
+    case MatrixType::f16: return as([](uint64_t word) { return value_of_half(word); });
+    case MatrixType::bf16: return as([](uint64_t word) { return single_of(word << 16); });
+    case MatrixType::tf32: return as([](uint64_t word) { return single_of(word >> 13 << 13); });
+    case MatrixType::f32: return as([](uint64_t word) { return single_of(word); });
+    case MatrixType::f64: return as([](uint64_t word) { return std::bit_cast<double>(word); });
+    case MatrixType::e4m3:
+    case MatrixType::e5m2:
+      return as([&](uint64_t word) { return decode_float(type == MatrixType::e4m3 ? e4m3 : e5m2, word); });
+    default:
+      return as([&](uint64_t word) -> int64_t {
+        return is_signed ? static_cast<int64_t>(word << spare) >> spare : word << spare >> spare;
+      });
+  }
+}
+
+// A wmma fragment of halves has eight registers whatever its shape, so some repeat others.
+void Fragment::write(const Warp& warp, const Slot* slots, size_t slot_count, const uint64_t* elements) const {
+  const uint32_t count = per_register();
+  for (size_t index = 0; index < slot_count; ++index) {
+    const uint16_t* place = &places[index % registers() * warp_size * count];
+    for (const uint32_t lane : Lanes(warp.active)) {
+      uint64_t word = 0;
+      for (uint32_t i = 0; i < count; ++i)
+        word |= (elements[place[lane * count + i]] & UINT64_MAX >> (64 - bits)) << i * bits;
+      if (bits == 64)
+        warp.row<uint64_t>(slots[index])[lane] = word;
+      else
+        warp.row<uint32_t>(slots[index])[lane] = word;
+    }
+  }
+}
+
+MatrixType accept_matrix_type(Decoder& d) {
+  const std::string_view name =
+      d.take_first([](std::string_view modifier) { return std::ranges::count(matrix_type_names, modifier) > 0; });
+  d.require(!name.empty(), "its type");
+  return static_cast<MatrixType>(std::ranges::find(matrix_type_names, name) - matrix_type_names.begin());
+}
+
+MatrixShape accept_matrix_shape(Decoder& d) {
+  constexpr MatrixShape shapes[] = {{8, 8, 4},    {8, 8, 16},  {8, 8, 32},   {8, 8, 128}, {16, 8, 4},
+                                    {16, 8, 8},   {16, 8, 16}, {16, 8, 32},  {16, 8, 64}, {16, 8, 128},
+                                    {16, 8, 256}, {16, 16, 8}, {16, 16, 16}, {32, 8, 16}, {8, 32, 16}};
+  for (const MatrixShape shape : shapes) {
+    if (d.accept(format("m{}n{}k{}", shape.m, shape.n, shape.k))) return shape;
+  }
+  throw Unsupported{"its shape"};
+}
+
+}  // namespace wg::sim

@@ -1,0 +1,328 @@
+// Tensor core products, and the loads and stores that feed them. A product is summed in double precision and rounded
+// once.
+#include <algorithm>
+#include <cmath>
+
+#include "sim/exec/access.h"
+#include "sim/exec/block.h"
+#include "sim/ops/control.h"
+#include "sim/ops/float_formats.h"
+#include "sim/ops/fragments.h"
+#include "sim/ops/lanewise.h"
+#include "sim/ops/opcodes.h"
+
+namespace wg::sim {
+namespace {
+
+template <class T>
+using Matrix = std::array<T, most_matrix_elements>;
+
+void require_whole_warp(const Op* op, const Warp& warp) {
+  if (warp.active != all_lanes)
+    fail(op, warp, warp.active, FaultKind::trap, "a matrix instruction needs all 32 threads of its warp");
+}
+
+struct MatrixProduct {
+  Fragment d, a, b, c;
+  uint32_t products = 1;
+  bool saturates = false;
+  bool xors = false;
+  std::vector<Slot> slots;  // The registers of each fragment in turn.
+
+  uint64_t encode(double sum) const {
+    if (d.type == MatrixType::f64) return std::bit_cast<uint64_t>(sum);
+    if (d.type == MatrixType::s32)
+      return static_cast<int64_t>(saturates ? std::clamp<double>(sum, INT32_MIN, INT32_MAX) : sum);
+    const bool single = d.type == MatrixType::f32;
+    if (saturates)
+      sum = std::isnan(sum) ? 0 : std::clamp(sum, single ? -0x1.fffffep127 : -65504, single ? 0x1.fffffep127 : 65504);
+    if (single && !std::isnan(sum)) return std::bit_cast<uint32_t>(static_cast<float>(sum));
+    return encode_float(single ? binary32 : binary16, sum);
+  }
+
+  double add_terms(double sum, const double* left, const double* right) const {
+    if (a.type == MatrixType::f64 || xors) {
+      for (uint32_t i = 0; i < a.columns; ++i)
+        sum = xors ? sum + (left[i] != right[i]) : std::fma(left[i], right[i], sum);
+      return sum;
+    }
+    std::array<double, 4> parts{};
+    for (uint32_t i = 0; i < a.columns; i += parts.size()) {
+      for (uint32_t j = 0; j < parts.size(); ++j) parts[j] += left[i + j] * right[i + j];
+    }
+    return sum + ((parts[0] + parts[2]) + (parts[1] + parts[3]));
+  }
+};
+
+[[gnu::noinline]] void multiply_matrices(const MatrixProduct& product, const Warp& warp) {
+  const Slot* slots = product.slots.data() + product.d.registers();
+  Matrix<double> a, b, c;
+  product.a.read(warp, slots, a.data());
+  product.b.read(warp, slots += product.a.registers(), b.data());
+  product.c.read(warp, slots + product.b.registers(), c.data());
+  const uint32_t m = product.c.rows, n = product.c.columns, k = product.a.columns;
+  Matrix<uint64_t> d;
+  for (uint32_t row = 0; row < m * product.products; ++row) {
+    const double* right = &b[row / m * n * k];
+    for (uint32_t column = 0; column < n; ++column) {
+      d[row * n + column] = product.encode(product.add_terms(c[row * n + column], &a[row * k], right + column * k));
+    }
+  }
+  product.d.write(warp, product.slots.data(), product.d.registers(), d.data());
+}
+
+const Op* run_matrix_product(const Op* op, Warp& warp) {
+  require_whole_warp(op, warp);
+  multiply_matrices(op->detail<MatrixProduct>(), warp);
+  return run_next(op, warp);
+}
+
+size_t length_of(const ptx::Operand& operand) { return std::max<size_t>(operand.elements.size(), 1); }
+
+// Leaves out the registers that only repeat others.
+void add_fragment(Decoder& d, size_t operand, const Fragment& fragment, std::vector<Value>& sources) {
+  const std::vector<Value> values = d.ins(operand, fragment.register_type(), length_of(d.operand(operand)));
+  d.require(values.size() >= fragment.registers(), "a vector of the wrong length");
+  sources.insert(sources.end(), values.begin(), values.begin() + fragment.registers());
+}
+
+void emit_matrix_product(Decoder& d, MatrixProduct described) {
+  MatrixProduct& product = d.draft.keep(std::move(described));
+  product.saturates = d.accept("satfinite");
+  if (d.accept("popc")) product.xors = d.expect_one({"and", "xor"}) == 1;
+  d.accept("rn");
+  const bool whole = product.d.type == MatrixType::s32;
+  for (const Fragment* input : {&product.a, &product.b, &product.c})
+    d.require((input->type >= MatrixType::s32) == whole, "its types");
+  d.cost() = {.pipe = Counter::pipe_tensor,
+              .per_warp = Counter::tensor_fma,
+              .per_warp_amount = product.products * product.c.rows * product.c.columns * product.a.columns};
+  meet_whole_warp(d);
+  Step step{.run = run_matrix_product, .immediate = as_immediate(product), .all_slots = &product.slots};
+  add_fragment(d, 1, product.a, step.sources);
+  add_fragment(d, 2, product.b, step.sources);
+  add_fragment(d, 3, product.c, step.sources);
+  step.results = d.outs(0, product.d.register_type(), product.d.registers());
+  d.emit(std::move(step));
+}
+
+bool accept_row_major(Decoder& d) { return d.expect_one({"row", "col"}) == 0; }
+
+void accept_whole_warp(Decoder& d) {
+  d.accept("sync");
+  d.accept("aligned");
+}
+
+MatrixProduct product_of(MatrixShape shape, const std::array<MatrixType, 4>& types) {
+  using enum MatrixRole;
+  return {{sum, shape, types[0]}, {a, shape, types[1]}, {b, shape, types[2]}, {sum, shape, types[3]}};
+}
+
+void decode_mma(Decoder& d) {
+  d.require(!d.accept_prefixed("sp"), "its sparse operand");
+  accept_whole_warp(d);
+  const MatrixShape shape = accept_matrix_shape(d);
+  const bool a_row_major = accept_row_major(d), b_row_major = accept_row_major(d);
+  const std::array types{accept_matrix_type(d), accept_matrix_type(d), accept_matrix_type(d), accept_matrix_type(d)};
+  if (shape.m == 8 && types[1] == MatrixType::f16) {
+    const auto part = Fragment::of_four_products;
+    using enum MatrixRole;
+    return emit_matrix_product(d, {part(sum, types[0], true), part(a, types[1], a_row_major),
+                                   part(b, types[2], b_row_major), part(sum, types[3], true), 4});
+  }
+  d.require(a_row_major && !b_row_major, "its layout");
+  emit_matrix_product(d, product_of(shape, types));
+}
+
+// A wmma load has put each fragment in the one layout, whichever it had in memory.
+void decode_wmma_mma(Decoder& d) {
+  const MatrixShape shape = accept_matrix_shape(d);
+  accept_row_major(d);
+  accept_row_major(d);
+  const MatrixType first = accept_matrix_type(d), second = accept_matrix_type(d);
+  const bool of_halves = second == MatrixType::f16 || second == MatrixType::f32;
+  emit_matrix_product(
+      d, product_of(shape, of_halves ? std::array{first, MatrixType::f16, MatrixType::f16, second}
+                                     : std::array{first, second, accept_matrix_type(d), accept_matrix_type(d)}));
+}
+
+struct FragmentTransfer {
+  Fragment fragment;
+  bool transposed;  // The fragment's rows are columns in memory.
+  ptx::Space space;
+  AccessKind kind;
+  std::vector<Slot> slots;  // The registers, the address and the stride.
+
+  uint32_t memory_rows() const { return transposed ? fragment.columns : fragment.rows; }
+  uint32_t memory_columns() const { return transposed ? fragment.rows : fragment.columns; }
+};
+
+// As on a GPU, each request moves eight rows of the matrix in memory, with four lanes to a row.
+void move_matrix(const Op* op, Warp& warp, Matrix<uint64_t>& elements) {
+  const auto& transfer = op->detail<FragmentTransfer>();
+  const uint32_t bits = transfer.fragment.bits, rows = transfer.memory_rows(), columns = transfer.memory_columns();
+  const bool two_words =
+      bits == 64 || transfer.fragment.type == MatrixType::f32 || transfer.fragment.type == MatrixType::s32;
+  const uint32_t bytes = two_words ? 8 : 4, run = bytes * 8 / bits, across = std::min(4u, columns / run);
+  Request request(transfer.space, transfer.kind, bytes, 0, op->counter);
+  request.set_addresses(warp, transfer.slots.end()[-2], 0);
+  const uint64_t origin = request.addresses[0],
+                 pitch = uint64_t{warp.row<uint32_t>(transfer.slots.back())[0]} * bits / 8;
+
+  for (uint32_t top = 0; top < rows; top += warp_size / across) {
+    for (uint32_t left = 0; left < columns; left += across * run) {
+      request.lanes = lowest_bits((rows - top) * across);
+      for (const uint32_t lane : Lanes(request.lanes)) {
+        request.addresses[lane] = origin + (top + lane / across) * pitch + left * bits / 8 + lane % across * bytes;
+      }
+      const Targets targets = locate(op, warp, request);
+      for (const uint32_t lane : Lanes(request.lanes)) {
+        const uint32_t row = top + lane / across, column = left + lane % across * run;
+        uint64_t* element = &elements[transfer.transposed ? column * rows + row : row * columns + column];
+        const uint32_t step = transfer.transposed ? rows : 1;
+        uint64_t word = 0;
+        if (transfer.kind == AccessKind::load) {
+          two_words ? targets.read<8>(lane, &word) : targets.read<4>(lane, &word);
+          for (uint32_t i = 0; i < run; ++i) element[i * step] = word >> i * bits;
+        } else {
+          for (uint32_t i = 0; i < run; ++i) word |= (element[i * step] & UINT64_MAX >> (64 - bits)) << i * bits;
+          two_words ? targets.write<8>(lane, &word) : targets.write<4>(lane, &word);
+        }
+      }
+    }
+  }
+}
+
+[[gnu::noinline]] void transfer_fragment(const Op* op, Warp& warp) {
+  const auto& transfer = op->detail<FragmentTransfer>();
+  Matrix<uint64_t> elements;
+  if (transfer.kind == AccessKind::store) transfer.fragment.read(warp, transfer.slots.data(), elements.data());
+  move_matrix(op, warp, elements);
+  if (transfer.kind == AccessKind::load)
+    transfer.fragment.write(warp, transfer.slots.data(), transfer.slots.size() - 2, elements.data());
+}
+
+const Op* run_fragment_transfer(const Op* op, Warp& warp) {
+  require_whole_warp(op, warp);
+  transfer_fragment(op, warp);
+  return run_next(op, warp);
+}
+
+void decode_wmma_transfer(Decoder& d, AccessKind kind) {
+  const bool loads = kind == AccessKind::load;
+  const auto role = static_cast<MatrixRole>(std::min(d.expect_one({"a", "b", "c", "d"}), 2u));
+  const bool transposed = accept_row_major(d) == (role == MatrixRole::b);
+  const MatrixShape shape = accept_matrix_shape(d);
+  const ptx::Space space = d.space();
+  const Fragment fragment(role, shape, accept_matrix_type(d));
+  d.require(!transposed || fragment.bits >= 8, "its layout");
+  d.cost().pipe = Counter::pipe_lsu;
+  meet_whole_warp(d);
+  const Address address = d.address(loads ? 1 : 0, space);
+  FragmentTransfer& transfer = d.draft.keep(FragmentTransfer{fragment, transposed, address.space, kind});
+  Step step{.run = run_fragment_transfer,
+            .immediate = as_immediate(transfer),
+            .counter = d.new_access({.kind = kind}),
+            .all_slots = &transfer.slots};
+  if (loads)
+    step.results = d.outs(0, fragment.register_type(), length_of(d.operand(0)));
+  else
+    add_fragment(d, 1, fragment, step.sources);
+  step.sources.push_back(d.whole_address(address));
+  step.sources.push_back(d.operand_count() > 2 ? d.in(2, ptx::b32)
+                                               : d.draft.constant(Width::narrow, transfer.memory_columns()));
+  d.emit(std::move(step));
+}
+
+void decode_wmma(Decoder& d) {
+  accept_whole_warp(d);
+  const uint32_t action = d.expect_one({"load", "store", "mma"});
+  action == 2 ? decode_wmma_mma(d) : decode_wmma_transfer(d, action == 0 ? AccessKind::load : AccessKind::store);
+}
+
+// Each lane has two neighbours in a row of an 8 x 8 matrix.
+PerLane<uint32_t> transpose_tile(const PerLane<uint32_t>& tile) {
+  const auto before = std::bit_cast<std::array<uint16_t, 64>>(tile);
+  std::array<uint16_t, 64> after;
+  for (uint32_t i = 0; i < 64; ++i) after[i] = before[i % 8 * 8 + i / 8];
+  return std::bit_cast<PerLane<uint32_t>>(after);
+}
+
+struct TileMode {
+  uint8_t tiles : 3;
+  uint8_t transposes : 5;
+  ptx::Space space;
+};
+
+// Slots: a register for each tile, then the addresses, of which each tile's rows have eight lanes'.
+template <AccessKind kind>
+const Op* run_tile_transfer(const Op* op, Warp& warp) {
+  require_whole_warp(op, warp);
+  const auto mode = std::bit_cast<TileMode>(op->mode);
+  Request request(mode.space, kind, 16, lowest_bits(mode.tiles * 8), op->counter);
+  request.set_addresses(warp, op->slot[mode.tiles], op->immediate);
+  const Targets targets = locate(op, warp, request);
+  for (uint32_t i = 0; i < mode.tiles; ++i) {
+    PerLane<uint32_t>& held = *warp.row<PerLane<uint32_t>>(op->slot[i]);
+    PerLane<uint32_t> tile = kind == AccessKind::store && mode.transposes ? transpose_tile(held) : held;
+    for (uint32_t row = 0; row < 8; ++row) {
+      kind == AccessKind::load ? targets.read<16>(i * 8 + row, &tile[row * 4])
+                               : targets.write<16>(i * 8 + row, &tile[row * 4]);
+    }
+    if (kind == AccessKind::load) held = mode.transposes ? transpose_tile(tile) : tile;
+  }
+  return op + 1;
+}
+
+void accept_tile_form(Decoder& d) {
+  accept_whole_warp(d);
+  d.expect_one({"m8n8"});
+  d.expect_one({"b16"});
+}
+
+template <AccessKind kind>
+void decode_tile_transfer(Decoder& d) {
+  accept_tile_form(d);
+  const auto tiles = static_cast<uint8_t>(1 << d.expect_one({"x1", "x2", "x4"}));
+  const bool transposes = d.accept("trans");
+  const ptx::Space space = d.space();
+  meet_whole_warp(d);
+  const Address address = d.address(kind == AccessKind::load ? 1 : 0, space);
+  Step step{.run = run_tile_transfer<kind>,
+            .immediate = address.offset,
+            .mode = std::bit_cast<uint16_t>(TileMode{tiles, transposes, address.space}),
+            .counter = d.new_access({.kind = kind})};
+  if (kind == AccessKind::load)
+    step.results = d.outs(0, ptx::b32, tiles);
+  else
+    step.sources = d.ins(1, ptx::b32, tiles);
+  step.sources.push_back(address.base);
+  d.emit(std::move(step));
+}
+
+const Op* run_movmatrix(const Op* op, Warp& warp) {
+  require_whole_warp(op, warp);
+  *warp.row<PerLane<uint32_t>>(op->slot[0]) = transpose_tile(*warp.row<PerLane<uint32_t>>(op->slot[1]));
+  return run_next(op, warp);
+}
+
+void decode_movmatrix(Decoder& d) {
+  accept_tile_form(d);
+  d.expect_one({"trans"});
+  meet_whole_warp(d);
+  d.emit({.run = run_movmatrix, .results = {d.out(0, ptx::b32)}, .sources = {d.in(1, ptx::b32)}});
+}
+
+constexpr Opcode matrix_table[] = {
+    {"mma", decode_mma},
+    {"wmma", decode_wmma},
+    {"ldmatrix", decode_tile_transfer<AccessKind::load>, Counter::pipe_lsu},
+    {"stmatrix", decode_tile_transfer<AccessKind::store>, Counter::pipe_lsu},
+    {"movmatrix", decode_movmatrix, Counter::pipe_lsu},
+};
+
+}  // namespace
+
+Opcodes matrix_opcodes() { return matrix_table; }
+
+}  // namespace wg::sim
