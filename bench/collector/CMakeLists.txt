@@ -1,2 +1,2 @@
-warpglass_benchmark(collector wg_cupti wg_nvtx $<TARGET_OBJECTS:warpglass-gpu>)
+warpglass_benchmark(collector wg_binary wg_cupti wg_nvtx $<TARGET_OBJECTS:warpglass-gpu>)
 add_dependencies(collector_bench warpglass-gpu)

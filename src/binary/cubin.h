@@ -20,4 +20,7 @@ struct KernelResources {
 // By mangled name. Throws Malformed.
 std::map<std::string, KernelResources, std::less<>> kernels_in(const ElfFile& cubin);
 
+// Whether a kernel, or a function that it calls, calls one of the driver's, such as vprintf. Throws Malformed.
+bool may_call(const ElfFile& cubin, std::string_view kernel, std::string_view external);
+
 }  // namespace wg::binary

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "binary/cubin.h"
 #include "binary/disassembly.h"
 #include "binary/line_table.h"
 #include "collector/activity_buffer.h"
@@ -137,7 +138,8 @@ TEST(RealCupti, SourceLinesAgreeButForThoseInCudasHeaders) {
     for (const binary::Symbol& symbol : elf.symbols()) {
       const std::string name(symbol.name);
       const char* function = name.c_str();
-      for (uint64_t offset = 0; symbol.is_function && offset < symbol.size; offset += 16) {
+      const bool is_kernel = binary::kernels_in(elf).contains(name);
+      for (uint64_t offset = 0; is_kernel && offset < symbol.size; offset += 16) {
         CUpti_GetSassToSourceCorrelationParams theirs{sizeof theirs, cubin.data(), function, cubin.size(), 0, offset};
         correlate(&theirs);
         const auto ours = table.find(function, offset);
@@ -151,7 +153,16 @@ TEST(RealCupti, SourceLinesAgreeButForThoseInCudasHeaders) {
         std::free(theirs.dirName);
       }
     }
-    EXPECT_THAT(lines, ::testing::IsSupersetOf({2, 6, 7, 11})) << file;
+    EXPECT_THAT(lines, ::testing::IsSupersetOf({3, 6, 7, 10})) << file;
+  }
+}
+
+TEST(Cubin, TellsWhichKernelsPrint) {
+  for (const char* file : {"/lines-75.cubin", "/lines-120.cubin"}) {
+    const std::string cubin = platform::read_file(fake_folder + file);
+    const binary::ElfFile elf(platform::bytes_of(cubin));
+    EXPECT_TRUE(binary::may_call(elf, "talkative", "vprintf"));
+    EXPECT_FALSE(binary::may_call(elf, "other", "vprintf"));
   }
 }
 

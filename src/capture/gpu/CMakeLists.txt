@@ -1,1 +1,1 @@
-warpglass_guest(gpu wg_cupti wg_nvtx wg_record)
+warpglass_guest(gpu wg_binary wg_cupti wg_nvtx wg_record)

@@ -14,6 +14,8 @@ constexpr size_t max_spare_buffers = 8;
 // Tracing starts this much early, so that the first launch in the window finds it ready.
 constexpr uint64_t window_lead_ns = 500'000'000;
 
+// Those of work on the GPU come first.
+constexpr size_t gpu_kinds = 4;
 constexpr auto windowed_kinds = std::to_array<std::pair<CUpti_ActivityKind, std::string_view>>({
     {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, "kernels"},
     {CUPTI_ACTIVITY_KIND_MEMCPY, "copies"},
@@ -84,8 +86,14 @@ bool ActivityTrace::follow_window() {
   return phase_ == Phase::tracing;
 }
 
+void ActivityTrace::enable_kinds(size_t count) {
+  for (const auto& [kind, part] : std::span(windowed_kinds).first(count)) {
+    recording_.attempt(part, [&, which = kind] { api_.enable(which); });
+  }
+}
+
 void ActivityTrace::start() {
-  for (const auto& [kind, part] : windowed_kinds) recording_.attempt(part, [&, which = kind] { api_.enable(which); });
+  enable_kinds(windowed_kinds.size());
   for (const record::Api kind : both_apis) {
     const auto& enable_call = kind == record::Api::runtime ? api_.enable_runtime_call : api_.enable_driver_call;
     for (uint32_t id = 0; id < calls_.of(kind).size(); ++id) {
@@ -102,6 +110,26 @@ void ActivityTrace::stop() {
 void ActivityTrace::flush(bool unfinished_too) {
   if (is_abandoned()) return;
   recording_.attempt("the last records", [&] { api_.flush(unfinished_too ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0); });
+}
+
+void ActivityTrace::flush_unless_paused() {
+  const std::lock_guard lock(pause_mutex_);
+  if (!paused_) flush();
+}
+
+ActivityTrace::Pause::Pause(ActivityTrace& trace, bool keep_kernels) : trace_(trace) {
+  const std::lock_guard lock(trace_.pause_mutex_);
+  trace_.paused_ = true;
+  trace_.flush();
+  for (const auto& [kind, part] : std::span(windowed_kinds).first(gpu_kinds)) {
+    if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !keep_kernels) trace_.api_.disable.attempt(kind);
+  }
+}
+
+ActivityTrace::Pause::~Pause() {
+  const std::scoped_lock lock(trace_.pause_mutex_, trace_.phase_mutex_);
+  trace_.paused_ = false;
+  if (trace_.phase_ == Phase::tracing) trace_.enable_kinds(gpu_kinds);
 }
 
 void ActivityTrace::lend_buffer(uint8_t** buffer, size_t* size, size_t* max_records) {

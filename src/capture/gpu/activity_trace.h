@@ -23,6 +23,22 @@ class ActivityTrace {
   // Writes the buffers whose work has finished, or all of them. Not for resource or buffer callbacks.
   void flush(bool unfinished_too = false);
 
+  // Writes the buffers whose work has finished, unless a measurement is under way.
+  void flush_unless_paused();
+
+  // While one lives, no work on the GPU is traced, or with `keep_kernels` only kernels. Tracing adds code to a kernel,
+  // which counters would count, and CUPTI before 12.8 cannot sample beside it.
+  class Pause {
+   public:
+    Pause(ActivityTrace& trace, bool keep_kernels);
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    ActivityTrace& trace_;
+  };
+
   // After a fatal error CUPTI has shut itself down.
   void abandon() { phase_ = Phase::abandoned; }
   bool is_abandoned() const { return phase_ == Phase::abandoned; }
@@ -33,6 +49,7 @@ class ActivityTrace {
   static void CUPTIAPI lend_buffer(uint8_t** buffer, size_t* size, size_t* max_records);
   static void CUPTIAPI take_buffer(CUcontext, uint32_t, uint8_t* buffer, size_t size, size_t used);
 
+  void enable_kinds(size_t count);
   void start();
   void stop();
 
@@ -43,6 +60,8 @@ class ActivityTrace {
   const uint32_t process_;
   std::atomic<Phase> phase_ = Phase::waiting;
   std::mutex phase_mutex_;
+  std::mutex pause_mutex_;
+  bool paused_ = false;
   std::mutex buffers_mutex_;
   std::vector<uint8_t*> spare_buffers_;
 };

@@ -37,11 +37,11 @@ Flusher::Flusher(ActivityTrace& trace, const LaunchLedger& ledger, std::function
 void Flusher::after_synchronize() {
   if (eager_flushes_left_ <= 0 || ledger_.settled()) return;
   --eager_flushes_left_;
-  trace_.flush();
+  trace_.flush_unless_paused();
 }
 
 void Flusher::before_context_ends() {
-  if (!stopping_) trace_.flush();
+  if (!stopping_) trace_.flush_unless_paused();
 }
 
 // Waits a little for kernels that are still running.
@@ -64,7 +64,7 @@ void Flusher::run() {
       flushes_served_ = asked;
       served_.post();
     } else {
-      trace_.flush();
+      trace_.flush_unless_paused();
       if (eager_flushes_left_ < eager_flushes_per_tick) eager_flushes_left_ = eager_flushes_per_tick;
       on_tick_();
     }

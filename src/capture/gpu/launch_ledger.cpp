@@ -73,6 +73,13 @@ std::vector<KernelRun> LaunchLedger::release(uint32_t correlation) {
   return runs;
 }
 
+void LaunchLedger::pass_on(uint32_t correlation) {
+  const std::lock_guard lock(mutex_);
+  Entry& entry = entry_for(correlation);
+  entry.state = Entry::open;
+  for (const KernelRun& run : std::exchange(entry.held, {})) write(run);
+}
+
 void LaunchLedger::arrived(KernelRun run, std::string_view kernel) {
   if (filtering_ || ever_held_) {
     const std::lock_guard lock(mutex_);

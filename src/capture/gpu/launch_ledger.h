@@ -33,6 +33,8 @@ class LaunchLedger {
   // of time. Any that come after that are dropped.
   void hold(uint32_t correlation);
   std::vector<KernelRun> release(uint32_t correlation);
+  // For a launch that turned out to run undisturbed, whose records may still be to come.
+  void pass_on(uint32_t correlation);
 
   void arrived(KernelRun run, std::string_view kernel);
   void write(const KernelRun& run);

@@ -18,6 +18,8 @@ struct TraceApi {
   WG_CALL(enable_callback, cuptiEnableCallback);
   WG_CALL(callback_name, cuptiGetCallbackName);
   WG_CALL(device_of, cuptiGetDeviceId);
+  WG_CALL(context_id, cuptiGetContextId);
+  WG_CALL(stream_id, cuptiGetStreamIdEx);
 
   WG_CALL(set_attribute, cuptiActivitySetAttribute);
   WG_CALL(set_thread_id_type, cuptiSetThreadIdType);

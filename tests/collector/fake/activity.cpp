@@ -47,6 +47,11 @@ void add(CUpti_ActivityKind kind, Record record) {
 
 }  // namespace
 
+bool is_tracing_kernels() {
+  const std::lock_guard lock(activity_mutex);
+  return enabled_kinds.contains(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+}
+
 uint64_t now() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 
 void record_call(CUpti_CallbackId id, uint64_t start, CUresult result) {

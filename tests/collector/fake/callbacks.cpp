@@ -137,3 +137,15 @@ CUptiResult cuptiGetDeviceId(CUcontext, uint32_t* id) {
   *id = 0;
   return CUPTI_SUCCESS;
 }
+
+CUptiResult cuptiGetContextId(CUcontext, uint32_t* id) {
+  MAY_FAIL(CUptiResult);
+  *id = 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, uint8_t, uint32_t* id) {
+  MAY_FAIL(CUptiResult);
+  *id = 0;
+  return CUPTI_SUCCESS;
+}

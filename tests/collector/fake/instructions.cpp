@@ -33,6 +33,7 @@ uint64_t count_of(const std::string& metric, const Launch& launch) {
 bool patch_and_sample(const Launch& launch) {
   require(int(instruments.patching) + int(instruments.sampling) + int(is_range_started()) <= 1,
           "one instrument at a time");
+  require(!instruments.sampling || !is_tracing_kernels(), "CUPTI before 12.8 cannot sample while it traces kernels");
   if (instruments.patching || instruments.sampling) instruments.seen.push_back(launch);
   return instruments.patching;
 }

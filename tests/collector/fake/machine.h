@@ -82,6 +82,7 @@ void record_call(CUpti_CallbackId id, uint64_t start, CUresult result);
 void record_kernel(const Launch& launch, uint64_t duration);
 void record_copy(size_t bytes);
 void record_allocation(const void* address, size_t bytes);
+bool is_tracing_kernels();
 uint64_t now();
 
 // counters.cpp. Each shows a kernel to the instruments that are attached.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "binary/cubin.h"
+
 namespace wg::collector {
 namespace {
 
@@ -47,7 +49,12 @@ bool CubinStore::may_print(std::string_view kernel) {
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(modules_, [&](const auto& entry) {
     const std::string& cubin = entry.second.cubin;
-    return cubin.find("vprintf") != std::string::npos && cubin.find(kernel) != std::string::npos;
+    if (cubin.find("vprintf") == std::string::npos || cubin.find(kernel) == std::string::npos) return false;
+    try {
+      return binary::may_call(binary::ElfFile(platform::bytes_of(cubin)), kernel, "vprintf");
+    } catch (const binary::Malformed&) {
+      return true;
+    }
   });
 }
 

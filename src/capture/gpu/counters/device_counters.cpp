@@ -120,13 +120,13 @@ std::vector<Step> DeviceCounters::steps(Passes passes, bool is_graph) const {
 }
 
 std::unique_ptr<Instrument> DeviceCounters::attach(const Step& step, CUcontext context, size_t kernels,
-                                                   const Findings& so_far) {
+                                                   const Findings& so_far, double expected_ns) {
   if (!works(step.kind)) return nullptr;
   const Target target{api_, context, device_.ordinal, chip_};
   try {
     if (step.kind == Step::Kind::counters) return attach_counters(target, step, kernels, so_far);
     if (step.kind == Step::Kind::instructions) return attach_instruction_counts(target);
-    return attach_stall_sampler(target, so_far.kernels.empty() ? 0 : duration_ns(so_far.kernels.front()));
+    return attach_stall_sampler(target, expected_ns);
   } catch (const std::exception& error) {
     failed(step.kind, error);
     return nullptr;

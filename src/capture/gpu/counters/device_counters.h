@@ -30,7 +30,8 @@ class DeviceCounters {
   std::vector<Step> steps(Passes passes, bool is_graph) const;
 
   // Null if that fails.
-  std::unique_ptr<Instrument> attach(const Step& step, CUcontext context, size_t kernels, const Findings& so_far);
+  std::unique_ptr<Instrument> attach(const Step& step, CUcontext context, size_t kernels, const Findings& so_far,
+                                     double expected_ns);
 
   void failed(Step::Kind kind, const std::exception& error);
 

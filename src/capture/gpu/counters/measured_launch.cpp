@@ -1,12 +1,21 @@
 #include "capture/gpu/counters/measured_launch.h"
 
+#include "capture/gpu/launch_errors.h"
+#include "platform/self.h"
+
 namespace wg::collector {
 
 void MeasuredLaunch::before(const LaunchCall& call, const CheckpointApi* checkpoints) {
-  if (checkpoints != nullptr && measurement_.findings.steps_done + 1 < measurement_.steps.size()) {
-    measure_copies(call, *checkpoints);
-  }
-  if (!replay_failure_ && !measurement_.is_finished()) attach_next(call.context);
+  if (measurement_.is_finished()) return;
+  const Findings& findings = measurement_.findings;
+  if (!findings.kernels.empty()) expected_ns_ = duration_ns(findings.kernels.front());
+  // Only their records tell which of a graph's kernels each range is.
+  pause_.emplace(trace_, call.is_graph());
+  if (checkpoints != nullptr && findings.steps_done + 1 < measurement_.steps.size()) measure_copies(call, *checkpoints);
+  instrument_ =
+      counters_.attach(measurement_.steps[findings.steps_done], call.context, kernels_, findings, expected_ns_);
+  was_instrumented_ = instrument_ != nullptr;
+  if (!instrument_) pause_.reset();
 }
 
 void MeasuredLaunch::measure_copies(const LaunchCall& call, const CheckpointApi& checkpoints) {
@@ -15,67 +24,71 @@ void MeasuredLaunch::measure_copies(const LaunchCall& call, const CheckpointApi&
     Checkpoint checkpoint(checkpoints, call.context);
     // Better to learn now than after the kernel has run that memory cannot be put back.
     checkpoint.restore();
-    while (!replay_failure_ && measurement_.findings.steps_done + 1 < measurement_.steps.size()) {
-      attach_next(call.context);
-      if (!instrument_) {
-        ++measurement_.findings.steps_done;
-        continue;
-      }
-      memory_changed = true;
-      try {
-        call.repeat(driver_);
-        driver_.synchronize();
-        read_and_detach();
-      } catch (const cupti::Error& error) {
-        instrument_.reset();
-        replay_failure_ = {error};
-      }
+    // A bare copy gives the time that sets the sampling period, and shows whether the kernel can run at all.
+    const uint64_t start = platform::wall_clock_ns();
+    call.repeat(driver_);
+    memory_changed = true;
+    if (is_kernel_fault(driver_.synchronize.attempt())) return;
+    expected_ns_ = static_cast<double>(platform::wall_clock_ns() - start);
+    for (auto& steps = measurement_.steps; steps.size() > measurement_.findings.steps_done + 1; steps.pop_back()) {
       checkpoint.restore();
-      memory_changed = false;
+      measure_copy(call, steps.back());
     }
+    checkpoint.restore();
   } catch (const cupti::Error& error) {
-    replay_failure_ = {error, memory_changed};
+    copy_failure = {error, memory_changed};
   }
 }
 
-int MeasuredLaunch::after(CUresult launch_result) {
-  const int fault = driver_.synchronize.attempt();
-  if (launch_result != CUDA_SUCCESS || fault != CUDA_SUCCESS) {
-    instrument_.reset();
-  } else if (instrument_) {
-    read_and_detach();
-  } else if (!replay_failure_ && !measurement_.is_finished()) {
-    ++measurement_.findings.steps_done;
+void MeasuredLaunch::measure_copy(const LaunchCall& call, const Step& step) {
+  instrument_ = counters_.attach(step, call.context, kernels_, measurement_.findings, expected_ns_);
+  if (!instrument_) return;
+  try {
+    call.repeat(driver_);
+    driver_.synchronize();
+    read(step);
+  } catch (const cupti::Error& error) {
+    counters_.failed(step.kind, error);
   }
-  return fault;
+  instrument_.reset();
 }
 
-CUresult MeasuredLaunch::launch_bare(const LaunchCall& call, CUresult first_result) {
+int MeasuredLaunch::after(const LaunchCall& call, CUresult& launch_result) {
+  const int waited = driver_.synchronize.attempt();
+  const bool ran = launch_result == CUDA_SUCCESS && waited == CUDA_SUCCESS;
+  size_t& steps_done = measurement_.findings.steps_done;
+  if (ran && instrument_) read(measurement_.steps[steps_done]);
+  instrument_.reset();
+  pause_.reset();
+  if (launch_result != CUDA_SUCCESS && waited == CUDA_SUCCESS && was_instrumented_) launch_bare(call, launch_result);
+  if (!replay_failure && !measurement_.is_finished()) ++steps_done;
+  return waited;
+}
+
+void MeasuredLaunch::launch_bare(const LaunchCall& call, CUresult& launch_result) {
+  const cupti::Error failure("the launch", launch_result);
+  was_instrumented_ = false;
   try {
     call.repeat(driver_);
   } catch (const cupti::Error& error) {
-    return static_cast<CUresult>(error.code());
+    launch_result = static_cast<CUresult>(error.code());
+    return;
   }
-  replay_failure_ = {cupti::Error("the launch", first_result)};
-  was_instrumented_ = false;
-  driver_.synchronize.attempt();
-  return CUDA_SUCCESS;
-}
-
-void MeasuredLaunch::attach_next(CUcontext context) {
+  launch_result = CUDA_SUCCESS;
   const Step& step = measurement_.steps[measurement_.findings.steps_done];
-  instrument_ = counters_.attach(step, context, kernels_, measurement_.findings);
-  was_instrumented_ |= instrument_ != nullptr;
+  if (step.kind == Step::Kind::counters && !step.pass) {
+    replay_failure = {failure};
+  } else {
+    counters_.failed(step.kind, failure);
+  }
 }
 
-void MeasuredLaunch::read_and_detach() {
-  const Step& step = measurement_.steps[measurement_.findings.steps_done++];
+void MeasuredLaunch::read(const Step& step) {
   try {
     instrument_->read(measurement_.findings);
   } catch (const std::exception& error) {
     counters_.failed(step.kind, error);
   }
-  instrument_.reset();
 }
 
 }  // namespace wg::collector

@@ -3,13 +3,14 @@
 #include <memory>
 #include <optional>
 
+#include "capture/gpu/activity_trace.h"
 #include "capture/gpu/counters/checkpoint.h"
 #include "capture/gpu/counters/measurement.h"
 #include "capture/gpu/launch_call.h"
 
 namespace wg::collector {
 
-// Why replay cannot be used: the call that failed.
+// Why the GPU's memory cannot be saved and put back: the call that failed.
 struct ReplayFailure {
   cupti::Error error;
   bool results_in_doubt = false;  // The kernel has run, and memory could not be put back.
@@ -19,34 +20,39 @@ struct ReplayFailure {
 // program's kernel takes effect once.
 class MeasuredLaunch {
  public:
-  MeasuredLaunch(const DriverApi& driver, DeviceCounters& counters, Measurement& measurement, size_t kernels)
-      : driver_(driver), counters_(counters), measurement_(measurement), kernels_(kernels) {}
+  MeasuredLaunch(const DriverApi& driver, ActivityTrace& trace, DeviceCounters& counters, Measurement& measurement,
+                 size_t kernels)
+      : driver_(driver), trace_(trace), counters_(counters), measurement_(measurement), kernels_(kernels) {}
 
-  // With `checkpoints`, all steps but the last are taken now, on copies of the launch. The next is then attached to
-  // the program's own.
+  // Attaches the next step to the program's launch. With `checkpoints`, the steps after it are taken first, on copies
+  // of the launch, and removed from the measurement.
   void before(const LaunchCall& call, const CheckpointApi* checkpoints);
 
-  // Waits for the kernel. The result is the code of its fault, or 0.
-  int after(CUresult launch_result);
+  // Waits for the kernel, and gives the result of that. A launch that failed because of its instrument is made again
+  // without, which changes `launch_result`.
+  int after(const LaunchCall& call, CUresult& launch_result);
 
-  // For a launch that failed with an instrument attached, and has not run: makes it again, without.
-  CUresult launch_bare(const LaunchCall& call, CUresult first_result);
-
+  // Whether the program's own launch ran with an instrument.
   bool was_instrumented() const { return was_instrumented_; }
-  const std::optional<ReplayFailure>& replay_failure() const { return replay_failure_; }
+
+  std::optional<ReplayFailure> copy_failure;
+  std::optional<ReplayFailure> replay_failure;  // Of CUPTI's own replay, which leaves its step undone.
 
  private:
   void measure_copies(const LaunchCall& call, const CheckpointApi& checkpoints);
-  void attach_next(CUcontext context);
-  void read_and_detach();
+  void measure_copy(const LaunchCall& call, const Step& step);
+  void launch_bare(const LaunchCall& call, CUresult& launch_result);
+  void read(const Step& step);
 
   const DriverApi& driver_;
+  ActivityTrace& trace_;
   DeviceCounters& counters_;
   Measurement& measurement_;
   const size_t kernels_;
+  double expected_ns_ = 0;
+  std::optional<ActivityTrace::Pause> pause_;
   std::unique_ptr<Instrument> instrument_;
   bool was_instrumented_ = false;
-  std::optional<ReplayFailure> replay_failure_;
 };
 
 }  // namespace wg::collector

@@ -34,6 +34,7 @@ Measurer::Measurer(Recording& recording, const DriverApi& driver, const Subscrip
       recording_(recording),
       driver_(driver),
       cupti_path_(cupti.installation.path),
+      trace_api_(cupti.api),
       api_{cupti.api.library},
       host_{cupti.api.library},
       ledger_(ledger),
@@ -83,19 +84,17 @@ bool Measurer::start(const LaunchCall& call, const DeviceInfo& device, size_t ke
     throw cupti::Error("cuCtxSynchronize", code);
   }
 
-  const bool must_change =
-      measurement.passes == Passes::replayed && replay_has_failed_ && measurement.findings.steps_done == 0;
-  if (measurement.steps.empty() || must_change) {
+  if (measurement.steps.empty()) {
     measurement.is_graph = call.is_graph();
     measurement.passes = choose_passes(measurement, device, counters);
     measurement.steps = counters.steps(measurement.passes, call.is_graph());
     if (measurement.findings.wants_lines) measurement.steps.push_back({Step::Kind::instructions});
   }
   const record::Launch launch = describe(call, device);
-  const bool can_copy = checkpoints_ && measurement.passes == Passes::replayed && !replay_has_failed_ &&
-                        measurement.steps.size() > 1 && !call.is_graph() && !cubins.may_print(call.kernel);
-  Current& current = current_.emplace(Current{device, std::exchange(measurement, {}), launch});
-  current.steps.emplace(driver_, counters, current.measurement, kernels);
+  const bool can_copy = checkpoints_ && measurement.passes == Passes::replayed && measurement.steps.size() > 1 &&
+                        !call.is_graph() && !cubins.may_print(call.kernel);
+  Current& current = current_.emplace(device, std::exchange(measurement, {}), launch);
+  current.steps.emplace(driver_, trace_, counters, current.measurement, kernels);
   ledger_.hold(call.correlation);
   recording_.attempt("counters", [&] { current.steps->before(call, can_copy ? &*checkpoints_ : nullptr); });
   return true;
@@ -108,25 +107,36 @@ void Measurer::end(const LaunchCall& call, CUresult& result) {
 
 void Measurer::finish(const LaunchCall& call, CUresult& result) {
   MeasuredLaunch& steps = *current_->steps;
-  const int fault = steps.after(result);
+  Measurement& measurement = current_->measurement;
+  const int waited = steps.after(call, result);
+  const bool faulted = is_kernel_fault(waited);
+  if (faulted) {
+    note_kernel_fault(recording_, call.call_name, waited, call.kernel);
+  } else if (waited != CUDA_SUCCESS) {
+    recording_.failure("collector-failed", "counters", cupti::Error("cuCtxSynchronize", waited));
+  }
+
   trace_.flush();
-  if (result != CUDA_SUCCESS && fault == CUDA_SUCCESS && steps.was_instrumented()) {
-    result = steps.launch_bare(call, result);
-    trace_.flush();
+  if (steps.was_instrumented()) {
+    std::vector<KernelRun> runs = one_run_for_each_kernel(ledger_.release(call.correlation));
+    for (KernelRun& run : runs) run.launch.timing = faulted ? record::Timing::none : record::Timing::replayed;
+    write_measurement(recording_, ledger_, cubins, std::move(runs), measurement);
+  } else {
+    ledger_.pass_on(call.correlation);
   }
-  std::vector<KernelRun> runs = one_run_for_each_kernel(ledger_.release(call.correlation));
-  if (is_kernel_fault(fault)) note_kernel_fault(recording_, call.call_name, fault, call.kernel);
-  if (fault != CUDA_SUCCESS && !is_kernel_fault(fault)) {
-    recording_.failure("collector-failed", "counters", cupti::Error("cuCtxSynchronize", fault));
+  if (faulted || result != CUDA_SUCCESS) return;
+
+  if (steps.copy_failure) {
+    checkpoints_.reset();
+    note_replay_failure(*steps.copy_failure);
   }
-  if (result != CUDA_SUCCESS && fault == CUDA_SUCCESS) return;
-  if (fault != CUDA_SUCCESS) {
-    for (KernelRun& run : runs) run.launch.timing = record::Timing::none;
-  } else if (steps.replay_failure()) {
-    give_up_replay(*steps.replay_failure());
+  if (steps.replay_failure) {
+    replay_has_failed_ = true;
+    note_replay_failure(*steps.replay_failure);
+    measurement.steps.clear();
+    measurement.findings = {};
   }
-  write_measurement(recording_, ledger_, cubins, std::move(runs), current_->measurement);
-  if (fault == CUDA_SUCCESS) schedule_.put_back(std::move(current_->measurement));
+  schedule_.put_back(std::move(measurement));
 }
 
 void Measurer::release() {
@@ -157,13 +167,8 @@ Passes Measurer::choose_passes(const Measurement& measurement, const DeviceInfo&
   return Passes::over_launches;
 }
 
-void Measurer::give_up_replay(const ReplayFailure& failure) {
-  Measurement& measurement = current_->measurement;
-  const Step& step = measurement.steps[measurement.findings.steps_done];
-  if (measurement.passes != Passes::replayed || (step.pass && measurement.steps.size() == 1)) {
-    return counters_.at(current_->device.ordinal).failed(step.kind, failure.error);
-  }
-  replay_has_failed_ = true;
+void Measurer::note_replay_failure(const ReplayFailure& failure) {
+  const Measurement& measurement = current_->measurement;
   const std::string_view reason = failure.results_in_doubt ? "restore" : "error";
   recording_.evidence_once("replay-failed", reason,
                            {{"reason", reason},
@@ -178,12 +183,19 @@ record::Launch Measurer::describe(const LaunchCall& call, const DeviceInfo& devi
   const auto attribute = [&](CUfunction_attribute which) {
     return static_cast<uint32_t>(call.attribute(driver_, which, device.ordinal).value_or(0));
   };
+  uint32_t context = 0;
+  uint32_t stream = 0;
+  trace_api_.context_id.attempt(call.context, &context);
+  const bool per_thread = call.config.hStream == CU_STREAM_PER_THREAD;
+  trace_api_.stream_id.attempt(call.context, per_thread ? nullptr : call.config.hStream, uint8_t{per_thread}, &stream);
   return {
       .key = {call.correlation, 0},
       .start = platform::wall_clock_ns(),
       .timing = record::Timing::replayed,
       .mangled_name = recording_.writer.text(call.kernel),
       .device = static_cast<uint32_t>(device.ordinal),
+      .context = context,
+      .stream = stream,
       .grid = call.grid(),
       .block = call.block(),
       .registers_per_thread = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
@@ -197,20 +209,11 @@ std::vector<KernelRun> Measurer::one_run_for_each_kernel(std::vector<KernelRun> 
   if (current_->measurement.is_graph) {
     std::set<uint64_t> nodes;
     std::erase_if(runs, [&](const KernelRun& run) { return !nodes.insert(run.graph_node).second; });
-  } else {
-    record::Launch launch = current_->launch;
-    launch.end = platform::wall_clock_ns();
-    if (!runs.empty() && runs.back().launch.timing == record::Timing::traced) {
-      const record::Launch& last = runs.back().launch;
-      std::tie(launch.start, launch.end, launch.timing) = std::tie(last.start, last.end, last.timing);
-      std::tie(launch.context, launch.stream) = std::tie(last.context, last.stream);
-    }
-    runs = {{launch, 0}};
+    return runs;
   }
-  if (current_->steps->was_instrumented()) {
-    for (KernelRun& run : runs) run.launch.timing = record::Timing::replayed;
-  }
-  return runs;
+  record::Launch launch = current_->launch;
+  launch.end = platform::wall_clock_ns();
+  return {{launch, 0}};
 }
 
 }  // namespace wg::collector

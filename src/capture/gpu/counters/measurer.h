@@ -36,6 +36,9 @@ class Measurer {
 
  private:
   struct Current {
+    Current(const DeviceInfo& device, Measurement measurement, const record::Launch& launch)
+        : device(device), measurement(std::move(measurement)), launch(launch) {}
+
     const DeviceInfo& device;
     Measurement measurement;
     record::Launch launch;
@@ -46,13 +49,14 @@ class Measurer {
   void finish(const LaunchCall& call, CUresult& result);
   void release();
   Passes choose_passes(const Measurement& measurement, const DeviceInfo& device, const DeviceCounters& counters);
-  void give_up_replay(const ReplayFailure& failure);
+  void note_replay_failure(const ReplayFailure& failure);
   record::Launch describe(const LaunchCall& call, const DeviceInfo& device) const;
   std::vector<KernelRun> one_run_for_each_kernel(std::vector<KernelRun> runs) const;
 
   Recording& recording_;
   const DriverApi& driver_;
   const std::string cupti_path_;
+  const TraceApi& trace_api_;
   const CounterApi api_;
   const cupti::HostApi host_;
   LaunchLedger& ledger_;
