@@ -127,7 +127,7 @@ TEST(FastPaths, AgreeWithThePlainOnesOnRandomInputs) {
       inputs[width].push_back(i % 8 == 7 ? i > threads * 4 && random() % 4 == 0 : telling_value(random, width));
     }
   }
-  const std::regex tested_elsewhere(R"(^(ld|st|shfl|pack|unpack|%|index|mma))");
+  const std::regex tested_elsewhere(R"(^(ld|st|shfl|pack|unpack|%|shape))");
   for (const std::string_view view : fast_path_names()) {
     const std::string name(view);
     if (std::regex_search(name, tested_elsewhere)) continue;

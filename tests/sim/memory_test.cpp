@@ -144,6 +144,23 @@ TEST(FastPaths, MoveAndCountAsThePlainOnesDoOnRandomAddresses) {
   }
 }
 
+TEST(FastPaths, FollowIndicesAndAddressesThatNeverChange) {
+  for (const char* index : {"tid, 1, 5", "tid, 3, 0", "tid, 0, 9", "tid, -1, 0", "tid, 1, -40"}) {
+    SCOPED_TRACE(index);
+    Rig rig(format(R"(
+      .shared .align 8 .b8 tile[4096]; mad.lo.s32 %r1, {}; mad.lo.s32 %r2, %r1, 8, tile+1024; add.s64 %rd2, in, 4096;
+      add.s32 %r3, %r1, %ctaid.x; mul.wide.s32 %rd0, %r3, 4; add.s64 %rd1, %rd2, %rd0; mov.u32 %r3, 0; ld.global.u32 %r4, [%rd1+4];
+      add.s32 %r5, %r1, %ctaid.x; mul.wide.s32 %rd3, %r5, 4; add.s64 %rd4, %rd2, %rd3; ld.global.u32 %r6, [%rd4];
+      st.shared.v2.u32 [%r2], {{%r4, %r6}}; bar.sync 0; ld.shared.u32 %r0, [%r2+4]; setp.lt.u32 %p0, tid, 40;
+      @%p0 ld.shared.v2.u32 {{%r7, %r8}}, [%r2]; @%p0 sub.u32 %r7, %r7, %r8; @%p0 mul.lo.u32 %r0, %r0, %r7; st.global.u32 [mine], %r0;)",
+                   index));
+    rig.set_input(tabulate(4096, [](uint32_t i) { return i; }));
+    rig.run(96, 3);
+    EXPECT_EQ(rig.output(96 * 3)[96 * 2] - rig.output(1)[0], 2);
+    EXPECT_THAT(rig.result.out_of_bounds, testing::IsEmpty());
+  }
+}
+
 TEST(Checks, AWildAccessIsAFaultAndTouchesNothing) {
   uint32_t hosts = 5;
   const Fault fault = fault_of(format("st.global.u32 [{}], 9;", reinterpret_cast<uint64_t>(&hosts)));

@@ -50,6 +50,7 @@ struct alignas(128) AccessTally {
 
   Window window;
   Sums global;
+  uint64_t last_begin = 0;
   std::unique_ptr<Pattern> pattern;
   uint64_t shared_requests = 0;
   uint64_t further_wavefronts = 0;

@@ -131,13 +131,18 @@ Program compile(const Image& image, uint32_t kernel, FastPaths fast_paths) {
     decode_routine(draft, routine, bodies.emplace_back(ptx::parse_body(function)));
   }
 
-  std::vector<Step> hoisted = fast_paths == FastPaths::none ? std::vector<Step>() : hoist_invariants(draft);
+  std::vector<Step> hoisted;
+  if (fast_paths != FastPaths::none) {
+    hoisted = hoist_invariants(draft);
+    simplify_addresses(draft, hoisted, fast_paths);
+  }
   const RegisterPlan plan = plan_registers(draft, hoisted);
   take_fast_paths(hoisted, fast_paths);
   for (Segment& segment : draft.segments) take_fast_paths(segment.steps, fast_paths);
   hoisted.push_back({end_prologue});
   append_ops(draft.program.prologue, hoisted, plan);
   lay_out(draft, plan);
+  if (fast_paths != FastPaths::none) std::ranges::for_each(draft.program.ops, shorten_branch);
   place_values(draft, plan);
   draft.program.segments = draft.segments.size();
   return std::move(draft.program);

@@ -28,6 +28,9 @@ void merge_shared_accesses(Draft& draft, std::span<Segment> segments);
 // Takes out the steps whose results are the same in every block, in an order in which they can run.
 std::vector<Step> hoist_invariants(Draft& draft);
 
+// Leaves steps that only the fast paths of this level can run.
+void simplify_addresses(Draft& draft, std::vector<Step>& hoisted, FastPaths level);
+
 struct RegisterPlan {
   enum class Life : uint8_t {
     unused,

@@ -53,7 +53,8 @@ void Block::start(uint64_t block_number) {
            static_cast<uint32_t>(row / shape[1])};
   // Which block ran here before depends on the host's threads, so nothing of it may show.
   std::memset(warps_[0].shared, 0, warps_[0].shared_bytes);
-  barriers_ = {};
+
+  for (const uint32_t id : Lanes(std::exchange(used_barriers_, 0))) barriers_[id] = {};
   waiting_rounds_ = futile_rounds_ = polls_in_vain = 0;
   alive_ = runnable_ = lowest_bits(warps_.size());
   Seat seat = worker.tally.first_seat_of(number);
@@ -65,14 +66,8 @@ void Block::start(uint64_t block_number) {
 }
 
 Block::State Block::run() {
-  while (runnable_ != 0) {
-    for (const uint32_t warp_index : Lanes(std::exchange(runnable_, 0))) {
-      Warp& warp = warps_[warp_index];
-      const Op* op = warp.resume;
-      do {
-        op = op->run(op, warp);
-      } while (op);
-    }
+  while (Warp* warp = next_runnable()) {
+    for (const Op* op = warp->resume; op;) op = op->run(op, *warp);
   }
   if (alive_ == 0) return State::finished;
   if (yielded_ == 0) report_deadlock();
@@ -86,6 +81,7 @@ Block::State Block::run() {
 
 void Block::arrive_counted(const Warp& warp, BarrierUse use) {
   Barrier& barrier = barriers_[use.id];
+  used_barriers_ |= lane_bit(use.id);
   if (!use.blocking) {
     barrier.waiting &= ~lane_bit(warp.index);
     runnable_ |= lane_bit(warp.index);
@@ -93,12 +89,13 @@ void Block::arrive_counted(const Warp& warp, BarrierUse use) {
   if (++barrier.arrived >= use.warps) release(barrier);
 }
 
-void Block::release(Barrier& barrier) {
+const Op* Block::release(Barrier& barrier) {
   if (barrier.votes.all != 0) {
     for (const uint32_t warp : Lanes(barrier.waiting)) results_[warp] = barrier.votes;
   }
   runnable_ |= barrier.waiting;
   barrier = {};
+  return nullptr;
 }
 
 void Block::retire(const Warp& warp) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "sim/exec/program.h"
 #include "sim/exec/warp.h"
@@ -34,12 +35,29 @@ class Block {
   // Returns early when the only warps left have yielded: `stalled` if they seem to wait for another block.
   State run();
 
+  // Warps take turns in rounds, so that one that is woken again and again starves no other.
+  Warp* next_runnable() {
+    if (round_ == 0) round_ = std::exchange(runnable_, 0);
+    if (round_ == 0) return nullptr;
+    return &warps_[first_lane(std::exchange(round_, round_ & (round_ - 1)))];
+  }
+
   void arrive(const Warp& warp, BarrierUse use) {
     Barrier& barrier = barriers_[use.id];
     barrier.waiting |= lane_bit(warp.index);
     if (use.warps != 0) return arrive_counted(warp, use);
     if (barrier.waiting == alive_) release(barrier);
   }
+
+  // __syncthreads, for a warp whose lanes are together.
+  const Op* wait_for_all(Warp& warp, const Op* op) {
+    warp.barrier = op;
+    warp.barrier_id = 0;
+    warp.resume = op + op->next;
+    barriers_[0].waiting |= lane_bit(warp.index);
+    return barriers_[0].waiting == alive_ ? release(barriers_[0]) : nullptr;
+  }
+
   void retire(const Warp& warp);
   void yield(const Warp& warp, bool waits_for_grid);
 
@@ -57,7 +75,8 @@ class Block {
   Grid& grid;
   uint64_t number = 0;
   Shape index{};
-  uint32_t polls_in_vain = 0;  // Of the grid's barrier.
+  std::vector<std::unique_ptr<Pattern>> patterns;  // Of addresses that never change, for the fast paths.
+  uint32_t polls_in_vain = 0;                      // Of the grid's barrier.
 
  private:
   struct Barrier {
@@ -72,15 +91,17 @@ class Block {
 
   void prepare(Warp& warp);
   void arrive_counted(const Warp& warp, BarrierUse use);
-  void release(Barrier& barrier);
+  const Op* release(Barrier& barrier);  // Returns null, so that a handler can end with it.
   [[noreturn]] void report_deadlock() const;
 
   // Sets of warps.
   Mask alive_ = 0;
+  Mask round_ = 0;
   Mask runnable_ = 0;
   Mask yielded_ = 0;
   Mask failed_waits_ = 0;
 
+  uint32_t used_barriers_ = 0;  // With a count of threads: only those can be left half full.
   std::vector<Warp> warps_;
   std::array<Barrier, barrier_count> barriers_;
   PerLane<Votes> results_;

@@ -20,6 +20,15 @@ void Warp::park(const Path& path) {
 void Warp::send(Mask lanes, const Op* target, int depth_change) { park({target, lanes, depth_ + depth_change}); }
 
 const Op* Warp::park_and_choose(const Op* target) {
+  // The end of a plain `if`.
+  if (paths_.size() == 1 && paths_[0].op == target && paths_[0].partners == 0) {
+    active |= paths_[0].lanes;
+    lanes_run_ |= active;
+    partners = 0;
+    rejoin_ = never();
+    paths_.clear();
+    return target;
+  }
   send(active, target);
   return choose();
 }

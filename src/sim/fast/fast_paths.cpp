@@ -10,6 +10,7 @@
 #include "sim/exec/block.h"
 #include "sim/exec/windows.h"
 #include "sim/ops/collectives.h"
+#include "sim/ops/exp2.h"
 #include "sim/ops/load_store.h"
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
@@ -29,6 +30,8 @@ HWY_BEFORE_NAMESPACE();
 #include "sim/fast/predicates-inl.h"
 #include "sim/fast/reals-inl.h"
 #include "sim/fast/transfers-inl.h"
+// And this on the last.
+#include "sim/fast/shapes-inl.h"
 HWY_AFTER_NAMESPACE();
 #endif
 
@@ -56,12 +59,14 @@ const FastPathIndex& fast_paths_of([[maybe_unused]] FastPaths level) {
 #if HWY_ARCH_X86
   if (level == FastPaths::avx2) {
     using namespace N_AVX2;
-    static const FastPathIndex& index = index_fast_paths({integer_paths, predicate_paths, real_paths, transfer_paths});
+    static const FastPathIndex& index =
+        index_fast_paths({integer_paths, predicate_paths, real_paths, shape_paths, transfer_paths});
     return index;
   }
   if (level == FastPaths::avx512) {
     using namespace N_AVX3;
-    static const FastPathIndex& index = index_fast_paths({integer_paths, predicate_paths, real_paths, transfer_paths});
+    static const FastPathIndex& index =
+        index_fast_paths({integer_paths, predicate_paths, real_paths, shape_paths, transfer_paths});
     return index;
   }
 #endif

@@ -4,14 +4,19 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/exec/op.h"
-#include "sim/launch.h"
+#include "sim/exec/program.h"
 
 namespace wg::sim {
 
 struct FastPath {
   std::string_view names;  // Of the steps that it can run, with spaces between.
   Handler run;
+};
+
+// Of the steps "shape.fixed" and "shape.passing": the accesses that will use their result.
+struct ShapeMode {
+  uint8_t bytes;
+  AccessKind kind;
 };
 
 // Null if there is none of that name.

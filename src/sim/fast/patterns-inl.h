@@ -25,12 +25,12 @@ alignas(64) constexpr PerLane<A> strides = [] {
   return offsets;
 }();
 
-// The access's pattern, if these addresses repeat it and it can be used. Otherwise they become its pattern.
+// The kept pattern, if these addresses repeat it and it can be used. Otherwise theirs is kept instead.
 template <class A>
-HWY_INLINE const Pattern* repeated_pattern(AccessTally& tally, const A* addresses, A origin, Mask active,
+HWY_INLINE const Pattern* repeated_pattern(std::unique_ptr<Pattern>& kept, const A* addresses, A origin, Mask active,
                                            uint32_t bytes, AccessKind kind) {
-  if (!tally.pattern) tally.pattern = std::make_unique<Pattern>();
-  Pattern& pattern = *tally.pattern;
+  if (!kept) kept = std::make_unique<Pattern>();
+  Pattern& pattern = *kept;
   A* seen = pattern.seen<A>().data();
   if (pattern.lanes != active || pattern.in_shared != (sizeof(A) == 4) || !follows(addresses, origin, seen, active)) {
     WG_FOR_EACH_VECTOR(i, Vec<A>) put_vector(seen, i, vector_at<Vec<A>>(addresses, i) - splat<Vec<A>>(origin));
@@ -103,6 +103,10 @@ HWY_INLINE void move_by_pattern(const Op* op, const Warp& warp, TransferMode mod
 template <AccessKind kind>
 constexpr Handler plain_transfer = kind == AccessKind::load ? run_load : run_store;
 
+HWY_INLINE bool fits_in_shared(const Warp& warp, int64_t origin, const Pattern& pattern) {
+  return origin + pattern.begin >= 0 && origin + pattern.end <= warp.shared_bytes;
+}
+
 // Each of these returns false, having done nothing, if the plain handler must take over.
 template <AccessKind kind>
 HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* addresses) {
@@ -111,9 +115,9 @@ HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* a
   // Moving all addresses by whole words changes no conflict.
   const uint32_t origin = (addresses[first_lane(warp.active)] + offset) & ~3u;
   AccessTally& tally = warp.observer.access(op->counter);
-  const Pattern* pattern = repeated_pattern(tally, addresses, origin - offset, warp.active, mode.bytes(), kind);
+  const Pattern* pattern = repeated_pattern(tally.pattern, addresses, origin - offset, warp.active, mode.bytes(), kind);
   if (!pattern || (origin & (mode.bytes() - 1)) != 0) return false;
-  if (int64_t{origin} + pattern->begin < 0 || int64_t{origin} + pattern->end > warp.shared_bytes) return false;
+  if (!fits_in_shared(warp, origin, *pattern)) return false;
   tally.on_shared(pattern->banks);
   move_by_pattern<kind>(op, warp, mode, warp.shared + origin, *pattern, true);
   return true;
@@ -125,7 +129,7 @@ HWY_NOINLINE bool try_global_pattern(const Op* op, Warp& warp) {
   const uint64_t* addresses = warp.row<uint64_t>(op->slot[mode.elements]);
   const uint64_t first = addresses[first_lane(warp.active)], origin = first + op->immediate;
   AccessTally& tally = warp.observer.access(op->counter);
-  const Pattern* pattern = repeated_pattern(tally, addresses, first, warp.active, mode.bytes(), kind);
+  const Pattern* pattern = repeated_pattern(tally.pattern, addresses, first, warp.active, mode.bytes(), kind);
   if (!pattern || (origin & (mode.bytes() - 1)) != 0) return false;
   if (!tally.window.holds(origin + pattern->begin, pattern->end - pattern->begin)) return false;
   warp.observer.on_pattern(tally, origin, *pattern);

@@ -67,6 +67,35 @@ inline Narrow<int32_t> double_to_signed(F64 a) {
 
 inline Narrow<float> double_to_single(F64 a) { return with_one_nan(hn::DemoteTo(hn::DFromV<Narrow<float>>(), a)); }
 
+inline Narrow<float> two_to_the(Narrow<float> a) {
+  const F64 limited = hn::Min(hn::Max(promote<F64>(a), splat<F64>(-exp2_limit)), splat<F64>(exp2_limit)),
+            whole = hn::Round(limited);
+  F64 sum = splat<F64>(0);
+  HWY_UNROLL(10)
+  for (const double term : exp2_series) sum = sum * (limited - whole) + splat<F64>(term);
+  // Adding this leaves the whole number in the lowest bits, from where it goes into the exponent.
+  const U64 exponent = hn::ShiftLeft<52>(bits_as<U64>(whole + splat<F64>(0x1.8p52)));
+  const auto result = hn::DemoteTo(hn::DFromV<Narrow<float>>(), bits_as<F64>(bits_as<U64>(sum) + exponent));
+  return with_one_nan(hn::IfThenElse(hn::IsNaN(a), a, result));
+}
+
+inline Narrow<float> two_to_the_flushed(Narrow<float> a) {
+  const Narrow<float> result = two_to_the(a);
+  return hn::IfThenZeroElse(result < splat<Narrow<float>>(0x1p-126f), result);
+}
+
+// For expf. The fences keep the arithmetic, whose operands and results are in memory, between the changes of mode.
+template <auto function>
+HWY_FLATTEN const Op* rounding_down(const Op* op, Warp& warp) {
+  const uint32_t control = _mm_getcsr();
+  _mm_setcsr(control | _MM_ROUND_DOWN);
+  HWY_FENCE;
+  compute_row<function>(op, warp, function, decltype(operands_of(function))());
+  HWY_FENCE;
+  _mm_setcsr(control);
+  return run_next(op, warp);
+}
+
 // Half-precision values in the lower halves of words.
 struct Binary16 {
   using Halves = hn::Rebind<hwy::float16_t, Tag<float>>;
@@ -131,6 +160,9 @@ constexpr FastPath real_paths[] = {
     {"rcp.rn.f32 rcp.approx.f32", single<R32::rcp>},
     {"sqrt.rn.f32 sqrt.approx.f32", single<R32::sqrt>},
     {"rsqrt.approx.f32", single<R32::rsqrt>},
+    {"fma.rm.f32", rounding_down<Single<R32::fma>::exact>},
+    {"ex2.approx.f32", rowwise<two_to_the>},
+    {"ex2.approx.ftz.f32", rowwise<two_to_the_flushed>},
     {"min.f32", single<R32::min>},
     {"max.f32", single<R32::max>},
     {"abs.f32", rowwise<R32::abs>},

@@ -73,42 +73,11 @@ struct Mover {
   }
 
   HWY_INLINE static void move_active(const Op* op, const Warp& warp, std::byte* memory) {
-    if (warp.active == all_lanes) return move_all(op, warp, memory);
-    if constexpr (can_skip_lanes) {
-      T* row = warp.row<T>(op->slot[0]);
-      auto* cells = reinterpret_cast<T*>(memory);
-      for (const uint32_t lane : Lanes(warp.active)) (loads ? row : cells)[lane] = (loads ? cells : row)[lane];
-    }
+    T* row = warp.row<T>(op->slot[0]);
+    auto* cells = reinterpret_cast<T*>(memory);
+    for (const uint32_t lane : Lanes(warp.active)) (loads ? row : cells)[lane] = (loads ? cells : row)[lane];
   }
 };
-
-template <class Move>
-const Op* transfer_shared(const Op* op, Warp& warp) {
-  constexpr uint32_t bytes = Move::bytes;
-  const Mask active = warp.active;
-  const uint32_t* addresses = warp.row<uint32_t>(op->slot[Move::count]);
-  const uint32_t lane = first_lane(active), first = addresses[lane], begin = first + op->immediate;
-  // With wider elements, the wavefronts depend on which lanes are active.
-  const bool plain_lanes = active == all_lanes || bytes == 4;
-  if (HWY_LIKELY(plain_lanes && begin % bytes == 0)) {
-    AccessTally& tally = warp.observer.access(op->counter);
-    const uint32_t span = (std::bit_width(active) - lane) * bytes;
-    if (addresses[std::bit_width(active) - 1] != first || span == bytes) {
-      if (uint64_t{begin} + span <= warp.shared_bytes &&
-          follows(addresses, first - lane * bytes, strides<uint32_t, bytes>.data(), active)) {
-        tally.on_shared({(bytes + 3) / 4});
-        Move::move_private(op, warp, warp.shared + begin - lane * bytes);
-        return run_next(op, warp);
-      }
-    } else if (Move::loads && uint64_t{begin} + bytes <= warp.shared_bytes &&
-               follows(addresses, first, strides<uint32_t, 0>.data(), active)) {
-      tally.on_shared({(bytes + 7) / 8});
-      Move::broadcast(op, warp, warp.shared + begin);
-      return run_next(op, warp);
-    }
-  }
-  return transfer_shared_pattern<Move::kind>(op, warp);
-}
 
 HWY_NOINLINE inline const Op* run_after_lines(const Op* op, Warp& warp, AccessTally& tally, uint64_t begin,
                                               uint32_t bytes) {
@@ -122,28 +91,71 @@ HWY_INLINE const Op* run_after_range(const Op* op, Warp& warp, AccessTally& tall
                                                             : run_after_lines(op, warp, tally, begin, bytes);
 }
 
-template <class Move>
-const Op* transfer_global(const Op* op, Warp& warp) {
+// Successive warps tend to step through memory evenly, but too slowly for the processor to see it.
+HWY_INLINE void prefetch_for_later_warps(AccessTally& tally, uint64_t begin) {
+  const uint64_t later = begin + 3 * (begin - std::exchange(tally.last_begin, begin));
+  __builtin_prefetch(host_pointer(later));
+  __builtin_prefetch(host_pointer(later + line_bytes / 2));
+}
+
+template <class Move, bool whole_warp>
+HWY_NOINLINE const Op* transfer_global_as(const Op* op, Warp& warp) {
   constexpr uint32_t bytes = Move::bytes;
-  const Mask active = warp.active;
+  const Mask active = whole_warp ? all_lanes : warp.active;
   const uint64_t* addresses = warp.row<uint64_t>(op->slot[Move::count]);
   const uint32_t lane = first_lane(active), lanes = std::bit_width(active) - lane;
   const uint64_t first = addresses[lane], begin = first + op->immediate;
   AccessTally& tally = warp.observer.access(op->counter);
   if (HWY_LIKELY(begin % bytes == 0)) {
-    if (addresses[lane + lanes - 1] != first || !Move::loads) {
-      const bool unbroken = active == all_lanes || (Move::can_skip_lanes && active >> lane == lowest_bits(lanes));
-      if (unbroken && tally.window.holds(begin, lanes * bytes) &&
+    if (addresses[lane + lanes - 1] - first == (lanes - 1) * bytes) {
+      if (active >> lane == lowest_bits(lanes) && tally.window.holds(begin, lanes * bytes) &&
           follows(addresses, first - lane * bytes, strides<uint64_t, bytes>.data(), active)) {
-        Move::move_active(op, warp, host_pointer(begin - lane * bytes));
+        prefetch_for_later_warps(tally, begin);
+        if constexpr (whole_warp)
+          Move::move_all(op, warp, host_pointer(begin));
+        else
+          Move::move_active(op, warp, host_pointer(begin - lane * bytes));
         return run_after_range(op, warp, tally, begin, lanes * bytes);
       }
-    } else if (tally.window.holds(begin, bytes) && follows(addresses, first, strides<uint64_t, 0>.data(), active)) {
+    } else if (Move::loads && addresses[lane + lanes - 1] == first && tally.window.holds(begin, bytes) &&
+               follows(addresses, first, strides<uint64_t, 0>.data(), active)) {
       Move::broadcast(op, warp, host_pointer(begin));
       return run_after_range(op, warp, tally, begin, bytes);
     }
   }
   return transfer_global_pattern<Move::kind>(op, warp);
+}
+
+template <class Move>
+const Op* transfer_global(const Op* op, Warp& warp) {
+  if (HWY_LIKELY(warp.active == all_lanes)) return transfer_global_as<Move, true>(op, warp);
+  if constexpr (Move::can_skip_lanes) return transfer_global_as<Move, false>(op, warp);
+  return transfer_global_pattern<Move::kind>(op, warp);
+}
+
+// Slots: those of the plain handler, whose addresses are still to be set, then the array and the indices.
+// The mode's sign is that of the indices.
+template <class Move>
+const Op* transfer_indexed(const Op* op, Warp& warp) {
+  constexpr uint32_t bytes = Move::bytes;
+  const uint64_t array = *warp.row<uint64_t>(op->slot[Move::count + 1]);
+  const uint32_t* indices = warp.row<uint32_t>(op->slot[Move::count + 2]);
+  const uint64_t begin = array + uint64_t{indices[0]} * bytes + op->immediate;
+  AccessTally& tally = warp.observer.access(op->counter);
+  if (HWY_LIKELY(warp.active == all_lanes && indices[0] <= INT32_MAX - warp_size && begin % bytes == 0 &&
+                 tally.window.holds(begin, warp_size * bytes) &&
+                 follows(indices, indices[0], strides<uint32_t, 1>.data(), all_lanes))) {
+    prefetch_for_later_warps(tally, begin);
+    Move::move_all(op, warp, host_pointer(begin));
+    return run_after_range(op, warp, tally, begin, warp_size * bytes);
+  }
+  const U64 kept_bits = splat<U64>(std::bit_cast<TransferMode>(op->mode).is_signed ? UINT64_MAX : UINT32_MAX);
+  uint64_t* addresses = warp.row<uint64_t>(op->slot[Move::count]);
+  WG_FOR_EACH_VECTOR(i, U64) {
+    const U64 index = bits_as<U64>(promote<S64>(vector_at<Narrow<int32_t>>(indices, i))) & kept_bits;
+    put_vector(addresses, i, splat<U64>(array) + hn::ShiftLeft<std::countr_zero(bytes)>(index));
+  }
+  return transfer_global<Move>(op, warp);
 }
 
 // Where all lanes have one address, each word of local memory is a row.
@@ -239,15 +251,13 @@ constexpr FastPath transfer_paths[] = {
     {"st.global.v4.b32", transfer_global<Store<uint32_t, 4>>},
     {"st.global.v1.b64", transfer_global<Store<uint64_t>>},
 
+    {"ld.indexed.v1.b32", transfer_indexed<Load<uint32_t>>},
+    {"ld.indexed.v1.b64", transfer_indexed<Load<uint64_t>>},
+    {"st.indexed.v1.b32", transfer_indexed<Store<uint32_t>>},
+    {"st.indexed.v1.b64", transfer_indexed<Store<uint64_t>>},
+
     {"ld.shared", transfer_shared_pattern<AccessKind::load>},
-    {"ld.shared.v1.b32", transfer_shared<Load<uint32_t>>},
-    {"ld.shared.v2.b32", transfer_shared<Load<uint32_t, 2>>},
-    {"ld.shared.v4.b32", transfer_shared<Load<uint32_t, 4>>},
-    {"ld.shared.v1.b64", transfer_shared<Load<uint64_t>>},
     {"st.shared", transfer_shared_pattern<AccessKind::store>},
-    {"st.shared.v1.b32", transfer_shared<Store<uint32_t>>},
-    {"st.shared.v4.b32", transfer_shared<Store<uint32_t, 4>>},
-    {"st.shared.v1.b64", transfer_shared<Store<uint64_t>>},
 
     {"ld.local", transfer_local<AccessKind::load>},
     {"st.local", transfer_local<AccessKind::store>},

@@ -11,7 +11,7 @@ namespace {
 enum class BarrierAction : uint16_t { sync, arrive, red };
 enum class BarrierReduction : uint16_t { popc, all, any };
 
-const Op* wait_at(const Op* op, Warp& warp, BarrierUse use) {
+[[gnu::noinline]] const Op* wait_at(const Op* op, Warp& warp, BarrierUse use) {
   warp.observer.on_segment(op->counter, warp.active);
   warp.barrier = op;
   warp.barrier_id = use.id;
@@ -20,8 +20,6 @@ const Op* wait_at(const Op* op, Warp& warp, BarrierUse use) {
   warp.block->arrive(warp, use);
   return nullptr;
 }
-
-const Op* run_syncthreads(const Op* op, Warp& warp) { return wait_at(op, warp, {}); }
 
 // Slots: the barrier, the number of threads or 0, and a predicate.
 const Op* run_barrier(const Op* op, Warp& warp) {
@@ -103,6 +101,12 @@ constexpr Opcode barrier_table[] = {
 }  // namespace
 
 Opcodes barrier_opcodes() { return barrier_table; }
+
+const Op* run_syncthreads(const Op* op, Warp& warp) {
+  if (warp.active != all_lanes) return wait_at(op, warp, {});
+  warp.observer.on_segment(op->counter, all_lanes);
+  return warp.block->wait_for_all(warp, op);
+}
 
 void meet_in_warp(Decoder& decoder, Value members, Value offered) {
   const Width width = decoder.draft.values[offered].width;

@@ -20,6 +20,16 @@ const Op* run_branch(const Op* op, Warp& warp) {
   return warp.diverge(op, taken);
 }
 
+// Most warps of a reduction do nothing between two barriers but branch to the next.
+const Op* run_branch_to_barrier(const Op* op, Warp& warp) {
+  const Mask taken = warp.predicate(op->slot[0]) ^ op->immediate;
+  if ((taken & warp.active) != all_lanes) return run_branch(op, warp);
+  warp.observer.on_segment(op->counter, all_lanes);
+  const Op* barrier = op + std::max(op->taken, op->next);
+  warp.observer.on_segment(barrier->counter, all_lanes);
+  return warp.block->wait_for_all(warp, barrier);
+}
+
 // The immediate is xored with the predicate.
 const Op* run_guard(const Op* op, Warp& warp) {
   warp.observer.on_segment(op->counter, warp.active);
@@ -180,6 +190,14 @@ Step end_of_guard() { return {.run = run_end_of_guard}; }
 
 void watch_grid_barrier(Decoder& decoder, const Address& address) {
   decoder.emit({.run = run_grid_barrier_watch, .sources = {address.base}, .immediate = address.offset}, "watch");
+}
+
+void shorten_branch(Op& op) {
+  if (op.run != run_branch || std::min(op.taken, op.next) < 0 ||
+      (&op)[std::max(op.taken, op.next)].run != run_syncthreads)
+    return;
+  op.run = run_branch_to_barrier;
+  op.immediate = op.taken > op.next ? 0 : all_lanes;
 }
 
 Step exit_step() { return {.run = run_exit}; }

@@ -6,6 +6,7 @@
 namespace wg::sim {
 
 const Op* run_jump(const Op* op, Warp& warp);
+const Op* run_syncthreads(const Op* op, Warp& warp);
 const Op* run_unsupported(const Op* op, Warp& warp);  // Its detail is the message.
 
 Step branch_on(const ptx::Operand& guard, const FunctionScope& scope, Label taken, Label otherwise);
@@ -13,6 +14,9 @@ Step branch_on(const ptx::Operand& guard, const FunctionScope& scope, Label take
 // For an instruction that cannot leave its segment, the branch around it only sets lanes aside until end_of_guard.
 void narrow_by_guard(Step& branch, bool negated);
 Step end_of_guard();
+
+// Once the Op has its place, gives a branch to a barrier a handler that does both.
+void shorten_branch(Op& op);
 
 Step exit_step();
 Step return_from(const Draft& draft, const FunctionScope& scope);

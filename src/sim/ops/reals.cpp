@@ -1,7 +1,9 @@
 // Arithmetic in single and double precision. The approximate instructions get the correctly rounded result, or nearly.
+#include <algorithm>
 #include <cfenv>
 #include <limits>
 
+#include "sim/ops/exp2.h"
 #include "sim/ops/float_modes.h"
 #include "sim/ops/opcodes.h"
 
@@ -125,7 +127,13 @@ void decode_root(Decoder& d) {
 
 float sine(float a) { return std::sin(a); }
 float cosine(float a) { return std::cos(a); }
-float two_to_the(float a) { return std::exp2(a); }
+float two_to_the(float a) {
+  if (std::isnan(a)) return a;
+  const double limited = std::clamp<double>(a, -exp2_limit, exp2_limit), whole = std::nearbyint(limited);
+  double sum = 0;
+  for (const double term : exp2_series) sum = sum * (limited - whole) + term;
+  return static_cast<float>(std::ldexp(sum, static_cast<int>(whole)));
+}
 float logarithm2(float a) { return std::log2(a); }
 float hyperbolic_tangent(float a) { return std::tanh(a); }
 

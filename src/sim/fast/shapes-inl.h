@@ -1,0 +1,88 @@
+// Shared loads and stores, after a step of its own has found how the lanes' base addresses lie.
+
+namespace wg::sim::HWY_NAMESPACE {
+
+struct AddressShape {
+  enum class Kind : uint32_t { consecutive, uniform, patterned, unknown };
+
+  Kind kind;
+  uint32_t origin;
+  const Pattern* pattern;
+};
+
+// A fixed shape is found before the first block, for all lanes, and keeps a pattern of its own.
+template <bool fixed>
+HWY_INLINE AddressShape shape_of(const Op* op, Warp& warp) {
+  using enum AddressShape::Kind;
+  const auto [bytes, kind] = std::bit_cast<ShapeMode>(op->mode);
+  const uint32_t* addresses = warp.row<uint32_t>(op->slot[1]);
+  const uint32_t lane = first_lane(warp.active), first = addresses[lane];
+  const uint32_t* steps = (bytes == 4   ? strides<uint32_t, 4>
+                           : bytes == 8 ? strides<uint32_t, 8>
+                                        : strides<uint32_t, 16>)
+                              .data();
+  if (follows(addresses, first - lane * bytes, steps, warp.active)) return {consecutive, first - lane * bytes};
+  if (follows(addresses, first, strides<uint32_t, 0>.data(), warp.active)) return {uniform, first};
+  std::unique_ptr<Pattern>& kept =
+      fixed ? warp.block->patterns.emplace_back() : warp.observer.access(op->counter).pattern;
+  const Pattern* pattern = repeated_pattern(kept, addresses, first, warp.active, bytes, kind);
+  if (fixed) pattern = repeated_pattern(kept, addresses, first, warp.active, bytes, kind);
+  return {pattern ? patterned : unknown, first, pattern};
+}
+
+template <bool fixed>
+const Op* find_shape(const Op* op, Warp& warp) {
+  *warp.row<AddressShape>(op->slot[0]) = shape_of<fixed>(op, warp);
+  return run_next(op, warp);
+}
+
+template <class Move>
+HWY_NOINLINE const Op* transfer_patterned(const Op* op, Warp& warp) {
+  const AddressShape& shape = *warp.row<AddressShape>(op->slot[Move::count + 1]);
+  const Pattern& pattern = *shape.pattern;
+  const uint32_t origin = shape.origin + op->immediate;
+  if (pattern.lanes != warp.active || origin % Move::bytes != 0 || !fits_in_shared(warp, origin, pattern)) {
+    return transfer_shared_pattern<Move::kind>(op, warp);
+  }
+  warp.observer.access(op->counter).on_shared(pattern.banks);
+  move_by_pattern<Move::kind>(op, warp, {Move::bytes / Move::count, Move::count}, warp.shared + origin, pattern, true);
+  return run_next(op, warp);
+}
+
+// Slots: those of the plain handler, then the shape.
+template <class Move>
+const Op* transfer_shaped(const Op* op, Warp& warp) {
+  using enum AddressShape::Kind;
+  constexpr uint32_t bytes = Move::bytes;
+  const AddressShape& shape = *warp.row<AddressShape>(op->slot[Move::count + 1]);
+  const uint64_t origin = static_cast<uint32_t>(shape.origin + op->immediate);
+  // With wider elements, the wavefronts depend on which lanes are active.
+  if (HWY_LIKELY((bytes == 4 || warp.active == all_lanes) && origin % bytes == 0)) {
+    if (HWY_LIKELY(shape.kind == consecutive && origin + warp_size * bytes <= warp.shared_bytes)) {
+      warp.observer.access(op->counter).on_shared({bytes / 4});
+      Move::move_private(op, warp, warp.shared + origin);
+      return run_next(op, warp);
+    }
+    if (Move::loads && shape.kind == uniform && origin + bytes <= warp.shared_bytes) {
+      warp.observer.access(op->counter).on_shared({(bytes + 7) / 8});
+      Move::broadcast(op, warp, warp.shared + origin);
+      return run_next(op, warp);
+    }
+  }
+  return shape.kind == patterned ? transfer_patterned<Move>(op, warp) : transfer_shared_pattern<Move::kind>(op, warp);
+}
+
+constexpr FastPath shape_paths[] = {
+    {"shape.fixed", find_shape<true>},
+    {"shape.passing", find_shape<false>},
+    {"ld.shaped.v1.b32", transfer_shaped<Load<uint32_t>>},
+    {"ld.shaped.v2.b32", transfer_shaped<Load<uint32_t, 2>>},
+    {"ld.shaped.v4.b32", transfer_shaped<Load<uint32_t, 4>>},
+    {"ld.shaped.v1.b64", transfer_shaped<Load<uint64_t>>},
+    {"ld.shaped.v2.b64", transfer_shaped<Load<uint64_t, 2>>},
+    {"st.shaped.v1.b32", transfer_shaped<Store<uint32_t>>},
+    {"st.shaped.v4.b32", transfer_shaped<Store<uint32_t, 4>>},
+    {"st.shaped.v1.b64", transfer_shaped<Store<uint64_t>>},
+};
+
+}  // namespace wg::sim::HWY_NAMESPACE
