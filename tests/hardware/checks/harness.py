@@ -6,6 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import recordings
+
 BUNDLE = Path(__file__).resolve().parent.parent
 WARPGLASS = BUNDLE / "bin/warpglass"
 RESULTS = Path(os.environ.get("RESULTS", BUNDLE / "results")).resolve()
@@ -14,6 +16,8 @@ BUILT = BUNDLE / "built"
 DURATION = "gpu__time_duration.sum"
 LOADS = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"
 REFUSALS = {"counters-denied", "counters-busy", "gpu-unsupported"}
+RECORDED = {"trace-launches", "trace-managed", "trace-fault", "profile-refused", "counters-default", "waste-default",
+            "waste-full", "crowded", "triton"}
 
 checks = {}
 
@@ -58,11 +62,14 @@ class Run:
         if not keep:
             return
         self.report = json.loads(output_of([WARPGLASS, "show", report, "--format", "json"]))
+        assert self.report["backend"] == ("sim" if "--gpu" in options else "gpu"), f"{name} did not run on a GPU"
         self.launches = self.report["launches"]
         found = {cause["id"] for cause in self.report["causes"]}
         if refusals := found & REFUSALS:
             raise Skipped(f"no counters here: {', '.join(refusals)}")
         assert causes is None or found == set(causes), f"{name}: the causes are {self.report['causes']}"
+        if name in RECORDED:
+            recordings.save(folder / "records", self.report, RESULTS / f"recordings/{name}.tar.xz")
 
     def of(self, kernel):
         return [launch for launch in self.launches if launch["kernel"] == kernel]
