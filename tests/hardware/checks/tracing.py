@@ -36,7 +36,7 @@ def trace_filters():
 @check
 def trace_unified_memory():
     run = Run("trace-managed", "trace", program("replay", "managed"))
-    assert "migrat" in run.stderr, run.stderr
+    assert run.report["unified_memory"], "no fault or migration was recorded"
 
 
 @check
