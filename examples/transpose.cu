@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-constexpr int n = 1024;
+constexpr int n = 512;
 constexpr int side = 32;  // Of a tile.
 constexpr int rows = 8;   // Of threads in a block.
 
@@ -32,7 +32,7 @@ __global__ void staged(const float* from, float* to) {
   }
 }
 
-bool is_transposed(const std::vector<float>& matrix) {
+bool is_transposed(const float* matrix) {
   for (int y = 0; y < n; ++y) {
     for (int x = 0; x < n; ++x) {
       if (matrix[y * n + x] != x * n + y) return false;
@@ -42,23 +42,26 @@ bool is_transposed(const std::vector<float>& matrix) {
 }
 
 int main() {
-  std::vector<float> matrix(n * n);
-  std::iota(matrix.begin(), matrix.end(), 0.0f);
-  const size_t bytes = matrix.size() * sizeof(float);
+  std::vector<float> matrices(3 * n * n);
+  std::iota(matrices.begin(), matrices.begin() + n * n, 0.0f);
+  const size_t bytes = n * n * sizeof(float);
   float* from = nullptr;
   float* to = nullptr;
   cudaMalloc(&from, bytes);
-  cudaMalloc(&to, bytes);
-  cudaMemcpy(from, matrix.data(), bytes, cudaMemcpyHostToDevice);
+  cudaMalloc(&to, 3 * bytes);
+  cudaMemcpy(from, matrices.data(), bytes, cudaMemcpyHostToDevice);
 
-  for (const auto transpose : {direct, staged<0>, staged<1>}) {
-    cudaMemset(to, 0, bytes);
-    transpose<<<dim3(n / side, n / side), dim3(side, rows)>>>(from, to);
-    cudaMemcpy(matrix.data(), to, bytes, cudaMemcpyDeviceToHost);
-    if (!is_transposed(matrix)) {
-      std::fprintf(stderr, "wrong result: %s\n", cudaGetErrorString(cudaGetLastError()));
-      return 1;
-    }
+  const dim3 grid(n / side, n / side);
+  const dim3 block(side, rows);
+  direct<<<grid, block>>>(from, to);
+  staged<0><<<grid, block>>>(from, to + n * n);
+  staged<1><<<grid, block>>>(from, to + 2 * n * n);
+
+  cudaMemcpy(matrices.data(), to, 3 * bytes, cudaMemcpyDeviceToHost);
+  for (int index = 0; index < 3; ++index) {
+    if (is_transposed(&matrices[index * n * n])) continue;
+    std::fprintf(stderr, "wrong result: %s\n", cudaGetErrorString(cudaGetLastError()));
+    return 1;
   }
   cudaFree(from);
   cudaFree(to);

@@ -59,8 +59,9 @@ void add_other_forms(Formulas& known) {
     const std::string ideal = "derived__ideal_sectors_mem_global_op_" + operation + ".sum";
     const Term sectors = known["l1tex__t_sectors_pipe_lsu_mem_global_op_" + operation + ".sum"];
     const Term requests = known["l1tex__t_requests_pipe_lsu_mem_global_op_" + operation + ".sum"];
-    for (Term bytes : {known["smsp__sass_data_bytes_mem_global_op_" + operation + ".sum"],
-                       known["smsp__sass_average_data_bytes_per_sector_mem_global_op_" + operation + ".ratio"] * sectors}) {
+    for (Term bytes :
+         {known["smsp__sass_data_bytes_mem_global_op_" + operation + ".sum"],
+          known["smsp__sass_average_data_bytes_per_sector_mem_global_op_" + operation + ".ratio"] * sectors}) {
       // A request needs one sector at least, and threads that read one address need fewer than their bytes fill.
       const double needed = std::min(std::max(bytes.number / bytes_in_sector, requests.number), sectors.number);
       if ((bytes + sectors + requests).is_known()) known.add(ideal, bytes.with(std::round(needed), sectors));
@@ -69,7 +70,6 @@ void add_other_forms(Formulas& known) {
 }
 
 void add_throughputs(Formulas& known, const std::vector<Load>& loads) {
-  if (!covers_the_gpu(loads)) return;
   for (const Load& load : loads) {
     known.add(load.is_compute() ? compute_throughput : memory_throughput, {load.percent.number, load.percent.origin});
   }
@@ -107,7 +107,8 @@ void add_roofline(Formulas& known, const gpu::Gpu& gpu) {
   if (!(peak.number > 0)) return;
   known.add("derived__flop_per_dram_byte_ridge", peak / bandwidth);
   const Term slope = known["derived__flop_per_dram_byte"] * bandwidth;
-  if (slope.is_known()) known.add("derived__flop_per_second_roof", peak.with(std::min(peak.number, slope.number), slope));
+  if (slope.is_known())
+    known.add("derived__flop_per_second_roof", peak.with(std::min(peak.number, slope.number), slope));
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ void add_roofline(Formulas& known, const gpu::Gpu& gpu) {
 void add_derived_metrics(const report::Launch& launch, report::Metrics& metrics) {
   Formulas known(metrics);
   add_other_forms(known);
-  add_throughputs(known, loads_in(metrics));
+  if (covers_the_gpu(metrics)) add_throughputs(known, loads_in(metrics));
   add_roofline(known, gpu_of(launch));
 }
 

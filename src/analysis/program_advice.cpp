@@ -28,9 +28,10 @@ class GpuTime {
   }
   double ns(std::string_view name) const { return (*this)[name].total_ns; }
   double exposed_copies() const { return ns("kernels_or_copies") - ns("kernels"); }
-  std::string share(double part_ns) const {
-    return format("{}{:.0f} % of the time", estimate_mark(origin), 100 * part_ns / ns("span"));
+  std::string percent(double part_ns) const {
+    return format("{}{:.0f} %", estimate_mark(origin), 100 * part_ns / ns("span"));
   }
+  std::string share(double part_ns) const { return percent(part_ns) + " of the time"; }
 
   report::Origin origin;
   report::LaunchTotals launches;
@@ -47,7 +48,7 @@ MaybeAdvice copy_time(const GpuTime& time) {
   if (copying < 2 * time.ns("kernels") || 2 * time.ns("tiny_copies") > copying) return {};
   return ProgramAdvice{"copy-time",
                        format("copies to and from the host take {}, and kernels {}", time.share(copying),
-                              time.share(time.ns("kernels"))),
+                              time.percent(time.ns("kernels"))),
                        "Keep data on the GPU from one kernel to the next, and copy only what the host needs.", copying};
 }
 
@@ -84,7 +85,7 @@ MaybeAdvice no_overlap(const GpuTime& time) {
   return ProgramAdvice{
       "no-overlap",
       format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")),
-             time.share(time.ns("kernels"))),
+             time.percent(time.ns("kernels"))),
       "Split the data into parts, and copy one with cudaMemcpyAsync from pinned memory while another stream computes.",
       shorter - overlap};
 }
@@ -120,10 +121,13 @@ MaybeAdvice allocation_in_loop(const GpuTime& time) {
 }
 
 MaybeAdvice idle_gpu(const GpuTime& time) {
-  constexpr double noticeable_ns = 20e6;
+  // A single pause on a busy host proves nothing unless it is long.
+  constexpr double noticeable_ns = 200e6;
+  constexpr double habitual_ns = 20e6;
   report::Activity gaps = time["host"];
   if (!allocation_in_loop(time)) gaps.total_ns += time.ns("allocation");
-  if (gaps.count == 0 || gaps.total_ns < std::max(noticeable_ns, time.ns("span") / 2)) return {};
+  if (gaps.count == 0 || gaps.total_ns < time.ns("span") / 2) return {};
+  if (gaps.total_ns < noticeable_ns && gaps.total_ns - gaps.longest_ns < habitual_ns) return {};
   const bool is_one_off = gaps.count > 1 && gaps.longest_ns > gaps.total_ns / 2;
   return ProgramAdvice{"idle-gpu",
                        format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns),

@@ -11,10 +11,24 @@ namespace {
 constexpr double busy_percent = 50;
 constexpr size_t fewest_units_to_cover = 5;
 
+struct RollUp {
+  std::string_view name;
+  std::array<std::string_view, 4> parts;  // The beginnings of their metrics.
+};
+
+// The narrower ones first, since they can explain the wider.
+constexpr std::string_view lsu_pipe = "sm__inst_executed_pipe_lsu";
+constexpr RollUp roll_ups[] = {
+    {"l1tex__throughput.avg.pct_of_peak_sustained_elapsed", {"l1tex__", lsu_pipe}},
+    {"lts__throughput.avg.pct_of_peak_sustained_elapsed", {"lts__"}},
+    {memory_throughput, {"l1tex__", "lts__", "dram__", lsu_pipe}},
+    {compute_throughput, {"sm__"}},
+};
+
 std::string_view reason_for_idleness(const report::Launch& launch, const report::Metrics& metrics) {
   if (number_in(metrics, report::duration_metric).value_or(short_launch_ns) < short_launch_ns) return "too little work";
   const auto blocks = number_in(metrics, "launch__grid_size");
-  if (blocks && *blocks < gpu_of(launch).multiprocessor_count) return "too few blocks";
+  if (blocks && *blocks < 2 * gpu_of(launch).multiprocessor_count) return "too few blocks";
   return "latency";
 }
 
@@ -29,27 +43,34 @@ std::optional<double> number_in(const report::Metrics& metrics, std::string_view
 std::vector<Load> loads_in(const report::Metrics& metrics) {
   std::vector<Load> loads;
   for (const MetricInfo& unit : catalogue()) {
-    if (unit.limit.empty()) continue;
+    if (unit.limit.empty() || std::ranges::count(roll_ups, unit.name, &RollUp::name) > 0) continue;
     if (const auto metric = metrics.find(unit.name); metric != metrics.end()) loads.push_back({&unit, metric->second});
   }
-  for (const char* name : {compute_throughput, memory_throughput}) {
-    const auto metric = metrics.find(name);
-    if (metric == metrics.end()) continue;
-    const Load whole{find_metric(name), metric->second};
-    const auto explains = [&](const Load& load) { return load.percent.number >= 0.75 * whole.percent.number; };
-    if (std::ranges::none_of(loads, explains)) loads.push_back(whole);
+  for (const RollUp& roll_up : roll_ups) {
+    const auto whole = metrics.find(roll_up.name);
+    if (whole == metrics.end()) continue;
+    const auto explains = [&](const Load& load) {
+      const auto is_its_part = [&](std::string_view part) {
+        return !part.empty() && load.unit->name.starts_with(part);
+      };
+      return std::ranges::any_of(roll_up.parts, is_its_part) && load.percent.number >= 0.75 * whole->second.number;
+    };
+    if (std::ranges::none_of(loads, explains)) loads.push_back({find_metric(roll_up.name), whole->second});
   }
   std::ranges::stable_sort(loads, std::greater(), [](const Load& load) { return load.percent.number; });
   return loads;
 }
 
-bool covers_the_gpu(const std::vector<Load>& loads) { return loads.size() >= fewest_units_to_cover; }
+bool covers_the_gpu(const report::Metrics& metrics) {
+  return (metrics.contains(compute_throughput) && metrics.contains(memory_throughput)) ||
+         loads_in(metrics).size() >= fewest_units_to_cover;
+}
 
 std::optional<Verdict> verdict_of(const report::Launch& launch, const report::Metrics& metrics) {
   const std::vector<Load> loads = loads_in(metrics);
   if (loads.empty()) return std::nullopt;
   const Load& busiest = loads.front();
-  if (!covers_the_gpu(loads) && busiest.percent.number < saturated_percent) return std::nullopt;
+  if (!covers_the_gpu(metrics) && busiest.percent.number < saturated_percent) return std::nullopt;
   if (busiest.percent.number >= busy_percent) return Verdict{busiest.name(), busiest, true};
   return Verdict{reason_for_idleness(launch, metrics), busiest, false};
 }

@@ -15,7 +15,7 @@ struct Load {
   const MetricInfo* unit;
   report::Value percent;
 
-  std::string_view name() const { return unit->limit.empty() ? unit->label : unit->limit; }
+  std::string_view name() const { return unit->limit; }
   bool is_compute() const { return unit->name.starts_with("sm__"); }
 };
 
@@ -26,7 +26,7 @@ inline constexpr double saturated_percent = 60;
 // Starting and draining a grid takes a few microseconds, whatever it does.
 inline constexpr double short_launch_ns = 10'000;
 
-// The catalogue's limit metrics that are known, the busiest first. Where the GPU's own figure for compute or memory is
+// The catalogue's limit metrics that are known, the busiest first. Where the GPU's own figure for a group of units is
 // far above them, it stands for the unit that was not measured.
 std::vector<Load> loads_in(const report::Metrics& metrics);
 
@@ -37,7 +37,7 @@ struct Verdict {
 };
 
 // Whether enough units were measured to say that none of them is the limit.
-bool covers_the_gpu(const std::vector<Load>& loads);
+bool covers_the_gpu(const report::Metrics& metrics);
 
 // What holds a launch back. Nothing if too little was measured to tell.
 std::optional<Verdict> verdict_of(const report::Launch& launch, const report::Metrics& metrics);
@@ -45,6 +45,8 @@ std::optional<Verdict> verdict_of(const report::Launch& launch, const report::Me
 // Nothing if the metric is not known.
 std::optional<double> number_in(const report::Metrics& metrics, std::string_view name);
 // 0 if it is not.
-inline double count_in(const report::Metrics& metrics, std::string_view name) { return number_in(metrics, name).value_or(0); }
+inline double count_in(const report::Metrics& metrics, std::string_view name) {
+  return number_in(metrics, name).value_or(0);
+}
 
 }  // namespace wg::analysis

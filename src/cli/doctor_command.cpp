@@ -22,28 +22,36 @@ using MachineFacts = std::map<std::string, std::string>;
 
 void describe_driver(Checkup& checkup, MachineFacts machine, MachineFacts driver) {
   const auto add = [&](const char* topic, std::string value) { checkup.facts.push_back({topic, std::move(value)}); };
-  add("system", analysis::listed({machine.contains("wsl") ? "WSL" : "Linux", machine.contains("container") ? "a container" : "no container"}));
-  for (int ordinal = 0; driver.contains(format("gpu{}", ordinal)); ++ordinal) add("gpus", driver[format("gpu{}", ordinal)]);
+  add("system", format("Linux{}{}", machine.contains("wsl") ? " under WSL" : "",
+                       machine.contains("container") ? ", in a container" : ""));
+  for (int ordinal = 0; driver.contains(format("gpu{}", ordinal)); ++ordinal)
+    add("gpus", driver[format("gpu{}", ordinal)]);
   if (!driver.contains("gpu0")) add("gpus", machine.contains("gpu") ? "present, but the driver shows none" : "none");
-  if (const auto visible = platform::environment_variable("CUDA_VISIBLE_DEVICES")) add("gpus", format("CUDA_VISIBLE_DEVICES=\"{}\"", *visible));
-  if (!driver.contains("path")) return add("driver", "none: " + driver["error"]);
+  if (const auto visible = platform::environment_variable("CUDA_VISIBLE_DEVICES"))
+    add("gpus", format("CUDA_VISIBLE_DEVICES=\"{}\"", *visible));
+  if (!driver.contains("path")) return add("driver", "none: libcuda.so.1 " + driver["error"]);
   const int version = std::atoi(driver["version"].c_str());
   add("driver", driver["path"] + (version > 0 ? format(", for CUDA {}.{}", version / 1000, version % 1000 / 10) : ""));
   if (machine.contains("module")) add("driver", "kernel module " + machine["module"]);
-  if (driver["init"] != "0") add("driver", "cuInit returns " + analysis::error_text("driver", std::atoi(driver["init"].c_str())));
+  if (driver["init"] != "0")
+    add("driver", "cuInit returns " + analysis::error_text("driver", std::atoi(driver["init"].c_str())));
 }
 
 void describe_counters(Checkup& checkup) {
   const auto installations = cupti::find_installations(cupti::search_patterns());
   for (const cupti::Installation& cupti : installations) {
-    checkup.facts.push_back({"cupti", format("{}, CUDA {}{}", cupti.path, cupti.major, cupti.has_counters ? "" : ", too old for counters")});
+    checkup.facts.push_back({"cupti", format("{}, CUDA {}{}", cupti.path, cupti.major,
+                                             cupti.has_counters ? "" : ", too old for counters")});
   }
   if (installations.empty()) checkup.facts.push_back({"cupti", "none found"});
   const platform::CounterAccess access = platform::counter_access();
-  checkup.facts.push_back({"counter access", !access.admin_only ? "not stated by a driver" : *access.admin_only ? "administrators only" : "all users"});
+  checkup.facts.push_back({"counter access", !access.admin_only   ? "not stated by a driver"
+                                             : *access.admin_only ? "administrators only"
+                                                                  : "all users"});
   std::vector<std::string> rivals;
   if (!access.holder.empty()) rivals.push_back(access.holder);
-  if (const auto injector = platform::environment_variable("CUDA_INJECTION64_PATH")) rivals.push_back(*injector + " in CUDA_INJECTION64_PATH");
+  if (const auto injector = platform::environment_variable("CUDA_INJECTION64_PATH"))
+    rivals.push_back(*injector + " in CUDA_INJECTION64_PATH");
   checkup.facts.push_back({"other profilers", rivals.empty() ? "none seen" : analysis::listed(rivals)});
 }
 
@@ -59,7 +67,8 @@ void try_kernel(Checkup& checkup, const std::vector<std::string>& trial) {
   const bool has_trace = diagnosis.launches().completed > 0;
   const std::string obstacle = checkup.causes.empty() ? "" : "see " + checkup.causes.front().id;
   checkup.abilities.push_back({"trace", has_trace, has_trace ? "a trial kernel was timed" : obstacle});
-  checkup.abilities.push_back({"counters", has_counters, has_counters ? "they were read for the trial kernel" : obstacle});
+  checkup.abilities.push_back(
+      {"counters", has_counters, has_counters ? "they were read for the trial kernel" : obstacle});
 }
 
 void replace_in(Checkup& checkup, const std::string& old_text, const std::string& new_text) {
@@ -87,7 +96,8 @@ Checkup examine(const std::string& program) {
   } else {
     for (const char* name : {"trace", "counters"}) checkup.abilities.push_back({name, false, "there is no NVIDIA GPU"});
   }
-  checkup.abilities.push_back({"simulation", true, machine.contains("gpu") ? "with --backend sim" : "warpglass PROGRAM uses it by default"});
+  checkup.abilities.push_back(
+      {"simulation", true, machine.contains("gpu") ? "with --backend sim" : "warpglass PROGRAM uses it by default"});
   if (!program.empty()) examine_program(checkup, program, driver);
 
   replace_in(checkup, platform::shell_line(trial), program.empty() ? "PROGRAM" : platform::shell_line({program}));

@@ -17,7 +17,7 @@ constexpr const char* trial_ptx = R"(
 .version 6.0
 .target sm_50
 .address_size 64
-.visible .entry warpglass_trial() { ret; }
+.visible .entry warpglass_trial(.param .u64 unused) { ret; }
 )";
 
 template <class Function, class... Arguments>
@@ -61,12 +61,17 @@ CUresult launch_trial_kernel(const platform::Library& driver, int ordinal) {
   CUcontext context = nullptr;
   CUmodule module = nullptr;
   CUfunction kernel = nullptr;
+  int unused = 0;
+  int* pointer = &unused;
+  void* arguments[] = {&pointer};
   if (const CUresult error = WG_DRIVER(cuDeviceGet, &device, ordinal)) return error;
   if (const CUresult error = WG_DRIVER(cuDevicePrimaryCtxRetain, &context, device)) return error;
   if (const CUresult error = WG_DRIVER(cuCtxSetCurrent, context)) return error;
   if (const CUresult error = WG_DRIVER(cuModuleLoadData, &module, trial_ptx)) return error;
   if (const CUresult error = WG_DRIVER(cuModuleGetFunction, &kernel, module, "warpglass_trial")) return error;
-  if (const CUresult error = WG_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, 32U, 1U, 1U, 0U, nullptr, nullptr, nullptr)) return error;
+  if (const CUresult error =
+          WG_DRIVER(cuLaunchKernel, kernel, 1U, 1U, 1U, 32U, 1U, 1U, 0U, nullptr, arguments, nullptr))
+    return error;
   return WG_DRIVER(cuCtxSynchronize);
 }
 
@@ -74,14 +79,15 @@ CUresult launch_trial_kernel(const platform::Library& driver, int ordinal) {
 
 std::map<std::string, std::string> probe_driver(const std::string& library) try {
   const auto answer = platform::in_child_process([&] { return ask_driver(library); });
-  if (!answer) return {{"error", "it crashed"}};
+  if (!answer) return {{"error", "crashed when it was loaded"}};
   std::istringstream words(*answer);
   std::map<std::string, std::string> facts;
   for (std::string name; std::getline(words, name, '\0');) std::getline(words, facts[name], '\0');
   return facts;
 } catch (const std::runtime_error& error) {
   const std::string_view reason = error.what();
-  return {{"error", std::string(reason.ends_with("No such file or directory") ? "it was not found" : reason)}};
+  return {{"error",
+           reason.ends_with("No such file or directory") ? "was not found" : format("cannot be loaded ({})", reason)}};
 }
 
 int launch_trial_kernels() {

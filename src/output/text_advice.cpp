@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <set>
 
 #include "output/figures.h"
@@ -18,8 +19,9 @@ void write_quotation(Page& page, const report::Report& report, const analysis::A
 
 std::string place_text(const report::Place& place, const report::Run& run) {
   const std::string folder = run.directory + "/";
-  const bool is_below = !run.directory.empty() && place.file.starts_with(folder);
-  return format("{}:{}", place.file.substr(is_below ? folder.size() : 0), place.line);
+  const std::string file = std::filesystem::path(place.file).lexically_normal();
+  const bool is_below = !run.directory.empty() && file.starts_with(folder);
+  return format("{}:{}", file.substr(is_below ? folder.size() : 0), place.line);
 }
 
 std::string source_text(const report::Report& report, const report::Place& place) {
@@ -35,9 +37,8 @@ void write_advice(Page& page, const report::Report& report, const std::vector<La
   for (const auto& [subject, advice, launch] : items) {
     page.gap();
     const std::string place = advice.place.line == 0 ? "" : place_text(advice.place, *launch->process->run) + ": ";
-    page.sentence(
-        {{place + subject + ":", Tone::warning},
-         format(" {} (up to {} faster)", advice.message, speedup_text(advice.speedup))});
+    page.sentence({{place + subject + ":", Tone::warning},
+                   format(" {} (up to {} faster)", advice.message, speedup_text(advice.speedup))});
     write_quotation(page, report, advice);
     if (said.insert(advice.fix).second) page.sentence({"  " + advice.fix});
     lacks_lines |= !advice.instruction.empty() && advice.place.line == 0;

@@ -34,7 +34,8 @@ CodeCost cost_of(const report::Place& place, std::string text, const report::Met
           std::move(text),
           analysis::count_in(metrics, analysis::stall_samples),
           instructions == metrics.end() ? report::Value{} : instructions->second,
-          analysis::sum_for_both(metrics, analysis::global_sectors) + analysis::sum_for_both(metrics, analysis::local_sectors),
+          analysis::sum_for_both(metrics, analysis::global_sectors) +
+              analysis::sum_for_both(metrics, analysis::local_sectors),
           analysis::sum_for_both(metrics, analysis::shared_wavefronts)};
 }
 
@@ -50,7 +51,8 @@ void write_costs(Page& page, const std::vector<CodeCost>& costs, size_t limit, c
   for (const CodeCost* cost : shown) {
     const std::string& file = cost->place.file;
     rows.push_back({cost->place.line == 0 ? "" : format("{}:{}", file.substr(file.rfind('/') + 1), cost->place.line),
-                    count({cost->samples}), count(cost->instructions), count({cost->sectors}), count({cost->wavefronts}), cost->text});
+                    count({cost->samples}), count(cost->instructions), count({cost->sectors}),
+                    count({cost->wavefronts}), cost->text});
   }
   page.table({{"line", Column::left}, {"samples"}, {"executed"}, {"sectors"}, {"wavefronts"}, {heading, Column::left}},
              std::move(rows), 5);
@@ -66,7 +68,8 @@ void write_opcodes(Page& page, const std::vector<report::Site>& sites, bool ever
   if (all <= 0) return;
   std::string text;
   for (size_t index = 0; index < mix.size() && (everything || index < opcodes_by_default); ++index) {
-    text += format("{}{} {}", index == 0 ? "" : ", ", mix[index].opcode, percent_text(100 * mix[index].warp_instructions.number / all));
+    text += format("{}{} {}", index == 0 ? "" : ", ", mix[index].opcode,
+                   percent_text(100 * mix[index].warp_instructions.number / all, mix[index].warp_instructions.origin));
   }
   page.sentence({"  by opcode: " + text});
 }
@@ -79,7 +82,8 @@ void write_source(Page& page, const report::Report& report, const std::vector<re
   }
   std::vector<CodeCost> instructions;
   instructions.reserve(sites.size());
-  for (const report::Site& site : sites) instructions.push_back(cost_of(site.place, analysis::instruction_text(site), site.metrics));
+  for (const report::Site& site : sites)
+    instructions.push_back(cost_of(site.place, analysis::instruction_text(site), site.metrics));
   page.gap();
   page.sentence({{"Source", Tone::strong}, everything ? "" : "  The costliest lines and instructions."});
   write_costs(page, lines, everything ? SIZE_MAX : lines_by_default, "source");

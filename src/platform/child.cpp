@@ -76,8 +76,9 @@ void suspend_self() {
   sigprocmask(SIG_BLOCK, &stop, nullptr);
 }
 
-[[noreturn]] void become(Invocation invocation, int error_pipe) {
+[[noreturn]] void become(Invocation invocation, pid_t parent, int error_pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) raise(SIGKILL);
   for (std::string& variable : invocation.environment) putenv(variable.data());
   std::vector<char*> words(invocation.command.size() + 1);
   std::ranges::transform(invocation.command, words.begin(), [](std::string& word) { return word.data(); });
@@ -117,11 +118,12 @@ Outcome run_in_foreground(const Invocation& invocation) {
   const HeldSignals signals;
   int error_pipe[2];
   if (pipe2(error_pipe, O_CLOEXEC) != 0) return {126, "", {errno, std::generic_category()}};
+  const pid_t parent = getpid();
   const pid_t program = fork();
   int code = program < 0 ? errno : 0;
   if (program == 0) {
     signals.restore();
-    become(invocation, error_pipe[1]);
+    become(invocation, parent, error_pipe[1]);
   }
   close(error_pipe[1]);
   // A successful exec closes the pipe with nothing in it.
@@ -170,7 +172,8 @@ std::vector<RunningProcess> processes_with(const std::string& entry) {
     try {
       if (('\0' + read_file(folder + "/environ")).find('\0' + entry + '\0') == std::string::npos) continue;
       const std::string name = read_file(folder + "/comm");
-      found.push_back({static_cast<uint32_t>(std::stoul(folder.substr(folder.rfind('/') + 1))), name.substr(0, name.find('\n'))});
+      found.push_back(
+          {static_cast<uint32_t>(std::stoul(folder.substr(folder.rfind('/') + 1))), name.substr(0, name.find('\n'))});
     } catch (const std::system_error&) {
       // It is another user's, or has just ended.
     }

@@ -50,9 +50,11 @@ std::vector<Advice> divergence(const Counts& counts) {
   if (share > 0.75) return {};
   return if_worthwhile(at_heaviest(
       {.id = "divergence",
-       .message = format("warps split at branches, so an instruction serves {:.0f} of {:.0f} threads on average", active->second.number, lanes),
-       .fix = "Let the threads of a warp take the same path: branch on the warp's number, or sort the work by its kind or length.",
-       .speedup = speedup_with(counts, {{"sm__", share}, {l1_data_pipe, share}}),
+       .message = format("warps split at branches, so an instruction serves {:.0f} of {:.0f} threads on average",
+                         active->second.number, lanes),
+       .fix = "Let the threads of a warp take the same path: branch on the warp's number, or sort the work by its kind "
+              "or length.",
+       .speedup = speedup_with_full_warps(counts, share),
        .origin = active->second.origin},
       counts, [](const report::Site& site) { return count_in(site.metrics, divergent_branches); }));
 }
@@ -92,18 +94,25 @@ std::vector<Advice> idle_tensor_cores(const Counts& counts) {
   const double loads = count_in(totals, "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum") +
                        count_in(totals, "smsp__sass_inst_executed_op_shared_ld.sum");
   const double stores = count_in(totals, "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum");
-  if (stores == 0 || products < 0.9 * operations || warp_products < 64 * stores || 32 * loads < warp_products || loads < 8 * stores) return {};
+  if (stores == 0 || products < 0.9 * operations || warp_products < 64 * stores || 32 * loads < warp_products ||
+      loads < 8 * stores)
+    return {};
   // With few products for each byte, as in a matrix times a vector, no faster arithmetic helps.
   const double bytes = count_in(totals, "dram__bytes_read.sum");
   if (products < 4 * bytes) return {};
   const double remaining = 1 / tensor_advantage;
   return if_worthwhile(at_heaviest(
       {.id = "idle-tensor-cores",
-       .message = format("it sums {:.0f} products for each store, as a matrix product does, and the tensor cores are idle", warp_products / stores),
+       .message =
+           format("it sums {:.0f} products for each store, as a matrix product does, and the tensor cores are idle",
+                  warp_products / stores),
        .fix = "If it is one, and TF32 or 16-bit inputs are precise enough, use cuBLAS, CUTLASS or nvcuda::wmma.",
-       .speedup = speedup_with(counts, {{"sm__", remaining}, {"l1tex__", remaining}, {"lts__", remaining}, {memory_throughput, remaining}}),
+       .speedup = speedup_with(
+           counts, {{"sm__", remaining}, {"l1tex__", remaining}, {"lts__", remaining}, {memory_throughput, remaining}}),
        .origin = totals.at("l1tex__t_requests_pipe_lsu_mem_global_op_st.sum").origin},
-      counts, [](const report::Site& site) { return thread_operations(site.metrics, "ffma") + thread_operations(site.metrics, "hfma"); }));
+      counts, [](const report::Site& site) {
+        return thread_operations(site.metrics, "ffma") + thread_operations(site.metrics, "hfma");
+      }));
 }
 
 }  // namespace wg::analysis

@@ -28,12 +28,20 @@ double speedup_with(const Counts& counts, const std::vector<Relief>& reliefs) {
 }
 
 bool is_waiting(const Counts& counts) {
-  return covers_the_gpu(counts.loads) && counts.loads.front().percent.number < saturated_percent &&
+  return covers_the_gpu(counts.totals) && counts.loads.front().percent.number < saturated_percent &&
          count_in(counts.totals, report::duration_metric) >= short_launch_ns;
 }
 
 double speedup_with_parallelism(const Counts& counts, double factor) {
   return within_reach(std::min(factor, 100 / std::max(counts.loads.front().percent.number, 0.1)), counts);
+}
+
+double speedup_with_full_warps(const Counts& counts, double share) {
+  if (!is_waiting(counts)) return speedup_with(counts, {{"sm__", share}, {"l1tex__data_", share}});
+  // Each wait then serves more threads, until memory, which does the same work as before, is saturated.
+  const auto memory = std::ranges::find(counts.loads, false, &Load::is_compute);
+  const double busiest = memory == counts.loads.end() ? 0 : memory->percent.number;
+  return within_reach(1 / std::max(share, busiest / 100), counts);
 }
 
 std::vector<Advice> if_worthwhile(Advice advice) {

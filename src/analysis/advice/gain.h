@@ -26,6 +26,9 @@ bool is_waiting(const Counts& counts);
 // The gain from `factor` times as much work in flight, which ends when the busiest unit is saturated.
 double speedup_with_parallelism(const Counts& counts, double factor);
 
+// The gain from doing the same work with this share of the warps' instructions, by filling their idle lanes.
+double speedup_with_full_warps(const Counts& counts, double share);
+
 // The advice, if it gains enough.
 std::vector<Advice> if_worthwhile(Advice advice);
 

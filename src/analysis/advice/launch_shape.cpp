@@ -20,7 +20,9 @@ struct Fill {
   gpu::Occupancy occupancy;
 
   double wave() const { return multiprocessors * occupancy.blocks; }
-  bool is_capped_by_block_slots() const { return occupancy.blocks == occupancy.limit_blocks && occupancy.percent < 100; }
+  bool is_capped_by_block_slots() const {
+    return occupancy.blocks == occupancy.limit_blocks && occupancy.percent < 100;
+  }
 };
 
 std::optional<Fill> fill_of(const Counts& counts) {
@@ -31,7 +33,8 @@ std::optional<Fill> fill_of(const Counts& counts) {
   return Fill{blocks, count_in(counts.totals, "launch__block_size"), multiprocessors, *occupancy};
 }
 
-std::vector<Advice> about_shape(const Counts& counts, const char* id, std::string message, std::string fix, double speedup) {
+std::vector<Advice> about_shape(const Counts& counts, const char* id, std::string message, std::string fix,
+                                double speedup) {
   return if_worthwhile(at_kernel({.id = id,
                                   .message = std::move(message),
                                   .fix = std::move(fix),
@@ -48,10 +51,10 @@ std::vector<Advice> block_size(const Counts& counts) {
   if (!fill || fill->blocks < fill->multiprocessors) return {};
   const double lanes = std::ceil(fill->threads / gpu::warp_size) * gpu::warp_size;
   const double used = fill->threads / lanes;
-  const bool is_capped = fill->is_capped_by_block_slots() && fill->occupancy.percent <= ample_occupancy && fill->blocks >= fill->wave();
-  const double speedup = is_waiting(counts)
-                             ? speedup_with_parallelism(counts, (is_capped ? 100 / fill->occupancy.percent : 1) / used)
-                             : speedup_with(counts, {{"sm__", used}, {l1_data_pipe, used}});
+  const bool is_capped =
+      fill->is_capped_by_block_slots() && fill->occupancy.percent <= ample_occupancy && fill->blocks >= fill->wave();
+  const double more_warps = is_capped && is_waiting(counts) ? 100 / fill->occupancy.percent : 1;
+  const double speedup = speedup_with_full_warps(counts, used / more_warps);
   const std::string blocks = format("blocks of {}", counted(static_cast<uint64_t>(fill->threads), "thread"));
   return about_shape(counts, "block-size",
                      used < 1 ? format("{} leave {:.0f} % of their warps' lanes empty", blocks, 100 * (1 - used))
@@ -68,11 +71,15 @@ std::vector<Advice> low_occupancy(const Counts& counts) {
   const auto step = nearest_occupancy_step(counts.launch);
   const bool by_registers = occupancy.limit_registers == occupancy.blocks;
   const bool by_shared = occupancy.limit_shared_memory == occupancy.blocks;
-  std::string fix = by_shared ? "Use less shared memory in a block." : "Use fewer registers; __launch_bounds__ makes the compiler fit them.";
+  std::string fix = by_shared ? "Use less shared memory in a block."
+                              : "Use fewer registers; __launch_bounds__ makes the compiler fit them.";
   if (step) fix += format(" The nearest step: {} gives {:.0f} %.", step->text(), step->percent);
   return about_shape(counts, "low-occupancy",
                      format("its use of {} allows {:.0f} % occupancy, too few warps to hide latency",
-                            by_registers && by_shared ? "registers and shared memory" : by_shared ? "shared memory" : "registers", occupancy.percent),
+                            by_registers && by_shared ? "registers and shared memory"
+                            : by_shared               ? "shared memory"
+                                                      : "registers",
+                            occupancy.percent),
                      fix, speedup_with_parallelism(counts, 100 / occupancy.percent));
 }
 
@@ -82,29 +89,37 @@ std::vector<Advice> too_few_blocks(const Counts& counts) {
   const bool leaves_idle = fill->blocks < fill->multiprocessors;
   if (!leaves_idle && fill->blocks / fill->wave() * fill->occupancy.percent > ample_occupancy / 2) return {};
   const std::string grid = format("a grid of {}", counted(static_cast<uint64_t>(fill->blocks), "block"));
-  return about_shape(counts, "too-few-blocks",
-                     leaves_idle ? format("{} leaves {:.0f} of the {:.0f} SMs idle", grid, fill->multiprocessors - fill->blocks, fill->multiprocessors)
-                                 : format("{} is {:.0f} % of what the GPU could run at once", grid, 100 * fill->blocks / fill->wave()),
-                     format("Split the work among more blocks, {} to fill the GPU, or run other kernels beside it in streams.",
-                            with_commas(static_cast<uint64_t>(fill->wave()))),
-                     speedup_with_parallelism(counts, fill->wave() / fill->blocks));
+  return about_shape(
+      counts, "too-few-blocks",
+      leaves_idle ? format("{} leaves {:.0f} of the {:.0f} SMs idle", grid, fill->multiprocessors - fill->blocks,
+                           fill->multiprocessors)
+                  : format("{} is {:.0f} % of what the GPU could run at once", grid, 100 * fill->blocks / fill->wave()),
+      format("Split the work among more blocks, {} to fill the GPU, or run other kernels beside it in streams.",
+             with_commas(static_cast<uint64_t>(fill->wave()))),
+      speedup_with_parallelism(counts, fill->wave() / fill->blocks));
 }
 
 std::vector<Advice> ragged_wave(const Counts& counts) {
   const auto fill = fill_of(counts);
-  if (!fill || fill->blocks <= fill->multiprocessors || count_in(counts.totals, report::duration_metric) < short_launch_ns) return {};
-  // The SMs with one block more finish last. Where blocks wait rather than compute, a whole wave takes as long as a part.
+  if (!fill || fill->blocks <= fill->multiprocessors ||
+      count_in(counts.totals, report::duration_metric) < short_launch_ns)
+    return {};
+  // The SMs with one block more finish last. Where blocks wait rather than compute, a whole wave takes as long as a
+  // part.
   const bool by_waves = is_waiting(counts) && fill->blocks > fill->wave();
-  if (!by_waves && !counts.loads.front().is_compute() && !counts.loads.front().unit->name.starts_with(l1_data_pipe)) return {};
+  if (!by_waves && !counts.loads.front().is_compute() && !counts.loads.front().unit->name.starts_with(l1_data_pipe))
+    return {};
   const double round = by_waves ? fill->wave() : fill->multiprocessors;
   const double rounds = fill->blocks / round;
   const double waste = std::ceil(rounds) / rounds;
-  if (waste < 1.25) return {};
-  return about_shape(counts, "ragged-wave",
-                     format("{} run in rounds of {:.0f}, and the last round has only {:.0f}",
-                            counted(static_cast<uint64_t>(fill->blocks), "block"), round, std::fmod(fill->blocks, round)),
-                     format("Launch a multiple of {:.0f} blocks with a grid-stride loop, or many more blocks with less work each.", round),
-                     speedup_with_parallelism(counts, waste));
+  if (waste < 1.3) return {};
+  return about_shape(
+      counts, "ragged-wave",
+      format("{} run in rounds of {:.0f}, and the last round has only {:.0f}",
+             counted(static_cast<uint64_t>(fill->blocks), "block"), round, std::fmod(fill->blocks, round)),
+      format("Launch a multiple of {:.0f} blocks with a grid-stride loop, or many more blocks with less work each.",
+             round),
+      speedup_with_parallelism(counts, waste));
 }
 
 }  // namespace wg::analysis

@@ -5,6 +5,7 @@
 #include "analysis/advice/location.h"
 #include "analysis/advice/waste.h"
 #include "analysis/wording.h"
+#include "gpu/gpu.h"
 
 namespace wg::analysis {
 namespace {
@@ -26,8 +27,10 @@ std::vector<Advice> contended_in_global_memory(const Counts& counts) {
   if (requests == 0) return {};
   const double sectors = global_atomics(counts.totals, "sectors");
   const double others = sum_for_both(counts.totals, global_sectors);
-  // One atomic for a block, where there was one for each thread or warp.
-  const double remaining = std::min(1.0, count_in(counts.totals, "launch__grid_size") / requests);
+  // At best one thread of each block is left with an atomic.
+  const double blocks = count_in(counts.totals, "launch__grid_size");
+  if (requests < 2 * blocks || blocks == 0) return {};
+  const double remaining = blocks / requests / gpu::warp_size;
   double speedup = speedup_with(counts, {{atomic_unit, remaining}});
   const bool unit_was_measured =
       std::ranges::any_of(counts.loads, [](const Load& load) { return load.unit->name.starts_with(atomic_unit); });
@@ -37,8 +40,9 @@ std::vector<Advice> contended_in_global_memory(const Counts& counts) {
   }
   return if_worthwhile(at_heaviest(
       {.id = "contended-atomics",
-       .message = format("{} by warps queue up on few addresses", counted(static_cast<uint64_t>(requests), "global atomic")),
-       .fix = "Combine values within the block first, with shuffles or in shared memory, and let one thread update the total.",
+       .message = format("its warps' {} queue up on few addresses", counted(static_cast<uint64_t>(requests), "atomic")),
+       .fix = "Combine values within the block first, with shuffles or in shared memory, and let one thread update the "
+              "total.",
        .speedup = speedup,
        .origin = origin_of_counts(counts)},
       counts, [](const report::Site& site) { return global_atomics(site.metrics, "requests"); }));
@@ -76,9 +80,11 @@ std::vector<Advice> local_memory(const Counts& counts) {
   const auto bytes = counts.launch.local_bytes_per_thread.value_or(0);
   return if_worthwhile(at_heaviest(
       {.id = "local-memory",
-       .message = format("spilled registers or indexed arrays{} make {:.0f} % of its memory traffic",
-                         bytes > 0 ? format(", {} for each thread,", counted(bytes, "byte")) : "", 100 * (1 - left_in_l1)),
-       .fix = "Index arrays with constants, by unrolling their loops. If nvcc -Xptxas -v reports spills, keep fewer values "
+       .message =
+           format("spilled registers or indexed arrays{} make {:.0f} % of its memory traffic",
+                  bytes > 0 ? format(", {} for each thread,", counted(bytes, "byte")) : "", 100 * (1 - left_in_l1)),
+       .fix = "Index arrays with constants, by unrolling their loops. If nvcc -Xptxas -v reports spills, keep fewer "
+              "values "
               "live, or relax __launch_bounds__ and -maxrregcount.",
        .speedup = speedup_with(counts, {{l1_data_pipe, left_in_l1},
                                         {"sm__inst_executed_pipe_lsu", left_in_l1},

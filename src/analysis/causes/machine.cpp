@@ -11,7 +11,13 @@ namespace wg::analysis {
 namespace {
 
 // The same in the runtime and in the driver.
-enum DriverError { stub_library = 34, too_old = 35, no_device = 100, module_differs = 803, no_forward_compatibility = 804 };
+enum DriverError {
+  stub_library = 34,
+  too_old = 35,
+  no_device = 100,
+  module_differs = 803,
+  no_forward_compatibility = 804
+};
 
 struct DriverState {
   explicit DriverState(const Diagnosis& diagnosis) {
@@ -35,7 +41,8 @@ struct DriverState {
 };
 
 void add_machine_cause(Diagnosis& diagnosis, const char* id, std::string message, const std::string& remedy) {
-  diagnosis.add({id, Effect::excludes, std::move(message), remedy + " Or simulate a GPU:", diagnosis.rerun("--backend sim")});
+  diagnosis.add(
+      {id, Effect::excludes, std::move(message), remedy + " Or simulate a GPU:", diagnosis.rerun("--backend sim")});
 }
 
 std::string how_to_get_a_driver(const DriverState& state) {
@@ -51,7 +58,8 @@ std::string how_to_get_a_driver(const DriverState& state) {
 
 int newest_toolkit(const Diagnosis& diagnosis) {
   int newest = 0;
-  for (const report::Evidence& code : diagnosis.about("cuda-code")) newest = std::max(newest, std::atoi(code["toolkit"].c_str()));
+  for (const report::Evidence& code : diagnosis.about("cuda-code"))
+    newest = std::max(newest, std::atoi(code["toolkit"].c_str()));
   return newest;
 }
 
@@ -67,32 +75,37 @@ void stub_driver(Diagnosis& diagnosis) {
   const DriverState state(diagnosis);
   if (!state.saw(stub_library)) return;
   const std::string path = state.works() ? "" : state.driver["path"];
-  add_machine_cause(diagnosis, "stub-driver",
-                    format("In place of the driver, the program loads the toolkit's stub of it{}, which is only for linking.",
-                           path.empty() ? "" : ", " + path),
-                    "Take the stubs folder out of LD_LIBRARY_PATH and the program's rpath, and remove any link to the stub.");
+  add_machine_cause(
+      diagnosis, "stub-driver",
+      format("In place of the driver, the program loads the toolkit's stub of it{}, which is only for linking.",
+             path.empty() ? "" : ", " + path),
+      "Take the stubs folder out of LD_LIBRARY_PATH and the program's rpath, and remove any link to the stub.");
 }
 
 void no_driver(Diagnosis& diagnosis) {
   const DriverState state(diagnosis);
   if (!state.was_probed() || state.works() || state.container_lacks_gpu()) return;
   if (state.driver["path"].empty()) {
-    return add_machine_cause(diagnosis, "no-driver",
-                             format("NVIDIA's driver, libcuda.so.1, cannot be loaded{}: {}.",
-                                    state.holds("gpu") ? ", though this machine has an NVIDIA GPU" : ", and no NVIDIA GPU is in sight",
-                                    state.driver["error"]),
-                             how_to_get_a_driver(state));
+    return add_machine_cause(
+        diagnosis, "no-driver",
+        format("NVIDIA's driver, libcuda.so.1, {}, {}.", state.driver["error"],
+               state.holds("gpu") ? "though this machine has an NVIDIA GPU" : "and no NVIDIA GPU is in sight"),
+        how_to_get_a_driver(state));
   }
   if (state.saw(module_differs) || state.saw(no_forward_compatibility) || state.machine["nodes"] == "denied") return;
-  if (state.saw(no_device) && diagnosis.run().settings.contains("CUDA_VISIBLE_DEVICES") && (state.holds("nodes") || state.holds("wsl") || !state.holds("gpu"))) return;
-  std::string message = format("The driver's library is there, but cuInit returns {}.", error_text("driver", std::atoi(state.driver["init"].c_str())));
+  if (state.saw(no_device) && diagnosis.run().settings.contains("CUDA_VISIBLE_DEVICES") &&
+      (state.holds("nodes") || state.holds("wsl") || !state.holds("gpu")))
+    return;
+  std::string message = format("The driver's library is there, but cuInit returns {}.",
+                               error_text("driver", std::atoi(state.driver["init"].c_str())));
   std::string remedy = "Check with nvidia-smi. After a suspend, reload the module nvidia_uvm, or reboot.";
   if (!state.holds("gpu")) {
     message += " No NVIDIA GPU is in sight.";
     remedy = "Use a machine with a GPU; on a cluster, ask the scheduler for one.";
   } else if (!state.holds("module") && !state.holds("wsl")) {
-    message += state.holds("bound") ? format(" The GPU is held by {}, and not by NVIDIA's kernel module.", state.machine["bound"])
-                                    : " NVIDIA's kernel module is not loaded.";
+    message += state.holds("bound")
+                   ? format(" The GPU is held by {}, and not by NVIDIA's kernel module.", state.machine["bound"])
+                   : " NVIDIA's kernel module is not loaded.";
     remedy = "Load it with sudo modprobe nvidia. With Secure Boot it must be signed, and nouveau must not be loaded.";
   }
   add_machine_cause(diagnosis, "no-driver", message, remedy);
@@ -101,19 +114,21 @@ void no_driver(Diagnosis& diagnosis) {
 void driver_mismatch(Diagnosis& diagnosis) {
   const DriverState state(diagnosis);
   if (state.saw(module_differs) || state.saw(no_forward_compatibility)) {
-    return add_machine_cause(diagnosis, "driver-mismatch",
-                             format("The driver's library, {}, does not match its kernel module{}.", state.driver["path"],
-                                    state.holds("module") ? ", " + state.machine["module"] : ""),
-                             state.holds("container") || state.saw(no_forward_compatibility)
-                                 ? "Remove that copy of the library, or the cuda-compat package, so that the host's is used."
-                                 : "The driver was probably updated while it ran: reboot.");
+    return add_machine_cause(
+        diagnosis, "driver-mismatch",
+        format("The driver's library, {}, does not match its kernel module{}.", state.driver["path"],
+               state.holds("module") ? ", " + state.machine["module"] : ""),
+        state.holds("container") || state.saw(no_forward_compatibility)
+            ? "Remove that copy of the library, or the cuda-compat package, so that the host's is used."
+            : "The driver was probably updated while it ran: reboot.");
   }
   const int version = std::atoi(state.driver["version"].c_str());
   const int toolkit = newest_toolkit(diagnosis);
   if (!state.works() || !(state.saw(too_old) || (version > 0 && toolkit > version / 1000))) return;
   add_machine_cause(diagnosis, "driver-mismatch",
                     format("The program was built with {}, and the driver supports up to CUDA {}.{}.",
-                           toolkit > version / 1000 ? format("CUDA {}", toolkit) : "a newer CUDA", version / 1000, version % 1000 / 10),
+                           toolkit > version / 1000 ? format("CUDA {}", toolkit) : "a newer CUDA", version / 1000,
+                           version % 1000 / 10),
                     format("Update the driver, or build with CUDA {}.", version / 1000));
 }
 
@@ -126,10 +141,13 @@ void devices_hidden(Diagnosis& diagnosis) {
   const DriverState state(diagnosis);
   if (!state.was_probed()) return;
   if (!state.works() && state.container_lacks_gpu()) {
-    add_machine_cause(diagnosis, "devices-hidden", "The host has an NVIDIA GPU, but this container was started without it: there is no /dev/nvidiactl.",
-                      "Start it with the GPU: docker run --gpus all, podman run --device nvidia.com/gpu=all, or apptainer run --nv.");
+    add_machine_cause(
+        diagnosis, "devices-hidden",
+        "The host has an NVIDIA GPU, but this container was started without it: there is no /dev/nvidiactl.",
+        "Start it with the GPU: docker run --gpus all, podman run --device nvidia.com/gpu=all, or apptainer run --nv.");
   } else if (!state.works() && state.machine["nodes"] == "denied") {
-    add_machine_cause(diagnosis, "devices-hidden", "This user may not open /dev/nvidiactl.", "Join the group that owns it, which is often video, and log in again.");
+    add_machine_cause(diagnosis, "devices-hidden", "This user may not open /dev/nvidiactl.",
+                      "Join the group that owns it, which is often video, and log in again.");
   } else if (state.saw(no_device) && diagnosis.run().settings.contains("CUDA_VISIBLE_DEVICES")) {
     add_hidden_by_variable(diagnosis, "CUDA_VISIBLE_DEVICES", diagnosis.setting("CUDA_VISIBLE_DEVICES"));
   }

@@ -53,6 +53,7 @@ using namespace fake;
 #define ID(call) CUPTI_DRIVER_TRACE_CBID_##call
 
 CUresult cuInit(unsigned) {
+  if (!setting("init").empty()) return static_cast<CUresult>(std::stoi(setting("init")));
   if (const char* path = std::getenv("CUDA_INJECTION64_PATH")) {
     void* library = dlopen(path, RTLD_NOW);
     require(library != nullptr, "the injected library must load");

@@ -4,6 +4,8 @@
 // Words in the variable FAKE_GPU change it:
 //   fail=NAME:CODE  that call fails when the collector makes it; with :N after it, only the Nth time
 //   sm=52           the architecture
+//   init=CODE       cuInit fails
+//   version=12040   the CUDA version of the driver
 //   crowded         most of the memory is in use
 //   unsaveable      a launch fails if CUPTI is to replay it
 //   subscribed      another profiler is there first

@@ -7,9 +7,26 @@ using namespace fake;
 
 CUresult cuDriverGetVersion(int* version) {
   MAY_FAIL(CUresult);
-  *version = 13000;
+  *version = setting("version").empty() ? 13000 : std::stoi(setting("version"));
   return CUDA_SUCCESS;
 }
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  *context = the_context();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   MAY_FAIL(CUresult);

@@ -1,0 +1,107 @@
+// For each piece of advice on the whole program, a way to earn it and the same work mended:
+//   nvcc program_advice.cu -o program_advice && warpglass trace ./program_advice tiny-copies bad
+// Only the way in which they use the GPU matters here, so the results are not read.
+#include <chrono>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <vector>
+
+using namespace std::chrono_literals;
+
+constexpr size_t bytes = 8 << 20;
+constexpr auto upload = cudaMemcpyHostToDevice;
+constexpr auto download = cudaMemcpyDeviceToHost;
+
+// Stands for real work of a known length.
+__global__ void work(unsigned microseconds) {
+  for (unsigned step = 0; step < microseconds; ++step) __nanosleep(1000);
+}
+
+void launch(unsigned microseconds, cudaStream_t stream = nullptr) { work<<<1, 1, 0, stream>>>(microseconds); }
+
+char* device;
+char* pinned;
+
+void copy_time(bool mended) {
+  for (int step = 0; step < 16; ++step) {
+    if (!mended || step == 0) cudaMemcpy(device, pinned, bytes, upload);
+    launch(200);
+    if (!mended || step == 15) cudaMemcpy(pinned, device, bytes, download);
+  }
+}
+
+void pageable_copies(bool mended) {
+  std::vector<char> pageable(bytes);
+  for (int step = 0; step < 16; ++step) {
+    cudaMemcpy(device, mended ? pinned : pageable.data(), bytes, upload);
+    launch(500);
+  }
+}
+
+void tiny_copies(bool mended) {
+  const size_t piece = mended ? 1 << 20 : 1 << 10;
+  for (size_t start = 0; start < 1 << 20; start += piece) cudaMemcpy(device + start, pinned + start, piece, upload);
+  launch(1000);
+}
+
+void no_overlap(bool mended) {
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  for (int step = 0; step < 16; ++step) {
+    const int half = mended ? step % 2 : 0;
+    cudaMemcpyAsync(device + half * bytes, pinned, bytes, upload, streams[half]);
+    launch(600, streams[half]);
+  }
+}
+
+void tiny_launches(bool mended) {
+  for (int step = 0; step < (mended ? 1 : 2000); ++step) launch(mended ? 2000 : 1);
+}
+
+void needless_synchronisation(bool mended) {
+  for (int step = 0; step < 4000; ++step) {
+    launch(12);
+    if (!mended) cudaDeviceSynchronize();
+  }
+}
+
+void allocation_in_loop(bool mended) {
+  for (int step = 0; step < 100; ++step) {
+    void* scratch = nullptr;
+    if (!mended || step == 0) cudaMalloc(&scratch, bytes);
+    launch(50);
+    if (!mended) cudaFree(scratch);
+  }
+}
+
+void idle_gpu(bool mended) {
+  for (int step = 0; step < 8; ++step) {
+    launch(15000);
+    if (!mended) cudaDeviceSynchronize();
+    // The host prepares the next step.
+    for (const auto end = std::chrono::steady_clock::now() + 20ms; std::chrono::steady_clock::now() < end;) continue;
+  }
+}
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)(bool)> scenarios = {
+      {"copy-time", copy_time},
+      {"pageable-copies", pageable_copies},
+      {"tiny-copies", tiny_copies},
+      {"no-overlap", no_overlap},
+      {"tiny-launches", tiny_launches},
+      {"needless-synchronisation", needless_synchronisation},
+      {"allocation-in-loop", allocation_in_loop},
+      {"idle-gpu", idle_gpu},
+  };
+  if (argc != 3 || scenarios.count(argv[1]) == 0) {
+    std::printf("usage: %s SCENARIO bad|mended\n", argv[0]);
+    for (const auto& [name, run] : scenarios) std::printf("  %s\n", name.c_str());
+    return 2;
+  }
+  cudaMalloc(&device, 2 * bytes);
+  cudaMallocHost(&pinned, bytes);
+  scenarios.at(argv[1])(argv[2] == std::string("mended"));
+  return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
+}
