@@ -1,0 +1,7 @@
+# These link only in the preset `fuzz`, which scripts/fuzz uses.
+foreach(reader records elf fatbin ptx)
+  add_executable(fuzz_${reader} EXCLUDE_FROM_ALL readers.cpp)
+  target_compile_definitions(fuzz_${reader} PRIVATE READER=read_${reader})
+  target_link_libraries(fuzz_${reader} PRIVATE wg_report wg_binary wg_ptx)
+  target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,56 @@
+// libFuzzer's entry for each reader of bytes that warpglass did not write, or that a dying process may have torn. A
+// reader may refuse its input with its own exception, and do nothing else.
+#include "binary/cubin.h"
+#include "binary/line_table.h"
+#include "binary/program.h"
+#include "ptx/flow.h"
+#include "ptx/module.h"
+#include "record/layout.h"
+#include "report/from_records.h"
+#include "report/report.h"
+
+namespace wg::fuzz {
+
+// The input is what follows the header page, and goes all the way into a report.
+void read_records(platform::Bytes input) {
+  static const platform::TemporaryFolder folder;
+  std::string file(record::file_magic.begin(), record::file_magic.end());
+  file.resize(record::header_bytes);
+  platform::write_file(folder.path() + "/1.records", file.append(platform::text_of(input)));
+  const std::string path = folder.path() + "/report.wgr";
+  platform::write_file(path, "");
+  report::build_from_records(folder.path(), path, {.store_sources = false});
+  const report::Report report(path);
+  report.for_each_launch([&](const report::Launch& launch) { report.sites_of(launch.id); });
+  report.evidence(10);
+}
+
+void read_elf(platform::Bytes input) try {
+  binary::inspect_program(input);
+  const binary::ElfFile file(input);
+  const auto kernels = binary::kernels_in(file);
+  const binary::LineTable lines(file);
+  for (const auto& [name, resources] : kernels) lines.find(name, 16);
+} catch (const binary::Malformed&) {
+}
+
+void read_fatbin(platform::Bytes input) try {
+  for (const platform::Bytes fatbin : binary::split_fatbins(input)) {
+    for (const binary::Image& image : binary::images_in(fatbin)) image.expand();
+  }
+} catch (const binary::Malformed&) {
+}
+
+void read_ptx(platform::Bytes input) try {
+  for (const ptx::Function& function : ptx::parse_module(platform::text_of(input)).functions) {
+    if (!function.body.empty()) ptx::order_blocks(ptx::parse_body(function));
+  }
+} catch (const ptx::Error&) {
+}
+
+}  // namespace wg::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  wg::fuzz::READER(std::as_bytes(std::span(data, size)));
+  return 0;
+}
