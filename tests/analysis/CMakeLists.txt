@@ -1,0 +1,1 @@
+warpglass_test(analysis wg_output)

@@ -1,0 +1,42 @@
+#include <map>
+
+#include "shell.h"
+
+namespace wg::cli_test {
+namespace {
+
+using Examples = Shell;
+
+TEST_F(Examples, EachProgramRuleFiresOnItsBadScenarioAndNotOnTheMendedOne) {
+  for (const char* rule : {"copy-time", "pageable-copies", "tiny-copies", "no-overlap", "tiny-launches",
+                           "needless-synchronisation", "allocation-in-loop", "idle-gpu"}) {
+    const auto advice_for = [&](const char* variant) {
+      // The launches, which are many, come last in the JSON.
+      run(format(
+          "warpglass trace --gpu t4 program_advice {} {} && warpglass show --format json | grep -m1 '^  \"advice\"'",
+          rule, variant));
+      return out;
+    };
+    EXPECT_THAT(advice_for("bad"), HasSubstr(format("\"{}\"", rule)));
+    EXPECT_THAT(advice_for("mended"), AllOf(HasSubstr("advice"), Not(HasSubstr(format("\"{}\"", rule)))));
+  }
+}
+
+using RealReports = Shell;
+
+TEST_F(RealReports, GetTheAdviceThatTheirKernelsDeserve) {
+  const std::string folder = WARPGLASS_SOURCE_DIR "/../shared/reports/";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "../shared is absent";
+  const Json products = report(folder + "rtx3090-full.ncu-rep")["launches"];
+  EXPECT_THAT(ids_of(products[0]["advice"]), ElementsAre("uncoalesced-global"));
+  EXPECT_THAT(ids_of(products[1]["advice"]), ElementsAre("idle-tensor-cores"));
+  const Json reduction = report(folder + "rtx4060-full.ncu-rep");
+  EXPECT_EQ(reduction["launches"][0]["limited_by"], "DRAM");
+  EXPECT_THAT(ids_of(reduction["advice"]), IsEmpty());
+  EXPECT_THAT(ids_of(report(folder + "h100-basic.ncu-rep")["advice"]), IsEmpty());
+  EXPECT_THAT(ids_of(report(folder + "t4-nsys.sqlite")["advice"]), IsEmpty()) << "its GPU is busy throughout";
+  EXPECT_THAT(ids_of(report(folder + "a100-pytorch.json.gz")["advice"]), ElementsAre("idle-gpu"));
+}
+
+}  // namespace
+}  // namespace wg::cli_test

@@ -1,0 +1,1 @@
+warpglass_test(platform wg_record)

@@ -1,0 +1,79 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "platform/file.h"
+#include "platform/helper.h"
+#include "platform/staged_file.h"
+
+namespace wg::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Files : public testing::Test {
+ protected:
+  size_t entries() const { return std::distance(fs::directory_iterator(folder.path()), {}); }
+
+  TemporaryFolder folder;
+  std::string target = folder.path() + "/target";
+};
+
+TEST_F(Files, ATemporaryFolderIsPrivateAndGoesAway) {
+  std::string path;
+  {
+    const TemporaryFolder other;
+    path = other.path();
+    write_file(path + "/file", "text");
+    EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
+    EXPECT_THAT(TemporaryFolder::all(), testing::Contains(path));
+  }
+  EXPECT_FALSE(fs::exists(path));
+}
+
+TEST_F(Files, AStagedFileIsInvisibleUntilPublishedAndOtherwiseLeavesNothing) {
+  {
+    const StagedFile abandoned(target);
+    write_file(abandoned.path(), "half");
+    EXPECT_FALSE(fs::exists(target));
+  }
+  EXPECT_EQ(entries(), 0);
+  StagedFile staged(target);
+  write_file(staged.path(), "whole");
+  staged.publish(false);
+  EXPECT_EQ(read_file(target), "whole");
+  EXPECT_EQ(entries(), 1);
+}
+
+TEST_F(Files, AFileThatAppearedMeanwhileIsReplacedOnlyOnRequest) {
+  StagedFile staged(target);
+  write_file(staged.path(), "new");
+  write_file(target, "old");
+  EXPECT_THROW(staged.publish(false), std::system_error);
+  EXPECT_EQ(read_file(target), "old");
+  staged.publish(true);
+  EXPECT_EQ(read_file(target), "new");
+}
+
+TEST_F(Files, ALockHasOneHolderAndEndsWithItsProcess) {
+  write_file(target, "");
+  EXPECT_EQ(in_child_process([&] { return std::to_string((new auto(FileLock::try_take(target)))->has_value()); }), "1");
+  const auto lock = FileLock::try_take(target);
+  EXPECT_TRUE(lock);
+  EXPECT_FALSE(FileLock::try_take(target));
+  EXPECT_FALSE(FileLock::try_take(target + ".missing"));
+}
+
+TEST_F(Files, QuietAppendsStopAtTheirLimit) {
+  const std::string_view parts[] = {"ab", "c"};
+  for (int count = 0; count < 5; ++count) append_quietly(target.c_str(), parts, 7);
+  EXPECT_EQ(read_file(target), "abcabc");
+}
+
+TEST_F(Files, AnErrorNamesThePath) {
+  EXPECT_THAT([&] { map_file(target); }, testing::ThrowsMessage<std::system_error>(testing::HasSubstr(target)));
+  EXPECT_THROW(map_file(folder.path()), std::system_error);
+}
+
+}  // namespace
+}  // namespace wg::platform
