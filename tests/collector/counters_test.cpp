@@ -76,6 +76,12 @@ TEST(Counters, AKernelThatPrintsIsNeverRepeated) {
   EXPECT_THAT(run.launches.at(1).sites, Not(IsEmpty()));
 }
 
+TEST(Counters, NoCopyIsMadeWhileAnotherThreadMayFillPinnedMemory) {
+  const FakeRun run("--set full", "pin_in_loader plain*3");
+  EXPECT_EQ(run.counted, "C--");
+  EXPECT_THAT(run.launches.at(1).sites, Not(IsEmpty()));
+}
+
 TEST(Counters, AreGatheredOverLaunchesWhereMemoryCannotBeSaved) {
   for (const auto& [gpu, first] : {std::pair("crowded", ""), std::pair("", "graphics")}) {
     const FakeRun run("", format("{} once plain/3*4", first), gpu);

@@ -196,7 +196,7 @@ void Collector::exit_call(const KnownCall& known, const CUpti_CallbackData& data
       return graphs_.instantiated(params.hGraphExec, params.hGraph);
     }
     default:
-      if (measurer_ && known.hook != Hook::changes_memory) measurer_->hazards.observe(known, data.functionParams);
+      if (measurer_) measurer_->hazards.observe(known, data.functionParams);
   }
 }
 

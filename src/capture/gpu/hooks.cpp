@@ -51,6 +51,7 @@ constexpr auto hooks_by_name = std::to_array<std::pair<std::string_view, Hook>>(
     {"cuGraphicsVDPAURegister*", Hook::graphics_interop},
     {"cuGLRegisterBufferObject", Hook::graphics_interop},
     {"cuImportExternalMemory", Hook::graphics_interop},
+    {"cuMemAllocManaged", Hook::allocate_managed},
     {"cuMemHostAlloc", Hook::allocate_host},
     {"cuMemAllocHost", Hook::allocate_host},
     {"cuMemHostRegister", Hook::register_host},

@@ -36,6 +36,7 @@ enum class Hook : uint8_t {
   map_host_memory,
   wait_for_host,
   graphics_interop,
+  allocate_managed,
   allocate_host,
   register_host,
   free_host,

@@ -46,6 +46,7 @@ class Script {
            if (!std::filesystem::create_directory("has-run")) std::exit(7);
          }},
         {"pin", [&] { cuMemAllocHost(&pinned_, sizeof(int)); }},
+        {"pin_in_loader", [&] { std::jthread([&] { cuMemAllocHost(&pinned_, sizeof(int)); }); }},
         {"use_pinned", [&] { counter_ = reinterpret_cast<CUdeviceptr>(pinned_), expected_ = 0; }},
         {"peer", [] { cuCtxEnablePeerAccess(nullptr, 0); }},
         {"graphics", [] { cuImportExternalMemory(nullptr, nullptr); }},

@@ -14,6 +14,8 @@ bool is_collective(const std::string& kernel) {
 
 void Hazards::observe(const KnownCall& call, const void* params) {
   const std::lock_guard lock(mutex_);
+  if (!first_thread_) first_thread_ = std::this_thread::get_id();
+  has_many_threads_ |= first_thread_ != std::this_thread::get_id();
   const auto pin = [&](const void* start, size_t bytes) {
     pinned_ends_[reinterpret_cast<uint64_t>(start)] = reinterpret_cast<uint64_t>(start) + bytes;
   };
@@ -24,6 +26,7 @@ void Hazards::observe(const KnownCall& call, const void* params) {
     case Hook::map_host_memory: process_wide_ = "mapped-host"; break;
     case Hook::wait_for_host: process_wide_ = "host-signal"; break;
     case Hook::graphics_interop: uses_graphics_ = true; break;
+    case Hook::allocate_managed: uses_managed_ = true; break;
     case Hook::allocate_host: {
       const auto& allocation = *static_cast<const cuMemAllocHost_v2_params*>(params);
       pin(*allocation.pp, allocation.bytesize);
@@ -50,6 +53,11 @@ std::string_view Hazards::of(const LaunchCall& call, std::span<const std::string
   // All pinned memory is mapped, though most of it only serves copies. A kernel that is handed some does use it.
   const auto arguments = call.argument_bytes(driver);
   return std::ranges::any_of(arguments, [&](auto argument) { return points_to_host(argument); }) ? "mapped-host" : "";
+}
+
+bool Hazards::others_may_write_saved_memory() const {
+  const std::lock_guard lock(mutex_);
+  return (uses_managed_ || !pinned_ends_.empty()) && (has_many_threads_ || first_thread_ != std::this_thread::get_id());
 }
 
 bool Hazards::points_to_host(std::string_view argument) const {

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "capture/gpu/launch_call.h"
 
@@ -24,6 +26,9 @@ class Hazards {
   // Memory shared with a graphics API cannot be saved.
   bool uses_graphics() const { return uses_graphics_; }
 
+  // A checkpoint puts pinned memory back too, which would undo what another thread, such as a data loader, has written.
+  bool others_may_write_saved_memory() const;
+
  private:
   bool points_to_host(std::string_view argument) const;
 
@@ -31,6 +36,9 @@ class Hazards {
   mutable std::mutex mutex_;
   std::string_view process_wide_;
   std::map<uint64_t, uint64_t> pinned_ends_;
+  bool uses_managed_ = false;
+  std::optional<std::thread::id> first_thread_;
+  bool has_many_threads_ = false;
 };
 
 }  // namespace wg::collector

@@ -92,7 +92,7 @@ bool Measurer::start(const LaunchCall& call, const DeviceInfo& device, size_t ke
   }
   const record::Launch launch = describe(call, device);
   const bool can_copy = checkpoints_ && measurement.passes == Passes::replayed && measurement.steps.size() > 1 &&
-                        !call.is_graph() && !cubins.may_print(call.kernel);
+                        !call.is_graph() && !hazards.others_may_write_saved_memory() && !cubins.may_print(call.kernel);
   Current& current = current_.emplace(device, std::exchange(measurement, {}), launch);
   current.steps.emplace(driver_, trace_, counters, current.measurement, kernels);
   ledger_.hold(call.correlation);
