@@ -18,7 +18,8 @@ std::span<const MetricInfo> catalogue() {
   static const std::vector<MetricInfo> metrics = [] {
     std::vector<MetricInfo> rows;
     for (const auto& [line, cells] : gpu::split_rows(catalogue_text, '\t')) {
-      if (line > 1) rows.push_back({cells.at(0), cells.at(1), cells.at(2), cells.at(3), cells.at(4), cells.at(5), cells.at(6)});
+      if (line > 1)
+        rows.push_back({cells.at(0), cells.at(1), cells.at(2), cells.at(3), cells.at(4), cells.at(5), cells.at(6)});
     }
     return rows;
   }();

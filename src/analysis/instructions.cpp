@@ -37,7 +37,8 @@ std::optional<Stall> main_stall_in(const report::Metrics& metrics) {
     reason = reason.substr(0, reason.find("_per_issue"));
     if (reason != "not_selected" && waited > (longest ? longest->share : 0)) longest = {&metric, reason, waited};
   }
-  if (longest) longest->share /= std::max(cycles, count_in(metrics, "smsp__average_warp_latency_per_inst_issued.ratio"));
+  if (longest)
+    longest->share /= std::max(cycles, count_in(metrics, "smsp__average_warp_latency_per_inst_issued.ratio"));
   return longest;
 }
 

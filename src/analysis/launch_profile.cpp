@@ -28,7 +28,8 @@ LaunchProfile profile_of(const report::Report& report, const report::Launch& lau
   const std::vector<Load> loads = loads_in(profile.metrics);
   profile.advice = advice_for({launch, profile.metrics, loads, profile.sites, false});
   if (profile.sites.empty() && !profile.advice.empty()) {
-    profile.advice = advice_for({launch, profile.metrics, loads, sites_of_another_launch(report, *launch.kernel), true});
+    profile.advice =
+        advice_for({launch, profile.metrics, loads, sites_of_another_launch(report, *launch.kernel), true});
   }
   return profile;
 }

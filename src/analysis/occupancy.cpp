@@ -48,7 +48,8 @@ std::optional<gpu::Occupancy> occupancy_of(const report::Launch& launch) {
 }
 
 std::string OccupancyStep::text() const {
-  constexpr const char* nouns[] = {"registers for a thread", "bytes of shared memory for a block", "threads in a block"};
+  constexpr const char* nouns[] = {"registers for a thread", "bytes of shared memory for a block",
+                                   "threads in a block"};
   return format("{} {} instead of {}", with_commas(to), nouns[resource], with_commas(from));
 }
 
@@ -70,7 +71,8 @@ std::optional<OccupancyStep> nearest_occupancy_step(const report::Launch& launch
   std::vector<OccupancyStep> steps;
   const auto try_less = [&](OccupancyStep::Resource resource, uint64_t least, uint64_t from) {
     const auto raises = [&](uint64_t amount) { return percent_with(resource, amount) > now->percent; };
-    if (const auto to = largest_below(least, from, raises)) steps.push_back({resource, from, *to, percent_with(resource, *to)});
+    if (const auto to = largest_below(least, from, raises))
+      steps.push_back({resource, from, *to, percent_with(resource, *to)});
   };
   try_less(OccupancyStep::registers, fewest_useful_registers, block.registers_per_thread);
   try_less(OccupancyStep::shared_memory, 1, shared_bytes);
@@ -82,7 +84,8 @@ std::optional<OccupancyStep> nearest_occupancy_step(const report::Launch& launch
     if (percent > now->percent) steps.push_back({OccupancyStep::block_size, block.threads, threads, percent});
   }
   if (steps.empty()) return std::nullopt;
-  return std::ranges::min(steps, {}, [](const OccupancyStep& step) { return std::abs(std::log(1.0 * step.to / step.from)); });
+  return std::ranges::min(steps, {},
+                          [](const OccupancyStep& step) { return std::abs(std::log(1.0 * step.to / step.from)); });
 }
 
 }  // namespace wg::analysis

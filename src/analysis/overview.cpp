@@ -9,7 +9,8 @@ Overview overview_of(const report::Report& report, size_t longest) {
   const std::vector<report::KernelTotals> kernels = report.kernel_totals();
   for (const report::KernelTotals& kernel : kernels) overview.all += kernel;
   for (const report::KernelTotals& kernel : kernels) {
-    const bool matters = overview.kernels.size() < longest || kernel.total_ns > least_share_saved * overview.all.total_ns;
+    const bool matters =
+        overview.kernels.size() < longest || kernel.total_ns > least_share_saved * overview.all.total_ns;
     overview.kernels.push_back({kernel, matters ? profile_of(report, *kernel.kernel) : KernelProfile{}});
     for (const auto& [advice, launch, saving_ns] : overview.kernels.back().profile.advice) {
       overview.findings.push_back({advice, launch, saving_ns});

@@ -43,7 +43,8 @@ std::string occupancy_summary(const LaunchProfile& profile) {
 
 std::string stall_summary(const LaunchProfile& profile) {
   const auto stall = main_stall_in(profile.metrics);
-  return stall ? format("Warps wait longest for {}: {:.0f} % of their time.", stall->metric->label, 100 * stall->share) : "";
+  return stall ? format("Warps wait longest for {}: {:.0f} % of their time.", stall->metric->label, 100 * stall->share)
+               : "";
 }
 
 struct SectionKind {
@@ -77,7 +78,8 @@ std::vector<Section> sections_of(const LaunchProfile& profile) {
     if (figures.empty()) continue;
     // Stalls end their section, and are a ranking.
     const auto stalls = std::ranges::find_if(figures, [](const Figure& figure) { return is_stall(*figure.metric); });
-    std::ranges::stable_sort(stalls, figures.end(), std::greater(), [](const Figure& stall) { return stall.value.number; });
+    std::ranges::stable_sort(stalls, figures.end(), std::greater(),
+                             [](const Figure& stall) { return stall.value.number; });
     sections.push_back({kind.id, kind.title, kind.summary != nullptr ? kind.summary(profile) : "", std::move(figures)});
   }
   return sections;

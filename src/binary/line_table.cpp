@@ -57,7 +57,8 @@ struct DwarfCursor {
 // Runs the line programs of DWARF 2 to 4.
 class LineTable::Program {
  public:
-  Program(LineTable& table, const ElfFile& cubin, const std::string& section, const std::vector<Symbol>& symbols) : table_(table) {
+  Program(LineTable& table, const ElfFile& cubin, const std::string& section, const std::vector<Symbol>& symbols)
+      : table_(table) {
     read_relocations(cubin.section(".rel" + section), 16, symbols);
     read_relocations(cubin.section(".rela" + section), 24, symbols);
   }

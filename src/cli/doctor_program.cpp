@@ -11,8 +11,9 @@
 namespace wg::cli {
 namespace {
 
-constexpr std::string_view closed_libraries[] = {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver", "libcusparse",
-                                                 "libcutensor", "libnccl", "libnpp", "libnvinfer", "libnvjpeg"};
+constexpr std::string_view closed_libraries[] = {"libcublas",   "libcudnn",    "libcufft",    "libcurand",
+                                                 "libcusolver", "libcusparse", "libcutensor", "libnccl",
+                                                 "libnpp",      "libnvinfer",  "libnvjpeg"};
 
 struct WholeProgram {
   ProgramSurvey code;  // Of the program and of its own libraries together.
@@ -29,7 +30,8 @@ WholeProgram survey_with_libraries(const std::string& file) {
     const std::string_view library = name;
     if (library == driver_library) continue;
     if (path.empty()) whole.missing.push_back(name);
-    const bool is_closed = std::ranges::any_of(closed_libraries, [&](auto start) { return library.starts_with(start); });
+    const bool is_closed =
+        std::ranges::any_of(closed_libraries, [&](auto start) { return library.starts_with(start); });
     if (is_closed) whole.closed.push_back(name);
     if (is_closed || path.empty()) continue;
     const ProgramSurvey part = survey_file(path, Depth::code);
@@ -56,11 +58,14 @@ bool target_runs_on(const std::string& target, int architecture) {
 std::string obstacle_on_gpu(const ProgramSurvey& code, const std::map<std::string, std::string>& driver) {
   if (!code.has_cuda_code() || !driver.contains("gpu0")) return {};
   const int release = driver.contains("version") ? std::atoi(driver.at("version").c_str()) / 1000 : code.toolkit;
-  if (code.toolkit > release) return format("it was built with CUDA {}, and the driver supports {}", code.toolkit, release);
+  if (code.toolkit > release)
+    return format("it was built with CUDA {}, and the driver supports {}", code.toolkit, release);
   const std::string& gpu = driver.at("gpu0");
   const int architecture = std::atoi(gpu.c_str() + gpu.rfind('_') + 1);
   const auto runs = [&](const std::string& target) { return target_runs_on(target, architecture); };
-  return std::ranges::any_of(code.targets, runs) ? "" : format("it has no code for the {}; build it with -arch=sm_{}", gpu, architecture);
+  return std::ranges::any_of(code.targets, runs)
+             ? ""
+             : format("it has no code for the {}; build it with -arch=sm_{}", gpu, architecture);
 }
 
 std::string obstacle_in_simulation(const WholeProgram& whole) {
@@ -68,18 +73,22 @@ std::string obstacle_in_simulation(const WholeProgram& whole) {
   if (whole.code.has_cuda_code() && !whole.code.has_ptx()) {
     return format("it has no PTX; build it with -arch={}", *whole.code.targets.begin());
   }
-  return whole.code.runtime == binary::Runtime::stripped ? "its runtime is static and stripped; keep its symbols, or build it with -cudart shared" : "";
+  return whole.code.runtime == binary::Runtime::stripped
+             ? "its runtime is static and stripped; keep its symbols, or build it with -cudart shared"
+             : "";
 }
 
 std::string obstacle_anywhere(const WholeProgram& whole, const std::string& file) {
   if (!whole.missing.empty()) return format("the loader cannot find {}", analysis::listed(whole.missing));
   if (platform::changes_identity(file)) return "it is setuid or setgid, so warpglass cannot enter it";
-  return whole.code.is_static && whole.code.has_cuda_code() ? "it is linked statically, so warpglass cannot enter it" : "";
+  return whole.code.is_static && whole.code.has_cuda_code() ? "it is linked statically, so warpglass cannot enter it"
+                                                            : "";
 }
 
 }  // namespace
 
-void examine_program(output::Checkup& checkup, const std::string& program, const std::map<std::string, std::string>& driver) {
+void examine_program(output::Checkup& checkup, const std::string& program,
+                     const std::map<std::string, std::string>& driver) {
   auto file = platform::find_program(program);
   if (!file) file = platform::find_program("./" + program);
   if (!file) throw std::runtime_error(format("there is no program {}", program));
@@ -94,17 +103,21 @@ void examine_program(output::Checkup& checkup, const std::string& program, const
     if (!whole.holders.empty()) add("architectures", "with the code in " + analysis::listed(whole.holders));
     add("ptx", code.has_ptx() ? "yes" : "no");
     add("line information", code.is_debug ? "yes, from -G, which makes times mislead" : code.has_lines ? "yes" : "no");
-    add("runtime", runtimes[static_cast<size_t>(code.runtime)] + (code.toolkit > 0 ? format(", CUDA {}", code.toolkit) : ""));
+    add("runtime",
+        runtimes[static_cast<size_t>(code.runtime)] + (code.toolkit > 0 ? format(", CUDA {}", code.toolkit) : ""));
   } else {
-    add("architectures", code.uses_opencl ? "none: it uses OpenCL" : "none: it holds no CUDA code, though it may load some as it runs");
+    add("architectures",
+        code.uses_opencl ? "none: it uses OpenCL" : "none: it holds no CUDA code, though it may load some as it runs");
   }
 
   for (output::Checkup::Ability& ability : checkup.abilities) {
     std::string obstacle = obstacle_anywhere(whole, *file);
-    if (obstacle.empty()) obstacle = ability.name == "simulation" ? obstacle_in_simulation(whole) : obstacle_on_gpu(code, driver);
+    if (obstacle.empty())
+      obstacle = ability.name == "simulation" ? obstacle_in_simulation(whole) : obstacle_on_gpu(code, driver);
     if (ability.works && !obstacle.empty()) ability = {ability.name, false, obstacle};
   }
-  if (code.has_cuda_code()) checkup.abilities.push_back({"source lines", code.has_lines, code.has_lines ? "" : "build it with -lineinfo"});
+  if (code.has_cuda_code())
+    checkup.abilities.push_back({"source lines", code.has_lines, code.has_lines ? "" : "build it with -lineinfo"});
 }
 
 }  // namespace wg::cli

@@ -25,7 +25,9 @@ void note_counter_access(const Run& run) {
 // The driver says only that no code suits the GPU. This is what there was.
 void note_architectures(const Run& run) {
   const ProgramSurvey survey = survey_file(platform::find_program(run.command.front()).value_or(""), Depth::headers);
-  run.notes.evidence("built-for", {{"targets", analysis::listed({survey.targets.begin(), survey.targets.end()}, survey.targets.size())}});
+  run.notes.evidence(
+      "built-for",
+      {{"targets", analysis::listed({survey.targets.begin(), survey.targets.end()}, survey.targets.size())}});
 }
 
 class GpuBackend : public Backend {

@@ -36,7 +36,8 @@ void note_failure_to_start(const Run& run, const std::error_code& error) {
 void note_contents(const Run& run, const std::string& file, const ProgramSurvey& survey) {
   if (!survey.error.empty()) run.notes.evidence("program-unreadable", {{"file", file}, {"reason", survey.error}});
   if (survey.uses_opencl) run.notes.evidence("uses-opencl", {{"file", file}});
-  if (survey.has_cuda_code()) run.notes.evidence("cuda-code", {{"file", file}, {"toolkit", std::to_string(survey.toolkit)}});
+  if (survey.has_cuda_code())
+    run.notes.evidence("cuda-code", {{"file", file}, {"toolkit", std::to_string(survey.toolkit)}});
   for (const std::string& kernel : survey.kernels) run.notes.evidence("kernel-found", {{"kernel", kernel}});
 }
 
@@ -47,7 +48,8 @@ std::vector<record::Started> programs_of(const Run& run) {
   std::vector<record::Started> programs;
   for (record::Started& item : started) {
     const bool is_path = item.program.find('/') != std::string::npos;
-    const auto file = platform::find_program(is_path ? (std::filesystem::path(item.folder) / item.program).string() : item.program);
+    const auto file =
+        platform::find_program(is_path ? (std::filesystem::path(item.folder) / item.program).string() : item.program);
     if (!file || programs.size() == most_programs_noted) continue;
     item = {"", *file, item.injector};
     if (std::ranges::count(programs, item) == 0) programs.push_back(item);
@@ -73,7 +75,8 @@ void note_escape(const Run& run, const record::Started& program, const ProgramSu
   if (way == nullptr) return;
   const std::string starts = survey.has_cuda_code() || !is_silent || has_rival ? "" : cuda_program_among_arguments(run);
   if (!survey.has_cuda_code() && starts.empty()) return;
-  run.notes.evidence("escaped", {{"file", program.program}, {"way", way}, {"injector", program.injector}, {"starts", starts}});
+  run.notes.evidence("escaped",
+                     {{"file", program.program}, {"way", way}, {"injector", program.injector}, {"starts", starts}});
 }
 
 bool no_launch_was_attempted(const Run& run) {
@@ -85,7 +88,8 @@ bool no_launch_was_attempted(const Run& run) {
 void note_driver(const Run& run, const std::vector<platform::LinkedLibrary>& libraries) {
   const auto own = std::ranges::find(libraries, driver_library, &platform::LinkedLibrary::name);
   run.notes.evidence_from("machine", platform::describe_machine());
-  run.notes.evidence_from("driver", probe_driver(own == libraries.end() || own->path.empty() ? driver_library : own->path));
+  run.notes.evidence_from("driver",
+                          probe_driver(own == libraries.end() || own->path.empty() ? driver_library : own->path));
 }
 
 void note_why_silent(const Run& run, const Request& request, const platform::Outcome& outcome) {

@@ -14,13 +14,16 @@ constexpr size_t most_kernels_listed = 50;
 constexpr int toolkit_over_ptx = 4;
 
 void add_kernel(ProgramSurvey& survey, const std::string& name) {
-  if (survey.kernels.size() < most_kernels_listed && std::ranges::count(survey.kernels, name) == 0) survey.kernels.push_back(name);
+  if (survey.kernels.size() < most_kernels_listed && std::ranges::count(survey.kernels, name) == 0)
+    survey.kernels.push_back(name);
 }
 
 void read_ptx(ProgramSurvey& survey, const std::string& text) {
   const auto after = [&](std::string_view directive) {
     const size_t start = text.find(directive);
-    return start == std::string::npos ? "" : text.substr(start + directive.size(), text.find('\n', start) - start - directive.size());
+    return start == std::string::npos
+               ? ""
+               : text.substr(start + directive.size(), text.find('\n', start) - start - directive.size());
   };
   if (const int version = std::atoi(after(".version ").c_str()); version > 0 && version < 100) {
     survey.toolkit = std::max(survey.toolkit, version + toolkit_over_ptx);
@@ -55,7 +58,8 @@ void read_program(ProgramSurvey& survey, const binary::Program& program, Depth d
     for (const binary::Image& image : binary::images_in(fatbin)) {
       const bool is_ptx = image.kind == binary::ImageKind::ptx;
       survey.targets.insert((is_ptx ? "compute_" : "sm_") + image.target.name());
-      if (depth == Depth::code && images_read++ < most_images_read) (is_ptx ? read_ptx : read_cubin)(survey, image.expand());
+      if (depth == Depth::code && images_read++ < most_images_read)
+        (is_ptx ? read_ptx : read_cubin)(survey, image.expand());
     }
   }
 }

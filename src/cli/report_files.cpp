@@ -42,8 +42,10 @@ void recover(const std::string& path) try {
     run = AbandonedRun::at(last_run_path());
   } else if (!fs::exists(path)) {
     for (AbandonedRun& other : AbandonedRun::all()) {
-      const bool is_for_it = !other.output.empty() && fs::weakly_canonical(other.output) == fs::weakly_canonical(fs::absolute(path));
-      if (is_for_it && (!run || fs::last_write_time(other.folder) > fs::last_write_time(run->folder))) run = std::move(other);
+      const bool is_for_it =
+          !other.output.empty() && fs::weakly_canonical(other.output) == fs::weakly_canonical(fs::absolute(path));
+      if (is_for_it && (!run || fs::last_write_time(other.folder) > fs::last_write_time(run->folder)))
+        run = std::move(other);
     }
   }
   if (!run) return;

@@ -16,7 +16,9 @@ void write_checkup(Page& page, const Checkup& checkup) {
   page.gap();
   page.line({{"What will work here", Tone::strong}});
   for (const auto& [name, works, note] : checkup.abilities) {
-    page.sentence({format("  {:15}", name), {works ? "yes" : "no", works ? Tone::strong : Tone::warning}, note.empty() ? "" : ": " + note});
+    page.sentence({format("  {:15}", name),
+                   {works ? "yes" : "no", works ? Tone::strong : Tone::warning},
+                   note.empty() ? "" : ": " + note});
   }
 }
 

@@ -48,14 +48,17 @@ std::string percent_text(double percent, Origin origin) {
   return format("{}{:.0f} %", estimate_mark(origin), percent);
 }
 
-std::string speedup_text(double speedup) { return format("~{:.{}f}x", rounded(speedup, 2), rounded(speedup, 2) < 10 ? 1 : 0); }
+std::string speedup_text(double speedup) {
+  return format("~{:.{}f}x", rounded(speedup, 2), rounded(speedup, 2) < 10 ? 1 : 0);
+}
 
 std::string value_text(const report::Value& value, std::string_view unit) {
   if (unit == "ns") return time_text(value.number, value.origin);
   if (unit == "bytes") return bytes_text(value.number, value.origin);
   if (unit == "bytes/s") return bytes_text(value.number, value.origin) + "/s";
   if (unit == "FLOP/s") {
-    return scaled_text(value.number / 1e6, value.origin, 1000, std::to_array<std::string_view>({"MFLOP/s", "GFLOP/s", "TFLOP/s"}));
+    return scaled_text(value.number / 1e6, value.origin, 1000,
+                       std::to_array<std::string_view>({"MFLOP/s", "GFLOP/s", "TFLOP/s"}));
   }
   if (unit == "FLOP/B") return value_text(value, "") + " FLOP/B";
   if (unit == "percent") return percent_text(value.number, value.origin);

@@ -71,7 +71,8 @@ bool has_nvidia_gpu(const std::string& root) {
     if (is_present(top / node)) return true;
   }
   // WSL has /dev/dxg for any make of GPU, and lends the Windows driver's libraries.
-  if (is_present(top / "dev/dxg") && (is_present(top / "usr/lib/wsl/lib/libcuda.so.1") || Library::try_open("libcuda.so.1"))) {
+  if (is_present(top / "dev/dxg") &&
+      (is_present(top / "usr/lib/wsl/lib/libcuda.so.1") || Library::try_open("libcuda.so.1"))) {
     return true;
   }
   return nvidia_display_controller(top).has_value();
@@ -79,8 +80,8 @@ bool has_nvidia_gpu(const std::string& root) {
 
 bool in_container(const std::string& root) {
   const fs::path top = root;
-  return is_present(top / ".dockerenv") || is_present(top / "run/.containerenv") || is_present(top / ".singularity.d") ||
-         is_present(top / "run/secrets/kubernetes.io");
+  return is_present(top / ".dockerenv") || is_present(top / "run/.containerenv") ||
+         is_present(top / ".singularity.d") || is_present(top / "run/secrets/kubernetes.io");
 }
 
 std::map<std::string, std::string> describe_machine(const std::string& root) {
@@ -93,7 +94,8 @@ std::map<std::string, std::string> describe_machine(const std::string& root) {
     facts["nodes"] = access(node.c_str(), R_OK | W_OK) == 0 ? "open" : "denied";
   }
   std::error_code unbound;
-  if (const auto gpu = nvidia_display_controller(top)) facts["bound"] = fs::read_symlink(*gpu / "driver", unbound).filename();
+  if (const auto gpu = nvidia_display_controller(top))
+    facts["bound"] = fs::read_symlink(*gpu / "driver", unbound).filename();
   facts["module"] = module_version(top);
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
   return facts;

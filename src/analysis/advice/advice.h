@@ -17,8 +17,8 @@ struct Advice {
   std::string instruction;  // Empty if only the launch's totals are known.
   std::string message;
   std::string fix;
-  double speedup;         // An upper bound, for the kernel. Always an estimate.
-  report::Origin origin;  // Of the counts in the message.
+  double speedup;                // An upper bound, for the kernel. Always an estimate.
+  report::Origin origin;         // Of the counts in the message.
   bool is_about_launch = false;  // And not about an instruction. Its place is the kernel's first line.
 
   bool is_located() const { return is_about_launch || place.line != 0 || !instruction.empty(); }

@@ -20,7 +20,8 @@ bool is_conflicting(const Work& work) { return work.actual >= 1.5 * work.ideal; 
 
 std::vector<Advice> bank_conflicts(const Counts& counts) {
   const double global_wavefronts = sum_for_both(counts.totals, global_sectors) / sectors_per_wavefront;
-  const WasteModel model{wavefronts_in, is_conflicting, {{l1_data_pipe, global_wavefronts}, {memory_throughput, global_wavefronts}}};
+  const WasteModel model{
+      wavefronts_in, is_conflicting, {{l1_data_pipe, global_wavefronts}, {memory_throughput, global_wavefronts}}};
   std::vector<Advice> advice;
   for (const auto& [access, work, place, instruction, speedup] : find_waste(counts, model)) {
     advice.push_back({"bank-conflicts", place, instruction,

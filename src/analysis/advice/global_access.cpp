@@ -25,10 +25,13 @@ Burden burden_on(std::string_view level, double its_sectors, const Counts& count
   return {level, 0, its_sectors > 0 ? std::min(1.0, needed / its_sectors) : 0};
 }
 
-Burden burden_on_l2(const Counts& counts) { return burden_on("lts__", count_in(counts.totals, "lts__t_sectors.sum"), counts); }
+Burden burden_on_l2(const Counts& counts) {
+  return burden_on("lts__", count_in(counts.totals, "lts__t_sectors.sum"), counts);
+}
 
 Burden burden_on_dram(const Counts& counts) {
-  const double bytes = count_in(counts.totals, "dram__bytes_read.sum") + count_in(counts.totals, "dram__bytes_write.sum");
+  const double bytes =
+      count_in(counts.totals, "dram__bytes_read.sum") + count_in(counts.totals, "dram__bytes_write.sum");
   return burden_on("dram__", bytes / 32, counts);
 }
 
@@ -36,7 +39,13 @@ Burden burden_on_dram(const Counts& counts) {
 
 std::vector<Advice> uncoalesced_global(const Counts& counts) {
   const double shared_work = sum_for_both(counts.totals, shared_wavefronts);
-  const WasteModel model{sectors_in, is_scattered, {burden_on_l2(counts), burden_on_dram(counts), {l1_data_pipe, shared_work}, {"l1tex__"}, {memory_throughput, shared_work}}};
+  const WasteModel model{sectors_in,
+                         is_scattered,
+                         {burden_on_l2(counts),
+                          burden_on_dram(counts),
+                          {l1_data_pipe, shared_work},
+                          {"l1tex__"},
+                          {memory_throughput, shared_work}}};
   std::vector<Advice> advice;
   for (const auto& [access, work, place, instruction, speedup] : find_waste(counts, model)) {
     advice.push_back({"uncoalesced-global", place, instruction,
@@ -51,16 +60,20 @@ std::vector<Advice> uncoalesced_global(const Counts& counts) {
 
 std::vector<Advice> misaligned_global(const Counts& counts) {
   // DRAM is spared, since the next warp uses the rest of the extra sector.
-  const WasteModel model{sectors_in, is_misaligned, {burden_on_l2(counts), {l1_data_pipe, sum_for_both(counts.totals, shared_wavefronts)}, {"l1tex__"}}};
+  const WasteModel model{
+      sectors_in,
+      is_misaligned,
+      {burden_on_l2(counts), {l1_data_pipe, sum_for_both(counts.totals, shared_wavefronts)}, {"l1tex__"}}};
   std::vector<Advice> advice;
   for (const auto& [access, work, place, instruction, speedup] : find_waste(counts, model)) {
     // Totals cannot tell many accesses that are slightly off from a few that are scattered.
     if (instruction.empty()) continue;
-    advice.push_back({"misaligned-global", place, instruction,
-                      format("each {} spills over into {:.2g} sectors where {:.2g} would do", access.noun,
-                             work.actual / work.requests, work.ideal / work.requests),
-                      "Start each warp's data on a multiple of 32 bytes: pad rows, as cudaMallocPitch does, or shift the index.",
-                      speedup, work.origin});
+    advice.push_back(
+        {"misaligned-global", place, instruction,
+         format("each {} spills over into {:.2g} sectors where {:.2g} would do", access.noun,
+                work.actual / work.requests, work.ideal / work.requests),
+         "Start each warp's data on a multiple of 32 bytes: pad rows, as cudaMallocPitch does, or shift the index.",
+         speedup, work.origin});
   }
   return advice;
 }

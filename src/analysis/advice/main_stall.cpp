@@ -14,16 +14,21 @@ struct StallRemedy {
 };
 
 constexpr StallRemedy stall_remedies[] = {
-    {"long_scoreboard", "Keep more loads in flight: load several elements in a thread before using any, or keep reused data in shared memory."},
-    {"short_scoreboard", "Keep reused shared values in registers, and put independent work between a load and its use."},
-    {"barrier", "Even out the warps' work before the barrier, use smaller blocks, or replace the last steps with warp shuffles."},
+    {"long_scoreboard",
+     "Keep more loads in flight: load several elements in a thread before using any, or keep reused data in shared "
+     "memory."},
+    {"short_scoreboard",
+     "Keep reused shared values in registers, and put independent work between a load and its use."},
+    {"barrier",
+     "Even out the warps' work before the barrier, use smaller blocks, or replace the last steps with warp shuffles."},
     {"membar", "Use fewer fences, or ones of narrower scope, such as __threadfence_block."},
     {"lg_throttle", "Use fewer and wider global accesses, such as float4."},
     {"mio_throttle", "Use fewer and wider shared accesses, and fewer special functions."},
     {"tex_throttle", "Use fewer and wider texture fetches, or plain loads where nothing is filtered."},
     {"wait", "Give each thread independent chains of arithmetic, for example by unrolling with several accumulators."},
     {"branch_resolving", "Unroll short loops, and replace small branches with selections."},
-    {"no_instruction", "Make the hot code smaller, with less unrolling and inlining, so that it fits the instruction cache."},
+    {"no_instruction",
+     "Make the hot code smaller, with less unrolling and inlining, so that it fits the instruction cache."},
     {"imc_miss", "Use constant memory only where a warp's threads read one address, and keep it small."},
     {"drain", "Coalesce the last stores, or give each thread more work."},
 };

@@ -64,7 +64,8 @@ double speedup_without(double excess, double total, const Counts& counts, const 
   std::vector<Relief> reliefs;
   reliefs.reserve(model.burdens.size());
   for (const Burden& burden : model.burdens) {
-    reliefs.push_back({burden.metric_prefix, std::max(burden.least_remaining, 1 - excess / (total + burden.other_work))});
+    reliefs.push_back(
+        {burden.metric_prefix, std::max(burden.least_remaining, 1 - excess / (total + burden.other_work))});
   }
   return speedup_with(counts, reliefs);
 }

@@ -26,7 +26,8 @@ std::string ending_of(const report::Run& run) {
   const int64_t status = run.exit_status.value_or(0);
   if (status == 0) return "ended";
   const bool is_signal = status > 128 && status < 128 + 32;
-  return format("ended with status {}{}", status, is_signal ? format(" (a shell's report of signal {})", status - 128) : "");
+  return format("ended with status {}{}", status,
+                is_signal ? format(" (a shell's report of signal {})", status - 128) : "");
 }
 
 std::string stage_reached(const Diagnosis& diagnosis) {

@@ -52,7 +52,9 @@ void for_each_missing(std::span<const std::string> needs, std::span<char* const>
 
 }  // namespace
 
-std::string_view injector_in(Environment given) { return find_value(entries_of(given), "CUDA_INJECTION64_PATH").value_or(""); }
+std::string_view injector_in(Environment given) {
+  return find_value(entries_of(given), "CUDA_INJECTION64_PATH").value_or("");
+}
 
 size_t Needs::room_to_restore(Environment given) const {
   const auto entries = entries_of(given);

@@ -181,8 +181,9 @@ int execle(const char* path, const char* first, ...) noexcept {
 
 int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, char* const words[], char* const given[]) {
-  return with_restored(
-      path, given, [&](Environment whole) { return follower().posix_spawn(child, path, actions, attributes, words, whole); });
+  return with_restored(path, given, [&](Environment whole) {
+    return follower().posix_spawn(child, path, actions, attributes, words, whole);
+  });
 }
 
 int posix_spawnp(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,
