@@ -24,7 +24,8 @@ MAY_USE = {
     "analysis": "record gpu report",
     "import": "record binary gpu report",
     "output": "record report analysis",
-    "cli": "record binary gpu cupti report import analysis output",
+    "compat": "record gpu report import analysis output",
+    "cli": "compat record binary gpu cupti report import analysis output",
 }
 
 SYSTEM_HEADER = re.compile(

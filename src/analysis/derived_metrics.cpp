@@ -61,7 +61,9 @@ void add_other_forms(Formulas& known) {
     const Term requests = known["l1tex__t_requests_pipe_lsu_mem_global_op_" + operation + ".sum"];
     for (Term bytes :
          {known["smsp__sass_data_bytes_mem_global_op_" + operation + ".sum"],
-          known["smsp__sass_average_data_bytes_per_sector_mem_global_op_" + operation + ".ratio"] * sectors}) {
+          known["smsp__sass_average_data_bytes_per_sector_mem_global_op_" + operation + ".ratio"] * sectors,
+          known["smsp__sass_average_data_bytes_per_sector_mem_global_op_" + operation + ".pct"] * sectors *
+              (bytes_in_sector / 100)}) {
       // A request needs one sector at least, and threads that read one address need fewer than their bytes fill.
       const double needed = std::min(std::max(bytes.number / bytes_in_sector, requests.number), sectors.number);
       if ((bytes + sectors + requests).is_known()) known.add(ideal, bytes.with(std::round(needed), sectors));

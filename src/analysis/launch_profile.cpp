@@ -34,6 +34,14 @@ LaunchProfile profile_of(const report::Report& report, const report::Launch& lau
   return profile;
 }
 
+report::Metrics all_metrics_of(const report::Report& report, const report::Launch& launch) {
+  report::Metrics metrics = report.metrics_of(launch.id);
+  const bool has_counters = !metrics.empty();
+  add_launch_statistics(launch, metrics);
+  if (has_counters) add_derived_metrics(launch, metrics);
+  return metrics;
+}
+
 LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup& group) {
   const report::Id id = group.counted_launch.value_or(group.detailed_launch.value_or(group.first_launch));
   return profile_of(report, report.launch(id));

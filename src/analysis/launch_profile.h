@@ -25,6 +25,9 @@ struct LaunchProfile {
 
 LaunchProfile profile_of(const report::Report& report, const report::Launch& launch);
 
+// The same metrics as its profile has, at less cost.
+report::Metrics all_metrics_of(const report::Report& report, const report::Launch& launch);
+
 // The launch that stands for a group: the one that is known best.
 LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup& group);
 

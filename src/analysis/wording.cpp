@@ -32,6 +32,11 @@ std::string with_commas(uint64_t number) {
   return number < 1000 ? std::to_string(number) : format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
+std::string shape_text(const record::Shape& shape) {
+  if (shape[2] != 1) return format("{}x{}x{}", shape[0], shape[1], shape[2]);
+  return shape[1] != 1 ? format("{}x{}", shape[0], shape[1]) : std::to_string(shape[0]);
+}
+
 std::string counted(uint64_t number, std::string_view noun) {
   const bool hisses = noun.ends_with("ch") || noun.ends_with('s');
   return format("{} {}{}", with_commas(number), noun, number == 1 ? "" : hisses ? "es" : "s");

@@ -15,6 +15,9 @@ inline std::string_view estimate_mark(record::Origin origin) { return origin == 
 // "1,048,576"
 std::string with_commas(uint64_t number);
 
+// "256", "32x8"
+std::string shape_text(const record::Shape& shape);
+
 // "1 launch", "3 launches"
 std::string counted(uint64_t number, std::string_view noun);
 

@@ -1,14 +1,26 @@
 find_package(CLI11 REQUIRED)
+find_path(TOML_INCLUDE toml++/toml.h REQUIRED)
 
 warpglass_glob_sources()
 add_executable(warpglass ${sources})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}"
                                              WARPGLASS_GUEST_DIR="${WARPGLASS_GUEST_DIR}")
-target_link_libraries(warpglass PRIVATE wg_output wg_import wg_binary wg_cupti cuda_headers CLI11::CLI11)
+target_link_libraries(warpglass PRIVATE wg_compat wg_output wg_import wg_binary wg_cupti cuda_headers CLI11::CLI11)
+target_include_directories(warpglass SYSTEM PRIVATE ${TOML_INCLUDE})
 target_link_options(warpglass PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(products warpglass)
 install(TARGETS warpglass RUNTIME DESTINATION bin)
 
-# CLI11 takes a long time to optimise, and runs once.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Completions and the manual page come from the program's own options.
+function(install_printed file folder)
+  add_custom_command(TARGET warpglass POST_BUILD BYPRODUCTS ${file} COMMAND warpglass ${ARGN} > ${file})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION share/${folder})
+endfunction()
+install_printed(warpglass.1 man/man1 manual)
+install_printed(warpglass.bash bash-completion/completions completion bash)
+install_printed(_warpglass zsh/site-functions completion zsh)
+install_printed(warpglass.fish fish/vendor_completions.d completion fish)
+
+# CLI11 and toml++ take a long time to optimise, and run once.
+set_source_files_properties(command_line.cpp budget_file.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -77,6 +77,16 @@ void CommandLine::list(const std::string& names, std::vector<std::string>& targe
   app_->add_option(names, target, help)->option_text("LIST")->delimiter(',')->allow_extra_args(false)->take_all();
 }
 
+void CommandLine::repeated(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                           const std::string& help) {
+  // CLI11's own lists would take a value in square brackets apart.
+  const auto store = [&target](const CLI::results_t& values) {
+    target = values;
+    return true;
+  };
+  app_->add_option(names, store, help)->option_text(value_name)->take_all();
+}
+
 void CommandLine::choice(const std::string& names, const std::vector<std::string>& choices, std::string& target,
                          const std::string& help) {
   app_->add_option(names, target, help)->check(CLI::IsMember(choices))->option_text(CLI::detail::join(choices, "|"));
@@ -86,14 +96,53 @@ void CommandLine::operand(const std::string& name, std::string& target, const st
   app_->add_option(name, target, help)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
-void CommandLine::program(std::vector<std::string>& target) {
+void CommandLine::operands(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+  app_->add_option(name, target, help)->take_all();
+}
+
+void CommandLine::ignore(const std::string& names, bool takes_value) {
+  (takes_value ? app_->add_option(names) : app_->add_flag(names))->group("");
+}
+
+void CommandLine::program(std::vector<std::string>& target, bool is_required) {
+  needs_program_ = is_required;
   program_ = &target;
   app_->prefix_command();
 }
 
 void CommandLine::footer(const std::string& text) { app_->footer(text); }
 
+void CommandLine::spell_out_abbreviations() {
+  for (size_t index = 0; index < words_.size() && words_[index].starts_with('-') && words_[index] != "--"; ++index) {
+    std::string& word = words_[index];
+    const std::string name = word.substr(0, word.find('='));
+    const CLI::Option* option = app_->get_option_no_throw(name);
+    const auto longer = app_->get_options([&](const CLI::Option* one) {
+      return std::ranges::any_of(one->get_lnames(), [&](const auto& full) { return ("--" + full).starts_with(name); });
+    });
+    if (option == nullptr && name.starts_with("--") && longer.size() == 1) {
+      option = longer.front();
+      word.replace(0, name.size(), "--" + option->get_lnames().front());
+    }
+    if (option != nullptr && option->get_expected_min() > 0 && word.find('=') == std::string::npos) ++index;
+  }
+}
+
+void CommandLine::parse_with_defaults(const std::vector<std::pair<std::string, std::string>>& defaults) {
+  std::vector<std::string> added;
+  for (const auto& [name, value] : defaults) {
+    const CLI::Option* option = app_->get_option_no_throw(name);
+    if (option != nullptr && option->count() > 0) continue;
+    added.push_back(name);
+    if (!value.empty()) added.push_back(value);
+  }
+  words_.insert(words_.begin(), added.begin(), added.end());
+  static_cast<void>(parse());
+}
+
 bool CommandLine::parse() {
+  if (only_describes_) return false;
+  if (allows_abbreviations_) spell_out_abbreviations();
   app_->formatter(std::make_shared<HelpFormatter>(program_ != nullptr));
   const auto misuse = [&](const std::string& problem) {
     return std::invalid_argument(problem + " (see " + app_->get_name() + " --help)");
@@ -110,16 +159,39 @@ bool CommandLine::parse() {
   *program_ = app_->remaining();
   const bool is_marked = !program_->empty() && program_->front() == "--";
   if (is_marked) program_->erase(program_->begin());
-  if (program_->empty()) throw misuse("no program was given");
-  if (!is_marked && program_->front().starts_with('-')) throw misuse("unknown option " + program_->front());
+  if (program_->empty() && needs_program_) throw misuse("no program was given");
+  if (!is_marked && !program_->empty() && program_->front().starts_with('-'))
+    throw misuse("unknown option " + program_->front());
   return true;
 }
 
 std::vector<std::pair<std::string, std::string>> CommandLine::given() const {
   std::vector<std::pair<std::string, std::string>> options;
   for (const CLI::Option* option : app_->get_options()) {
-    if (option->count() > 0)
+    if (option->count() > 0 && !option->get_group().empty())
       options.emplace_back(option->get_name(), CLI::detail::join(option->reduced_results(), ","));
+  }
+  return options;
+}
+
+std::vector<std::pair<std::string, std::string>> CommandLine::ignored() const {
+  std::vector<std::pair<std::string, std::string>> options;
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->count() == 0 || !option->get_group().empty()) continue;
+    options.emplace_back("--" + option->get_lnames().front(),
+                         option->get_expected_min() > 0 ? option->results().back() : "");
+  }
+  return options;
+}
+
+std::vector<CommandLine::Description> CommandLine::described() const {
+  std::vector<Description> options;
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->get_group().empty()) continue;
+    Description& added = options.emplace_back(Description{{}, option->get_option_text(), option->get_description()});
+    for (const std::string& name : option->get_snames()) added.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) added.names.push_back("--" + name);
+    if (added.names.empty()) added.names.push_back(option->get_name());
   }
   return options;
 }

@@ -26,23 +26,51 @@ class CommandLine {
   void seconds(const std::string& names, std::optional<double>& target, const std::string& help);
   // Separated by commas, or given several times.
   void list(const std::string& names, std::vector<std::string>& target, const std::string& help);
+  // Given any number of times, and never split.
+  void repeated(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                const std::string& help);
   void choice(const std::string& names, const std::vector<std::string>& choices, std::string& target,
               const std::string& help);
   void operand(const std::string& name, std::string& target, const std::string& help);
+  void operands(const std::string& name, std::vector<std::string>& target, const std::string& help);
   // All words from the first that is not an option, or those after "--".
-  void program(std::vector<std::string>& target);
+  void program(std::vector<std::string>& target, bool is_required = true);
+  // A long option may then be cut to any beginning that no other has.
+  void allow_abbreviations() { allows_abbreviations_ = true; }
+  // An option of another tool that is taken, so that its scripts run, but has no effect. Help leaves it out.
+  void ignore(const std::string& names, bool takes_value);
   void footer(const std::string& text);
 
   // False if help was asked for and has been printed. Throws std::invalid_argument for wrong usage.
   [[nodiscard]] bool parse();
 
+  // Parses again, with these options where they were not given. Names are as on the command line.
+  void parse_with_defaults(const std::vector<std::pair<std::string, std::string>>& defaults);
+
   // The options that were given, by their long names, with their values as text.
   std::vector<std::pair<std::string, std::string>> given() const;
 
+  std::vector<std::pair<std::string, std::string>> ignored() const;
+
+  struct Description {
+    std::vector<std::string> names;  // "-o" and "--output", or for an operand its name.
+    std::string value;               // "FILE" or "on|off"; empty for a flag or an operand.
+    std::string help;
+  };
+  // Makes parse() return false at once, so that a command does nothing but declare its options.
+  void only_describe() { only_describes_ = true; }
+  std::vector<Description> described() const;
+  bool takes_program() const { return program_ != nullptr; }
+
  private:
+  void spell_out_abbreviations();
+
   std::unique_ptr<CLI::App> app_;
   std::vector<std::string> words_;
   std::vector<std::string>* program_ = nullptr;
+  bool needs_program_ = false;
+  bool allows_abbreviations_ = false;
+  bool only_describes_ = false;
 };
 
 }  // namespace wg::cli

@@ -8,6 +8,7 @@
 
 namespace wg::cli {
 
+inline constexpr int exit_breach = 1;
 inline constexpr int exit_misuse = 2;
 inline constexpr int exit_no_profile = 3;
 
@@ -15,6 +16,13 @@ int profile_command(CommandLine& line);
 int trace_command(CommandLine& line);
 int show_command(CommandLine& line);
 int doctor_command(CommandLine& line);
+int diff_command(CommandLine& line);
+int check_command(CommandLine& line);
+int merge_command(CommandLine& line);
+int ncu_command(CommandLine& line);
+int nvprof_command(CommandLine& line);
+int completion_command(CommandLine& line);
+int manual_command(CommandLine& line);
 int metrics_command(CommandLine& line);
 
 struct Command {
@@ -29,7 +37,14 @@ inline constexpr Command commands[] = {
     {"trace", "Run a program and record only its timeline, at the lowest cost", trace_command},
     {"show", "Print a report, by default that of the last run", show_command},
     {"doctor", "Say what will work on this machine, and why the rest will not", doctor_command},
+    {"diff", "Compare two reports: what changed, and why", diff_command},
+    {"check", "Hold a report to budgets or to a baseline, for CI", check_command},
+    {"merge", "Join the reports of a job's ranks", merge_command},
     {"metrics", "List a chip's metrics, and the passes that a set takes", metrics_command},
+    {"ncu", "Take Nsight Compute's command line, and print as it does", ncu_command},
+    {"nvprof", "Take nvprof's command line, and print as it does", nvprof_command},
+    {"completion", "Print a script that completes these commands in a shell", completion_command},
+    {"manual", "Print the manual page, for man -l -", manual_command},
 };
 
 }  // namespace wg::cli

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "analysis/causes/diagnosis.h"
 #include "platform/self.h"
 
 namespace wg::cli {
@@ -14,5 +15,12 @@ output::Style style_for(platform::Stream stream) {
 }
 
 void say(std::string_view message) { std::cerr << "warpglass: " + output::printable(message) + "\n"; }
+
+void say_causes(const report::Report& report, std::string_view prefix) {
+  const analysis::Diagnosis diagnosis(report);
+  for (const analysis::Cause& cause : diagnosis.causes()) {
+    say(format("{}{}: {} {}", prefix, cause.id, cause.message, cause.fix_with_command()));
+  }
+}
 
 }  // namespace wg::cli

@@ -88,13 +88,24 @@ std::optional<std::string> lasting_target(const Request& request) {
   }
 }
 
-// Returns whether the run gave no usable profile.
-bool tell_user(const report::Report& report, const Request& request, const std::string& show_command) {
+// Of a job's ranks, the first speaks for all that went well.
+void print_verdict(const report::Report& report, const Request& request, const std::string& show_command) {
   std::ostringstream text;
   output::Page page(text, style_for(platform::Stream::error));
-  output::write_text(page, report, {}, show_command);
+  const std::optional<JobPlace>& job = request.job;
+  if (job) {
+    page.line({format("warpglass: rank {} of {} wrote {}{}", job->rank, job->size, request.output,
+                      job->rank == 0 ? ". Join the ranks' reports with: warpglass merge -o OUT FILE..." : "")});
+  }
+  if (!job || job->rank == 0 || !analysis::Diagnosis(report).causes().empty())
+    output::write_text(page, report, {}, show_command);
   // In one write, so that the ranks of a job do not interleave.
   std::cerr << text.str();
+}
+
+// Returns whether the run gave no usable profile.
+bool tell_user(const report::Report& report, const Request& request, const std::string& show_command) {
+  request.present ? request.present(report) : print_verdict(report, request, show_command);
   if (!request.log.empty()) {
     std::ostringstream log;
     output::write_log(log, report);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -13,7 +14,7 @@ void print_overview(std::ostream& out) {
   out << "warpglass, a CUDA profiler that always gives an answer\n\n"
          "Usage: warpglass [profile] [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
          "       warpglass COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const Command& command : commands) out << format("  {:10}{}\n", command.name, command.summary);
+  for (const Command& command : commands) out << format("  {:12}{}\n", command.name, command.summary);
   out << "\n'warpglass COMMAND --help' lists a command's options, and 'warpglass --version' names the release.\n";
 }
 
@@ -46,7 +47,11 @@ int dispatch(std::vector<std::string> words) {
 int main(int argc, char** argv) {
   wg::platform::survive_file_size_limit();
   try {
-    const int status = wg::cli::dispatch({argv + std::min(argc, 1), argv + argc});
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    // Through a link with one of these names, warpglass stands in for that tool.
+    const std::string own_name = std::filesystem::path(argc > 0 ? argv[0] : "").filename();
+    if (own_name == "ncu" || own_name == "nvprof") words.insert(words.begin(), own_name);
+    const int status = wg::cli::dispatch(std::move(words));
     if (std::cout.flush()) return status;
     wg::cli::say("cannot write to standard output");
   } catch (const std::exception& error) {

@@ -113,6 +113,7 @@ void note_start(const Run& run, const Request& request) {
                                          {"mode", run.options.trace_only ? "trace" : "profile"},
                                          {"tool", release_name},
                                          {"host", platform::host_name()},
+                                         {"rank", request.job ? std::to_string(request.job->rank) : ""},
                                          {"directory", std::filesystem::current_path(deleted).string()},
                                          {"program", run.command.front()},
                                          {"command", platform::shell_line(run.command)}});

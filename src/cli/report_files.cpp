@@ -24,15 +24,13 @@ std::string existing_last_run() {
   throw std::runtime_error(format("the last run was kept in {}, which is gone", fs::read_symlink(path).string()));
 }
 
-void with_records(const std::string& folder, const std::function<void(const report::Report&)>& use) {
+report::Report open_records(const std::string& folder) {
   if (record::files_in(folder).empty()) throw report::DatabaseError("it is a folder with no records in it");
   const platform::TemporaryFolder scratch;
   const std::string path = scratch.path() + "/report.wgr";
   report::build_from_records(folder, path, {make_site_resolver()});
-  const report::Report report(path);
-  // The open file stays readable, and nothing is left behind if a closed pipe ends this process.
-  fs::remove_all(scratch.path());
-  use(report);
+  // The open file stays readable once its folder is removed.
+  return report::Report(path);
 }
 
 // If the report is missing because warpglass was killed, writes it from the records that the run left.
@@ -104,18 +102,27 @@ void remember_last_run(const std::string& path) {
   }
 }
 
-void with_report(const std::string& path, const std::function<void(const report::Report&)>& use) {
+report::Report open_report(const std::string& path) {
   recover(path);
   const std::string file = path.empty() ? existing_last_run() : path;
   try {
-    if (fs::is_directory(file)) return with_records(file, use);
+    if (fs::is_directory(file)) return open_records(file);
     if (!fs::exists(file)) throw report::DatabaseError("there is no such file");
     if (!fs::is_regular_file(file)) throw report::DatabaseError("it is not a regular file");
-    use(import::is_report(file) ? report::Report(file) : import::open_converted(file));
+    return import::is_report(file) ? report::Report(file) : import::open_converted(file);
   } catch (const import::Unreadable& error) {
     throw std::runtime_error(format("cannot read {}: {}", file, error.what()));
   } catch (const report::DatabaseError& error) {
     throw std::runtime_error(format("cannot read {}: {}", file, error.what()));
+  }
+}
+
+void with_report(const std::string& path, const std::function<void(const report::Report&)>& use) {
+  const report::Report report = open_report(path);
+  try {
+    use(report);
+  } catch (const report::DatabaseError& error) {
+    throw std::runtime_error(format("cannot read {}: {}", path.empty() ? "the last run" : path, error.what()));
   }
 }
 

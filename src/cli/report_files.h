@@ -31,6 +31,9 @@ void remember_last_run(const std::string& path);
 // file.
 void with_report(const std::string& path, const std::function<void(const report::Report&)>& use);
 
+// The same, for a command that keeps several open. Only errors in opening name the file.
+report::Report open_report(const std::string& path);
+
 std::string command_to_show(const std::string& path);
 
 }  // namespace wg::cli

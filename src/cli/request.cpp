@@ -30,7 +30,23 @@ std::string take_pattern(std::string_view& rest) {
   throw std::invalid_argument("in a file name, % must begin %p, %h, %q{VARIABLE} or %%");
 }
 
-std::string expanded(std::string_view rest) {
+void settle_backend(Request& request, const std::string& gpu_name) {
+  const uint64_t count = request.options.simulated_gpu_count;
+  if (count == 0 || count > 16) throw std::invalid_argument("--gpu-count must be from 1 to 16");
+  if (!gpu_name.empty() || count > 1) {
+    if (request.backend == "gpu") {
+      throw std::invalid_argument("--gpu and --gpu-count are for simulation, so they exclude --backend gpu");
+    }
+    request.backend = "sim";
+  }
+  if (!gpu_name.empty()) request.options.simulated_gpu = gpu::to_text(gpu::choose(gpu_name));
+  if (request.backend == "auto") request.backend = platform::has_nvidia_gpu() ? "gpu" : "sim";
+}
+
+}  // namespace
+
+std::string expanded(std::string_view pattern) {
+  std::string_view rest = pattern;
   std::string path;
   while (!rest.empty()) {
     const char letter = rest.front();
@@ -48,20 +64,25 @@ std::string report_path(const std::string& pattern) {
   return expanded(pattern) + (name.has_extension() ? "" : ".wgr");
 }
 
-void settle_backend(Request& request, const std::string& gpu_name) {
-  const uint64_t count = request.options.simulated_gpu_count;
-  if (count == 0 || count > 16) throw std::invalid_argument("--gpu-count must be from 1 to 16");
-  if (!gpu_name.empty() || count > 1) {
-    if (request.backend == "gpu") {
-      throw std::invalid_argument("--gpu and --gpu-count are for simulation, so they exclude --backend gpu");
-    }
-    request.backend = "sim";
+void settle_request(Request& request, const std::string& gpu_name) {
+  const record::FilterOptions& filter = request.options.filter;
+  // These throw now what would otherwise be thrown inside the program.
+  const record::LaunchCounter counter(filter);
+  const record::OpenRanges ranges(filter);
+  if (filter.count == 0) throw std::invalid_argument("--launch-count must be at least 1");
+  if (request.duration == 0.0) throw std::invalid_argument("--duration must be more than 0");
+  request.job = place_in_job();
+  if (request.job) {
+    request.settings.emplace_back("ranks", std::to_string(request.job->size));
+    // Ranks cannot share the last run's file, so each has one that is replaced as that would be.
+    request.force |= request.output.empty();
+    request.output = pattern_for_rank(request.output, *request.job, request.keeps_output_name ? "" : ".wgr");
   }
-  if (!gpu_name.empty()) request.options.simulated_gpu = gpu::to_text(gpu::choose(gpu_name));
-  if (request.backend == "auto") request.backend = platform::has_nvidia_gpu() ? "gpu" : "sim";
+  request.output = request.keeps_output_name ? expanded(request.output) : report_path(request.output);
+  request.log = expanded(request.log);
+  request.keep_records = expanded(request.keep_records);
+  settle_backend(request, gpu_name);
 }
-
-}  // namespace
 
 bool read_request(CommandLine& line, Request& request) {
   record::FilterOptions& filter = request.options.filter;
@@ -86,14 +107,8 @@ bool read_request(CommandLine& line, Request& request) {
   if (!line.parse()) return false;
 
   filter.from_start = from_start == "on";
-  record::kernel_matcher(filter.kernel);  // Throws now what would otherwise be thrown inside the program.
-  if (filter.count == 0) throw std::invalid_argument("--launch-count must be at least 1");
-  if (request.duration == 0.0) throw std::invalid_argument("--duration must be more than 0");
-  request.output = report_path(request.output);
-  request.log = expanded(request.log);
-  request.keep_records = expanded(request.keep_records);
   request.settings = line.given();
-  settle_backend(request, gpu_name);
+  settle_request(request, gpu_name);
   return true;
 }
 

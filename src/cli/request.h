@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "cli/command_line.h"
+#include "cli/job.h"
 #include "record/options.h"
+#include "report/report.h"
 
 namespace wg::cli {
 
@@ -17,16 +19,28 @@ struct Request {
   record::Options options;
   std::optional<double> delay;
   std::optional<double> duration;
-  std::string output;  // With its patterns expanded. Empty for the cache folder.
+  std::string output;              // With its patterns expanded. Empty for the cache folder.
+  bool keeps_output_name = false;  // Otherwise .wgr is added to a name with no extension.
   bool force = false;
   bool no_source = false;
   std::string log;
   std::string keep_records;
   std::vector<std::pair<std::string, std::string>> settings;  // The options given, to store in the report.
+  std::optional<JobPlace> job;
+  std::function<void(const report::Report&)> present;  // In place of the verdict on standard error, if it is set.
 };
 
 // Adds the options that `profile` and `trace` share, parses the line into `request`, and settles the back end. False
 // if there was only help to print.
 [[nodiscard]] bool read_request(CommandLine& line, Request& request);
+
+// For a command with options of its own: checks the request, expands its patterns and settles the back end.
+void settle_request(Request& request, const std::string& gpu_name);
+
+// With %p, %h, %q{VARIABLE} and %% replaced.
+std::string expanded(std::string_view pattern);
+
+// Expanded, and with .wgr if it has no extension.
+std::string report_path(const std::string& pattern);
 
 }  // namespace wg::cli

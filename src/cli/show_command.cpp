@@ -4,7 +4,11 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report_files.h"
+#include "output/advice_lines.h"
+#include "output/csv.h"
 #include "output/json.h"
+#include "output/perfetto.h"
+#include "output/sarif.h"
 #include "output/text.h"
 #include "platform/child.h"
 #include "platform/format.h"
@@ -16,7 +20,8 @@ int show_command(CommandLine& line) {
   std::string format_name = "text";
   output::Selection selection;
   line.operand("FILE", file, "A report, another profiler's file, or a folder of records");
-  line.choice("--format", {"text", "json"}, format_name, "The form of the output");
+  line.choice("--format", {"text", "json", "csv", "sarif", "perfetto", "advice"}, format_name,
+              "The form of the output");
   line.option("-k,--kernel", "NAME|regex:R", selection.kernel, "Only these kernels, in detail");
   line.flag("-a,--all", selection.everything, "Leave nothing out");
   line.flag("--explain", selection.explain, "With -k, say what each metric means");
@@ -24,8 +29,14 @@ int show_command(CommandLine& line) {
 
   with_report(file, [&](const report::Report& report) {
     if (format_name == "json") return output::write_json(std::cout, report, selection);
+    if (format_name == "sarif") return output::write_sarif(std::cout, report, selection, release_name);
     output::Page page(std::cout, style_for(platform::Stream::output));
-    output::write_text(page, report, selection, command_to_show(file));
+    if (format_name == "text") return output::write_text(page, report, selection, command_to_show(file));
+    // These formats have no place for causes.
+    say_causes(report);
+    if (format_name == "csv") return output::write_csv(std::cout, report, selection);
+    if (format_name == "perfetto") return output::write_perfetto(std::cout, report, selection);
+    output::write_advice_lines(page, report, selection);
   });
   return 0;
 }

@@ -195,6 +195,12 @@ void Sink::finish() {
                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))")
       .run(only_run, run.backend, run.mode, run.tool, if_known(run.host), run.rank, if_known(run.directory),
            if_known(run.command.substr(0, run.command.find(' '))), if_known(run.command));
+  for (const auto& [option, values] : {std::pair("--section", &run.sections), {"--metrics", &run.named_metrics}}) {
+    std::string list;
+    for (const std::string& value : *values) list += (list.empty() ? "" : ",") + value;
+    if (!list.empty())
+      database_.prepare("INSERT INTO setting VALUES (?, ?, ?)").run(only_run, std::string_view(option), list);
+  }
   add_evidence("imported", {{"tool", run.tool}});
   builder_.finish();
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -63,6 +64,9 @@ class Sink {
     std::string directory;
     std::string command;
     Maybe rank;
+    // What ncu was asked for, which `warpglass ncu -i` prints again.
+    std::set<std::string> sections;
+    std::set<std::string> named_metrics;
   } run;
 
   // These may come before or after the events that they describe. Only what an event names enters the report.

@@ -1,32 +1,18 @@
 #include "output/json.h"
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-#include <set>
-
 #include "analysis/causes/diagnosis.h"
+#include "analysis/compare/balance.h"
 #include "analysis/overview.h"
 #include "analysis/sections.h"
 #include "output/checkup.h"
+#include "output/json_value.h"
 
 namespace wg::output {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int json_version = 1;
 constexpr size_t most_activities = 10'000;
 constexpr size_t kernels_always_analysed = 100;
-
-// Counts are written without a fraction.
-Json json_number(double value) {
-  constexpr double largest_exact = 0x1p53;
-  return std::abs(value) <= largest_exact && value == std::trunc(value) ? Json(static_cast<int64_t>(value))
-                                                                        : Json(value);
-}
-
-// Escaping all but ASCII keeps control characters away from a terminal.
-std::string serialised(const Json& value) { return value.dump(-1, ' ', true, Json::error_handler_t::replace); }
 
 void put_known(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) object[key] = text;
@@ -125,8 +111,7 @@ Json json_of(const report::Site& site) {
 }
 
 Json json_of(const analysis::Cause& cause) {
-  const std::string fix = cause.command.empty() ? cause.fix : cause.fix + " " + cause.command;
-  return {{"id", cause.id}, {"message", cause.message}, {"fix", fix}};
+  return {{"id", cause.id}, {"message", cause.message}, {"fix", cause.fix_with_command()}};
 }
 
 Json json_of(const report::Device& device) {
@@ -158,6 +143,8 @@ Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructio
   item["kernel"] = launch.kernel->name;
   item["signature"] = launch.kernel->signature;
   item["pid"] = launch.process->pid;
+  if (launch.process->run->rank) put_known(item, "host", launch.process->run->host);
+  put_known(item, "rank", launch.process->run->rank);
   if (launch.device != nullptr) item["device"] = launch.device->ordinal;
   item["stream"] = launch.stream;
   put_known(item, "start", launch.start);
@@ -188,6 +175,19 @@ Json json_of_activities(const report::Report& report, std::string_view kind) {
   return array;
 }
 
+Json json_of_ranks(const analysis::Balance& balance) {
+  Json ranks = Json::array();
+  for (const analysis::RankLoad& load : balance.ranks) {
+    Json& item = ranks.emplace_back(Json::object());
+    put_known(item, "rank", load.run->rank);
+    put_known(item, "host", load.run->host);
+    item["launches"] = load.launches;
+    item["kernel_ns"] = json_number(load.total_ns);
+    item["origin"] = report::name_of(load.run->origin_of_times());
+  }
+  return ranks;
+}
+
 Json json_of_run(const report::Report& report) {
   const report::Run& run = report.run();
   const analysis::Diagnosis diagnosis(report);
@@ -196,6 +196,11 @@ Json json_of_run(const report::Report& report) {
   put_known(head, "host", run.host);
   put_known(head, "command", run.command);
   put_known(head, "exit_status", run.exit_status);
+  put_known(head, "rank", report.runs().size() == 1 ? run.rank : std::nullopt);
+  if (const auto balance = analysis::balance_of(report)) {
+    head["ranks"] = json_of_ranks(*balance);
+    head["imbalance"] = balance->all.ratio();
+  }
   head["devices"] = Json::array();
   for (const auto& [id, device] : report.devices()) head["devices"].push_back(json_of(device));
   head["causes"] = array_of(diagnosis.causes());
@@ -227,8 +232,7 @@ void write_json(std::ostream& out, const Checkup& checkup) {
 }
 
 void write_json(std::ostream& out, const report::Report& report, const Selection& selection) {
-  std::set<const report::Kernel*> wanted;
-  for (const report::KernelTotals& totals : selected_kernels(report, selection)) wanted.insert(totals.kernel);
+  const auto wanted = selected_kernel_set(report, selection);
   const Json head = json_of_run(report);
   out << "{\n";
   for (const auto& item : head.items()) out << "  \"" << item.key() << "\": " << serialised(item.value()) << ",\n";

@@ -26,4 +26,10 @@ std::vector<report::KernelTotals> selected_kernels(const report::Report& report,
   return selected;
 }
 
+std::set<const report::Kernel*> selected_kernel_set(const report::Report& report, const Selection& selection) {
+  std::set<const report::Kernel*> kernels;
+  for (const report::KernelTotals& totals : selected_kernels(report, selection)) kernels.insert(totals.kernel);
+  return kernels;
+}
+
 }  // namespace wg::output

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,6 @@ struct Selection {
 
 // The longest first. Throws std::invalid_argument, naming the nearest, if the report has kernels and none matches.
 std::vector<report::KernelTotals> selected_kernels(const report::Report& report, const Selection& selection);
+std::set<const report::Kernel*> selected_kernel_set(const report::Report& report, const Selection& selection);
 
 }  // namespace wg::output

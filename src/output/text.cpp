@@ -65,6 +65,7 @@ void write_text(Page& page, const report::Report& report, const Selection& selec
   if (has_kernels && !selection.kernel.empty()) return write_kernel_detail(page, report, selection);
 
   const report::Kernel* suggestion = has_kernels ? &write_kernels(page, report, selection) : nullptr;
+  write_ranks(page, report, selection);
   if (selection.everything || report.run().mode == "trace") write_timeline(page, report, selection);
   if (suggestion == nullptr || show_command.empty() || selection.everything) return;
   page.gap();

@@ -15,11 +15,6 @@ constexpr size_t instances_by_default = 4;
 constexpr size_t shapes_by_default = 3;
 constexpr size_t signature_rows = 3;
 
-std::string shape_text(const report::Shape& shape) {
-  if (shape[2] != 1) return format("{}x{}x{}", shape[0], shape[1], shape[2]);
-  return shape[1] != 1 ? format("{}x{}", shape[0], shape[1]) : std::to_string(shape[0]);
-}
-
 void write_group_heading(Page& page, const report::LaunchGroup& group, const analysis::LaunchProfile& profile) {
   const report::Launch& launch = profile.launch;
   std::string times = total_time_text(group);
@@ -29,7 +24,8 @@ void write_group_heading(Page& page, const report::LaunchGroup& group, const ana
                     time_text(*group.longest_ns, origin));
   }
   page.gap();
-  page.sentence({{format("grid {}, block {}:", shape_text(launch.grid), shape_text(launch.block)), Tone::strong},
+  page.sentence({{format("grid {}, block {}:", analysis::shape_text(launch.grid), analysis::shape_text(launch.block)),
+                  Tone::strong},
                  format(" {}, {}.", analysis::counted(group.launches, "launch"), times),
                  profile.is_well_known() && profile.advice.empty() ? " Nothing to fix." : "",
                  group.launches > 1 ? format(" The figures are of launch {}.", launch.id) : ""});

@@ -30,6 +30,9 @@ void write_source(Page& page, const report::Report& report, const std::vector<re
 // text_timeline.cpp: time by API call, copy, NVTX range and unified-memory event, and peak memory.
 void write_timeline(Page& page, const report::Report& report, const Selection& selection);
 
+// text_ranks.cpp: how evenly the runs of a joined report share the work. Nothing for a single run.
+void write_ranks(Page& page, const report::Report& report, const Selection& selection);
+
 // text_advice.cpp
 struct LabelledAdvice {
   std::string subject;  // The kernel, or the whole program.

@@ -51,6 +51,9 @@ struct Run {
   ByName<std::string> settings;  // Options by their long names, as in "--launch-skip", and CUDA's variables.
   std::optional<int64_t> rank;   // In a job of several.
 
+  // "rank 3", or failing that the host, for a run among several.
+  std::string label() const { return rank ? format("rank {}", *rank) : host.empty() ? "a run" : host; }
+
   // Of the times of calls, copies and ranges.
   Origin origin_of_times() const { return backend == "sim" ? Origin::estimated : Origin::measured; }
 };

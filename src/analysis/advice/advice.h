@@ -24,6 +24,12 @@ struct Advice {
   bool is_located() const { return is_about_launch || place.line != 0 || !instruction.empty(); }
 };
 
+// All that the rules give.
+inline constexpr const char* advice_ids[] = {
+    "uncoalesced-global", "misaligned-global", "bank-conflicts", "local-memory",  "contended-atomics",
+    "divergence",         "double-precision",  "block-size",     "low-occupancy", "too-few-blocks",
+    "ragged-wave",        "idle-tensor-cores", "main-stall"};
+
 // What rules see of a launch.
 struct Counts {
   const report::Launch& launch;

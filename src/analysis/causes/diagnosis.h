@@ -25,6 +25,8 @@ struct Cause {
   std::string message;  // What happened, with the evidence.
   std::string fix;
   std::string command;  // To paste, if there is one. It is shown after the fix, on a line of its own.
+
+  std::string fix_with_command() const { return command.empty() ? fix : fix + " " + command; }
 };
 
 class Diagnosis {

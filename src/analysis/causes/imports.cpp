@@ -20,7 +20,7 @@ constexpr LeftOut kinds_left_out[] = {
     {"nvprof-counters",
      "nvprof's metric and event values ({}) are left out: the file has only numbers for their names, which differ by "
      "GPU.",
-     "Times, and any counts for each instruction, are all here. nvprof -i prints the rest."},
+     "Times, and any counts for each instruction, are all here. Only nvprof itself can name the rest."},
     {"line-table", "A module's line information cannot be read, so its counts have no source lines.",
      "Profile the program again."},
 };

@@ -10,6 +10,10 @@ void cannot_start(Diagnosis& diagnosis);
 void escaped(Diagnosis& diagnosis);
 void program_died(Diagnosis& diagnosis);
 
+// ranks.cpp
+void other_ranks_died(Diagnosis& diagnosis);
+void ranks_missing(Diagnosis& diagnosis);
+
 // machine.cpp
 void stub_driver(Diagnosis& diagnosis);
 void no_driver(Diagnosis& diagnosis);
@@ -100,10 +104,12 @@ inline constexpr void (*cause_rules[])(Diagnosis&) = {
 
     // They ran, but the report lacks them.
     program_died,
+    other_ranks_died,
     collector_failed,
     never_started,
     filtered_out,
     records_lost,
+    ranks_missing,
 
     // The report has them, but lacks counters or misleads.
     gpu_unsupported,

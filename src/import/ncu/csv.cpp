@@ -44,9 +44,8 @@ std::array<Maybe, 3> shape_in_cell(std::string_view cell) {
   return shape;
 }
 
-// The metric behind a label. One that is not known keeps its section and label for a name.
-std::string metric_labelled(std::string_view section, std::string_view label, std::string_view unit) {
-  if (label.find("__") != std::string_view::npos) return std::string(label);
+// Null for a label that is not known, and for a metric's own name.
+const NcuLabel* find_label(std::string_view label, std::string_view unit) {
   static const auto by_label = [] {
     std::multimap<std::string, const NcuLabel*> index;
     for (const NcuLabel& known : ncu_labels()) {
@@ -59,10 +58,9 @@ std::string metric_labelled(std::string_view section, std::string_view label, st
   for (auto entry = first; entry != last; ++entry) {
     // "Memory Throughput" is a percentage in one section and a rate in another.
     const bool is_percent = entry->second->unit == "%";
-    if (std::next(first) == last || is_percent == (unit == "%")) return entry->second->metric;
+    if (std::next(first) == last || is_percent == (unit == "%")) return entry->second;
   }
-  const bool is_own_name = section.empty() || gpu::fold(section) == "commandlineprofilermetrics";
-  return is_own_name ? std::string(label) : format("{}: {}", section, label);
+  return nullptr;
 }
 
 // That of the first value in the file that shows one, or 0.
@@ -116,7 +114,6 @@ class NcuCsvReader {
     const std::string_view label = rows_.cell("metricname");
     if (label.empty() || rows_.cell("kernelname").empty()) return;
     const std::string_view unit = rows_.cell("metricunit");
-    const std::string name = metric_labelled(rows_.cell("sectionname"), label, unit);
     std::string key = format("{} {} {}", rows_.cell("id"), rows_.cell("processid"), rows_.cell("kernelname"));
     // Without ids, or in files joined without their headers, a launch ends where its first row comes again.
     const std::string row_name = format("{} {}", rows_.cell("sectionname"), label);
@@ -125,7 +122,19 @@ class NcuCsvReader {
       key_ = std::move(key);
       first_row_ = row_name;
     }
-    add_value(name, rows_.cell("metricvalue"), unit);
+    add_value(metric_labelled(label, unit), rows_.cell("metricvalue"), unit);
+  }
+
+  // A label that is not known becomes a metric's name, with its section.
+  std::string metric_labelled(std::string_view label, std::string_view unit) {
+    if (const NcuLabel* known = find_label(label, unit)) {
+      sink_.run.sections.insert(known->section);
+      return known->metric;
+    }
+    const std::string_view section = rows_.cell("sectionname");
+    const bool is_name =
+        label.find("__") != label.npos || section.empty() || gpu::fold(section) == gpu::fold(named_metrics_title);
+    return is_name ? *sink_.run.named_metrics.emplace(label).first : format("{}: {}", section, label);
   }
 
   void read_raw_row() {

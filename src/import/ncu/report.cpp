@@ -5,6 +5,7 @@
 #include "import/import.h"
 #include "import/ncu/code.h"
 #include "import/ncu/result.h"
+#include "import/ncu/vocabulary.h"
 #include "import/readers.h"
 #include "platform/child.h"
 #include "platform/format.h"
@@ -29,6 +30,7 @@ enum : uint32_t {
   instructions = 12,
   metrics = 13,
   module = 15,
+  sections = 17,
   context = 22,
   stream = 23
 };
@@ -139,9 +141,18 @@ class NcuReportReader {
     for (const std::string_view bytes : message.all(result_field::instructions)) {
       read_instruction(Message(bytes), instructions);
     }
+    for (const std::string_view bytes : message.all(result_field::sections)) read_section(Message(bytes));
     const Id launch = add_ncu_launch(sink_, result);
     if (!device_name.empty()) sink_.device(result.event.device.value_or(0)).name = device_name;
     add_ncu_metrics(sink_, launch, result, code_.add_sites(launch, instructions));
+  }
+
+  void read_section(const Message& section) {
+    if (section.bytes(2) != named_metrics_title) {
+      sink_.run.sections.emplace(section.bytes(1));
+      return;
+    }
+    for (const std::string_view bytes : section[4].all(2)) sink_.run.named_metrics.emplace(Message(bytes).bytes(1));
   }
 
   static void read_instances(const Message& metric, std::string_view name, NcuResult& result,

@@ -7,6 +7,8 @@
 
 namespace wg::import {
 
+inline constexpr std::string_view named_metrics_title = "Command line profiler metrics";
+
 struct NcuLabel {
   std::string section;  // As --section takes it.
   std::string title;

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <iostream>
+
+#include "cli/descriptions.h"
+#include "gpu/catalogue.h"
+#include "platform/child.h"
+#include "platform/format.h"
+
+namespace wg::cli {
+namespace {
+
+using Option = CommandLine::Description;
+
+// Separated by spaces. Choices are in lower case, where a value such as NAME|FILE is not.
+std::string choices_of(const Option& option) {
+  std::string words;
+  if (option.names.back() == "--gpu") {
+    for (const gpu::Gpu& known : gpu::built_in()) words += (words.empty() ? "" : " ") + known.short_name;
+  } else if (std::ranges::none_of(option.value, [](unsigned char letter) { return std::isupper(letter) != 0; })) {
+    words = option.value;
+    std::ranges::replace(words, '|', ' ');
+  }
+  return words;
+}
+
+bool takes_path(const Option& option) { return option.value == "FILE" || option.value == "DIR"; }
+
+std::string joined_names(const Option& option, const char* separator) {
+  std::string text;
+  for (const std::string& name : option.names) text += (text.empty() ? "" : separator) + name;
+  return text;
+}
+
+std::string command_names() {
+  std::string names;
+  for (const Command& command : commands) names += format("{}{}", names.empty() ? "" : " ", command.name);
+  return names;
+}
+
+void write_bash(std::ostream& out, const std::vector<CommandDescription>& all) {
+  out << format(R"(_warpglass() {{
+  local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} command=profile words=
+  [[ $COMP_CWORD -gt 1 && " {0} " == *" ${{COMP_WORDS[1]}} "* ]] && command=${{COMP_WORDS[1]}}
+  [[ $COMP_CWORD -eq 1 ]] && words="{0}"
+  case "$command $previous" in
+)",
+                command_names());
+  for (const CommandDescription& one : all) {
+    for (const Option& option : one.options) {
+      if (choices_of(option).empty()) continue;
+      const std::string separator = format("\"|\"{} ", one.command.name);
+      out << format("    \"{} {}\") words=\"{}\" ;;\n", one.command.name, joined_names(option, separator.c_str()),
+                    choices_of(option));
+    }
+  }
+  out << "  esac\n  [[ $current == -* ]] && case $command in\n";
+  for (const CommandDescription& one : all) {
+    out << "    " << one.command.name << ") words=\"";
+    for (const Option& option : one.options) out << joined_names(option, " ") << ' ';
+    out << "\" ;;\n";
+  }
+  out << R"(  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _warpglass warpglass
+)";
+}
+
+// Brackets end a description in zsh, and a colon a field.
+std::string for_zsh(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text)
+    escaped += format("{}{}", letter == '[' || letter == ']' || letter == ':' ? "\\" : "", letter);
+  return escaped;
+}
+
+void write_zsh(std::ostream& out, const std::vector<CommandDescription>& all) {
+  out << "#compdef warpglass\n\nlocal -a commands=(\n";
+  for (const Command& command : commands)
+    out << "  " << platform::shell_line({format("{}:{}", command.name, command.summary)}) << '\n';
+  out << R"()
+local command=profile
+if (( CURRENT == 2 )); then
+  _describe command commands
+elif (( ${commands[(I)${(b)words[2]}:*]} )); then
+  command=$words[2]
+  shift words
+  (( CURRENT-- ))
+fi
+case $command in
+)";
+  for (const CommandDescription& one : all) {
+    out << "  " << one.command.name << ") _arguments -S";
+    for (const Option& option : one.options) {
+      const std::string choices = choices_of(option);
+      const std::string action = !choices.empty() ? "(" + choices + ")" : takes_path(option) ? "_files" : " ";
+      const std::string value = option.value.empty() ? "" : format(":{}:{}", for_zsh(option.value), action);
+      for (const std::string& name : option.names) {
+        out << " \\\n    " << platform::shell_line({format("*{}[{}]{}", name, for_zsh(option.help), value)});
+      }
+    }
+    out << " \\\n    " << (one.takes_program ? "'(-)1:program:_files' '*::argument:_files'" : "'*:file:_files'")
+        << " ;;\n";
+  }
+  out << "esac\n";
+}
+
+void write_fish(std::ostream& out, const std::vector<CommandDescription>& all) {
+  for (const CommandDescription& one : all) {
+    out << platform::shell_line({"complete", "-c", "warpglass", "-n", "__fish_use_subcommand", "-a",
+                                 std::string(one.command.name), "-d", std::string(one.command.summary)})
+        << '\n';
+    const std::string condition =
+        &one == &all.front() ? "not __fish_seen_subcommand_from " + command_names().substr(one.command.name.size() + 1)
+                             : format("__fish_seen_subcommand_from {}", one.command.name);
+    for (const Option& option : one.options) {
+      std::vector<std::string> words = {"complete", "-c", "warpglass", "-n", condition, "-d", option.help};
+      for (const std::string& name : option.names) {
+        words.insert(words.end(), {name.starts_with("--") ? "-l" : "-s", name.substr(name.find_first_not_of('-'))});
+      }
+      if (!option.value.empty()) words.emplace_back(takes_path(option) ? "-r" : "-x");
+      if (!choices_of(option).empty()) words.insert(words.end(), {"-a", choices_of(option)});
+      out << platform::shell_line(words) << '\n';
+    }
+  }
+}
+
+}  // namespace
+
+int completion_command(CommandLine& line) {
+  std::string shell;
+  line.operand("SHELL", shell, "bash, zsh or fish");
+  line.footer("An installation has these in place. For a build, in bash: source <(warpglass completion bash)");
+  if (!line.parse()) return 0;
+  const auto write = shell == "bash" ? write_bash : shell == "zsh" ? write_zsh : shell == "fish" ? write_fish : nullptr;
+  if (write == nullptr) throw std::invalid_argument("name the shell: bash, zsh or fish");
+  write(std::cout, describe_commands());
+  return 0;
+}
+
+}  // namespace wg::cli

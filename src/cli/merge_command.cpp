@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/report_files.h"
+#include "cli/request.h"
+#include "output/text.h"
+#include "platform/staged_file.h"
+#include "report/merge.h"
+
+namespace wg::cli {
+namespace {
+
+// A shell sorts rank10 before rank2. Reports are opened one at a time, since a job may have thousands.
+std::vector<std::string> in_order_of_rank(const std::vector<std::string>& files, const std::string& output) {
+  std::vector<std::pair<std::optional<int64_t>, std::string>> ranked;
+  std::set<std::filesystem::path> seen;
+  std::array<std::string, 2> examples;  // A measured file, and a simulated one.
+  for (const std::string& file : files) {
+    const report::Report report = open_report(file);
+    const std::filesystem::path path = std::filesystem::weakly_canonical(file);
+    if (!seen.insert(path).second) throw std::invalid_argument(format("{} is named twice", file));
+    if (path == std::filesystem::weakly_canonical(output)) {
+      throw std::invalid_argument(format("{} is both an input and the output", file));
+    }
+    examples.at(report.run().backend == "sim" ? 1 : 0) = file;
+    ranked.emplace_back(report.run().rank, file);
+  }
+  if (!examples[0].empty() && !examples[1].empty()) {
+    throw std::invalid_argument(
+        format("{} was measured and {} simulated, so their times cannot be added up", examples[0], examples[1]));
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  std::vector<std::string> ordered;
+  ordered.reserve(ranked.size());
+  for (auto& [rank, file] : ranked) ordered.push_back(std::move(file));
+  return ordered;
+}
+
+}  // namespace
+
+int merge_command(CommandLine& line) {
+  std::vector<std::string> files;
+  std::string output;
+  bool force = false;
+  line.operands("FILE", files, "Reports, or other profilers' files");
+  line.option("-o,--output", "FILE", output, "The joined report");
+  line.flag("-f,--force", force, "Replace it if it exists");
+  if (!line.parse()) return 0;
+  if (output.empty() || files.empty()) throw std::invalid_argument("write it as: warpglass merge -o OUT FILE...");
+  output = report_path(output);
+  check_report_target(output, force);
+
+  platform::StagedFile staged(output);
+  report::Merger merger(staged.path());
+  for (const std::string& file : in_order_of_rank(files, output)) {
+    try {
+      merger.add(open_report(file));
+    } catch (const report::DatabaseError& error) {
+      throw std::runtime_error(format("cannot add {}: {}", file, error.what()));
+    }
+  }
+  merger.finish();
+  const report::Report joined(staged.path());
+  staged.publish(force);
+  remember_last_run(output);
+  output::Page page(std::cout, style_for(platform::Stream::output));
+  output::write_text(page, joined, {}, command_to_show(output));
+  return 0;
+}
+
+}  // namespace wg::cli

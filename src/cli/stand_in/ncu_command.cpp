@@ -1,0 +1,208 @@
+// Nsight Compute's command line, by its public manual. docs/ncu-and-nvprof.md has a row for each option.
+#include <filesystem>
+#include <iostream>
+
+#include "analysis/wording.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/stand_in/ncu_config.h"
+#include "cli/stand_in/stand_in.h"
+#include "compat/ncu_output.h"
+#include "platform/self.h"
+
+namespace wg::cli {
+namespace {
+
+// None of these changes which launches are profiled. One that does is refused, as an unknown option.
+constexpr IgnoredOption ignored_by_ncu[] = {
+    {"--app-replay-buffer"},
+    {"--app-replay-match"},
+    {"--app-replay-mode"},
+    {"--cache-control"},
+    {"--call-stack", false},
+    {"--call-stack-type"},
+    {"--check-exit-code"},
+    {"--chips"},
+    {"--clock-control"},
+    {"--graph-profiling"},
+    {"--kill"},
+    {"--open-in-ui", false},
+    {"--pipeline-boost-state"},
+    {"--pm-sampling-buffer-size"},
+    {"--pm-sampling-interval"},
+    {"--pm-sampling-max-passes"},
+    {"--print-details"},
+    {"--print-fp", false},
+    {"--print-metric-instances"},
+    {"--print-rule-details", false},
+    {"--print-source"},
+    {"--rule"},
+    {"--section-folder"},
+    {"--section-folder-recursive"},
+    {"--source-folders"},
+    {"--verbose", false},
+    {"--sampling-buffer-size,--warp-sampling-buffer-size"},
+    {"--sampling-interval,--warp-sampling-interval"},
+    {"--sampling-max-passes,--warp-sampling-max-passes"},
+};
+
+struct NcuOptions {
+  std::string set;
+  std::vector<std::string> sections;
+  std::vector<std::string> metrics;
+  std::string kernel_regex;
+  std::string kernel_id;
+  std::string processes = "all";
+  std::string replay_mode;
+  bool nvtx = false;
+  std::string import_source = "yes";
+  std::string apply_rules = "yes";
+  std::string config_file = "yes";
+  std::string config_path;
+  std::string page;
+  bool quiet = false;
+  bool saves = false;
+  bool lists_sets = false;
+  bool lists_sections = false;
+  bool lists_metrics = false;
+  std::string query_mode;
+  compat::NcuPrinting printing;
+
+  bool names_metrics() const { return !set.empty() || !sections.empty() || !metrics.empty(); }
+};
+
+void add_ncu_options(CommandLine& line, StandIn& tool, NcuOptions& options) {
+  record::FilterOptions& filter = tool.request.options.filter;
+  compat::NcuPrinting& printing = options.printing;
+  const std::vector<std::string> bases = {"function", "demangled", "mangled"};
+  line.option("-o,--export", "FILE", tool.request.output, "Write a report, in warpglass's format");
+  line.flag("-f,--force-overwrite", tool.request.force, "Replace the report if it exists");
+  line.option("-i,--import", "FILE", tool.imported, "Print a report, or any file that show opens");
+  line.option("-k,--kernel-name", "NAME|regex:R", filter.kernel, "Only kernels with this name");
+  line.option("--kernel-regex", "R", options.kernel_regex, "The older form of -k regex:R");
+  line.choice("--kernel-name-base,--kernel-regex-base", bases, filter.name_base, "Which name -k and --kernel-id go by");
+  line.option("--kernel-id", "ID", options.kernel_id, "CONTEXT:STREAM:[regex:]NAME:INVOCATION");
+  line.option("-c,--launch-count", "N", filter.count, "At most N launches");
+  line.option("-s,--launch-skip", "N", filter.skip, "Skip the first N launches that match");
+  line.option("--launch-skip-before-match", "N", filter.skip_before_match, "Skip the first N launches of any kernel");
+  line.flag("--nvtx", options.nvtx, "Taken, but NVTX ranges are always recorded");
+  line.repeated("--nvtx-include", "RANGES", filter.included_ranges, "Only launches within these ranges");
+  line.repeated("--nvtx-exclude", "RANGES", filter.excluded_ranges, "No launches within these ranges");
+  line.choice("--target-processes", {"all", "application-only"}, options.processes, "Whether children are profiled");
+  line.option("--set", "SET", options.set, "A set of sections; basic by default");
+  line.list("--section", options.sections, "These sections");
+  line.list("--metrics", options.metrics, "These metrics");
+  line.choice("--replay-mode", {"kernel", "application"}, options.replay_mode,
+              "Repeat each kernel, or the whole program");
+  line.choice("--import-source", yes_or_no, options.import_source, "Keep source files in the report");
+  line.choice("--page", {"details", "raw"}, options.page, "Labels by section, or every metric by name");
+  line.flag("--csv", printing.csv, "Print comma-separated values");
+  line.choice("--print-units,--units", {"auto", "base"}, printing.units, "Whether units are scaled");
+  line.choice("--print-summary,--summary", {"none", "per-kernel", "per-gpu"}, printing.summary,
+              "Sum up each kernel and shape");
+  line.choice("--print-kernel-base", bases, printing.kernel_base, "Which name is printed");
+  line.choice("--print-metric-name", {"label", "name", "label-name"}, printing.metric_name, "How rows are named");
+  line.choice("--apply-rules", yes_or_no, options.apply_rules, "Print advice after the sections");
+  line.flag("--quiet", options.quiet, "Leave out the ==PROF== lines");
+  line.choice("--config-file", yes_or_no, options.config_file, "Take further options from config.ncu-cfg");
+  line.option("--config-file-path", "FILE", options.config_path, "Take them from this file");
+  line.flag("--list-sets", options.lists_sets, "List the sets");
+  line.flag("--list-sections", options.lists_sections, "List the sections");
+  line.flag("--query-metrics", options.lists_metrics, "List the metrics that warpglass describes");
+  line.choice("--query-metrics-mode", {"base", "suffix", "all"}, options.query_mode,
+              "Whether their suffixes are listed");
+  line.flag("-v,--version", tool.wants_version, "Name the release");
+  tool.add_options(ignored_by_ncu);
+}
+
+// False if no list was asked for.
+bool print_lists(const StandIn& tool, const NcuOptions& options) {
+  const bool lists_metrics = options.lists_metrics || !options.query_mode.empty();
+  if (tool.wants_version) std::cout << release_name << ", standing in for ncu\n";
+  if (options.lists_sets) compat::write_ncu_sets(std::cout);
+  if (options.lists_sections) compat::write_ncu_sections(std::cout);
+  if (lists_metrics) {
+    tool.warn("this list is the same for every chip. For all that one chip can measure: warpglass metrics --chip CHIP");
+    compat::write_ncu_metric_names(std::cout, !options.query_mode.empty() && options.query_mode != "base");
+  }
+  return tool.wants_version || options.lists_sets || options.lists_sections || lists_metrics;
+}
+
+// Scripts open NAME.ncu-rep afterwards. %i is the lowest number that names no file yet.
+std::string ncu_report_pattern(std::string pattern) {
+  if (!pattern.ends_with(".ncu-rep") && !pattern.ends_with(".wgr")) pattern += ".ncu-rep";
+  const size_t mark = pattern.find("%i");
+  if (mark == std::string::npos) return pattern;
+  for (uint64_t number = 1;; ++number) {
+    std::string numbered = std::string(pattern).replace(mark, 2, std::to_string(number));
+    if (!std::filesystem::exists(expanded(numbered))) return numbered;
+  }
+}
+
+void settle_filter(StandIn& tool, const NcuOptions& options) {
+  record::FilterOptions& filter = tool.request.options.filter;
+  if (!options.kernel_regex.empty()) filter.kernel = "regex:" + options.kernel_regex;
+  if (!options.kernel_id.empty()) {
+    const std::string name = tool.read_kernel_id(options.kernel_id, "--kernel-id");
+    if (!name.empty() && !filter.kernel.empty()) throw std::invalid_argument("-k and --kernel-id both name kernels");
+    if (!name.empty()) filter.kernel = name;
+  }
+  if (options.processes != "all") filter.only_child_of = platform::process_id();
+  if (!tool.imported.empty() && !(filter.included_ranges.empty() && filter.excluded_ranges.empty())) {
+    throw std::invalid_argument("--nvtx-include and --nvtx-exclude are not supported with -i");
+  }
+}
+
+void print_ncu_report(StandIn& tool, const NcuOptions& options, const compat::NcuMetrics& asked,
+                      const report::Report& report) {
+  std::ostream& out = tool.out();
+  const bool was_run = tool.imported.empty();
+  for (const auto& [id, process] : report.processes()) {
+    if (!was_run || options.quiet || (process.api_calls == 0 && process.tallies.empty())) continue;
+    out << format("==PROF== Connected to process {} ({})\n==PROF== Disconnected from process {}\n", process.pid,
+                  output::printable(process.command), process.pid);
+  }
+  uint64_t launches = report.kernel_totals().size();
+  if (!options.saves || !options.page.empty() || options.printing.summary != "none") {
+    const bool as_recorded = !was_run && !options.names_metrics();
+    const compat::NcuPrinted printed =
+        compat::write_ncu(out, report, tool.choice, as_recorded ? compat::NcuMetrics::as_recorded(report.run()) : asked,
+                          options.printing);
+    launches = printed.launches;
+    if (const auto& unknown = printed.unknown_metrics; !unknown.empty()) {
+      tool.warn(
+          format("there is no value for {}.", analysis::listed({unknown.begin(), unknown.end()}, unknown.size())));
+    }
+  }
+  if (launches == 0) out << "==WARNING== No kernels were profiled.\n";
+  if (!options.saves || options.quiet) return;
+  out << "==PROF== Report: " << output::printable(std::filesystem::absolute(tool.request.output).string()) << '\n';
+  tool.warn("the report is in warpglass's format. Open it with warpglass show, or with -i.");
+}
+
+}  // namespace
+
+int ncu_command(CommandLine& line) {
+  StandIn tool(line, std::cout, "==WARNING== warpglass: ");
+  NcuOptions options;
+  add_ncu_options(line, tool, options);
+  if (!line.parse() || print_lists(tool, options)) return 0;
+  if (is_yes(options.config_file))
+    line.parse_with_defaults(ncu_config_options(options.config_path, !tool.imported.empty()));
+
+  const compat::NcuMetrics asked(options.set, options.sections, options.metrics);
+  for (const std::string& request : asked.left_out()) tool.warn(request + " is not supported, and prints nothing.");
+  settle_filter(tool, options);
+  Request& request = tool.request;
+  request.options.counters = asked.counters();
+  request.options.counters.replay_mode = options.replay_mode;
+  request.no_source = !is_yes(options.import_source);
+  options.saves = !request.output.empty();
+  if (options.saves) request.output = ncu_report_pattern(request.output);
+  if (!options.page.empty()) options.printing.page = options.page;
+  options.printing.advice = is_yes(options.apply_rules);
+  options.printing.raw_has_everything = options.metrics.empty() || asked.has_sections();
+  return tool.run([&](const report::Report& report) { print_ncu_report(tool, options, asked, report); });
+}
+
+}  // namespace wg::cli

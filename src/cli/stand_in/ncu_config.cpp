@@ -1,0 +1,59 @@
+#include "cli/stand_in/ncu_config.h"
+
+#include <filesystem>
+#include <sstream>
+
+#include "gpu/table.h"
+#include "platform/file.h"
+#include "platform/format.h"
+#include "platform/self.h"
+
+namespace wg::cli {
+namespace {
+
+constexpr const char* config_name = "config.ncu-cfg";
+
+std::string usual_config() {
+  const std::filesystem::path home = platform::environment_variable("HOME").value_or("/");
+  std::error_code missing;
+  for (const std::filesystem::path& path :
+       {std::filesystem::path(config_name), home / ".config/NVIDIA Corporation" / config_name}) {
+    if (std::filesystem::is_regular_file(path, missing)) return path;
+  }
+  return {};
+}
+
+std::string without_space(std::string text) {
+  constexpr const char* space = " \t\r";
+  text.erase(text.find_last_not_of(space) + 1);
+  return text.erase(0, text.find_first_not_of(space));
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> ncu_config_options(const std::string& path, bool is_import) {
+  const std::string file = path.empty() ? usual_config() : path;
+  std::istringstream lines(file.empty() ? "" : platform::read_file(file));
+  std::vector<std::pair<std::string, std::string>> options;
+  bool is_wanted = true;
+  size_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (++number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    line = without_space(line.substr(0, line.find(';')));
+    if (line.empty() || line.starts_with('#')) continue;
+    if (line.starts_with('[')) {
+      is_wanted = gpu::fold(line) == (is_import ? "import" : "launchandattach");
+      continue;
+    }
+    if (!line.starts_with('-'))
+      throw std::invalid_argument(format("{}:{}: this is neither an option nor a [Section]", file, number));
+    const size_t sign = std::min(line.find('='), line.size());
+    const std::string name = without_space(line.substr(0, sign));
+    std::string value = without_space(line.substr(std::min(sign + 1, line.size())));
+    if (name == "--section" || name == "--metrics" || name == "--devices") std::erase(value, ' ');
+    if (is_wanted) options.emplace_back(name, value);
+  }
+  return options;
+}
+
+}  // namespace wg::cli

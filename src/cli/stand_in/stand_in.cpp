@@ -1,0 +1,130 @@
+#include "cli/stand_in/stand_in.h"
+
+#include <charconv>
+#include <filesystem>
+#include <iostream>
+
+#include "analysis/causes/diagnosis.h"
+#include "analysis/compare/summary.h"
+#include "cli/launcher.h"
+#include "cli/report_files.h"
+#include "output/page.h"
+#include "record/launch_filter.h"
+
+namespace wg::cli {
+namespace {
+
+std::optional<int64_t> id_in(std::string_view text, const char* option) {
+  if (text.empty()) return std::nullopt;
+  int64_t id = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
+  if (error == std::errc() && end == text.data() + text.size()) return id;
+  throw std::invalid_argument(format("{}: '{}' is not supported there; only a number is", option, text));
+}
+
+}  // namespace
+
+void StandIn::add_options(std::span<const IgnoredOption> ignored) {
+  line_.list("--devices", devices, "Only launches on these GPUs");
+  line_.choice("--profile-from-start", yes_or_no, from_start, "off waits for cudaProfilerStart");
+  line_.option("--log-file", "FILE", log_file, "Print to this file");
+  line_.choice("--backend", {"auto", "gpu", "sim"}, request.backend, "auto simulates only where there is no GPU");
+  line_.option("--gpu", "NAME|FILE", gpu_name_, "Simulate this GPU: t4, rtx3090, a100, h100, ...");
+  for (const auto& [names, takes_value] : ignored) line_.ignore(names, takes_value);
+  line_.program(request.command, false);
+  line_.allow_abbreviations();
+}
+
+std::string StandIn::read_kernel_id(const std::string& id, const char* option) {
+  // A name may hold colons itself.
+  const size_t first = id.find(':');
+  const size_t second = first == std::string::npos ? first : id.find(':', first + 1);
+  const size_t last = id.rfind(':');
+  if (second == std::string::npos || last == second) {
+    throw std::invalid_argument(
+        format("{} {}: write it as CONTEXT:STREAM:NAME:INVOCATION, as in ::gemm:2", option, id));
+  }
+  choice.context = id_in(id.substr(0, first), option);
+  choice.stream = id_in(id.substr(first + 1, second - first - 1), option);
+  request.options.filter.invocations = id.substr(last + 1);
+  return id.substr(second + 1, last - second - 1);
+}
+
+void StandIn::warn(const std::string& message) const { std::cerr << warning_ + output::printable(message) + "\n"; }
+
+// Only once the program has ended, so that it does not inherit the file.
+void StandIn::open_log() {
+  if (log_file == "stdout" || log_file == "%1") out_ = &std::cout;
+  if (log_file == "stderr" || log_file == "%2") out_ = &std::cerr;
+  if (log_path_.empty()) return;
+  log_.open(log_path_);
+  if (!log_) throw std::system_error(errno, std::generic_category(), "--log-file " + log_path_);
+  out_ = &log_;
+}
+
+void StandIn::present(const report::Report& report, const std::function<void(const report::Report&)>& print) {
+  if (compat::is_simulated(report)) {
+    warn(format("these numbers come from a {}, and were not measured. Times are estimates.",
+                analysis::source_of(report)));
+  }
+  const analysis::Diagnosis diagnosis(report);
+  for (const analysis::Cause& cause : diagnosis.causes())
+    warn(cause.id + ": " + cause.message + " " + cause.fix_with_command());
+  open_log();
+  print(report);
+  if (!out_->flush()) throw std::runtime_error("cannot write the output");
+}
+
+void StandIn::prepare_run() {
+  record::FilterOptions& filter = request.options.filter;
+  filter.from_start = is_yes(from_start);
+  // Inside the program a launch's device and stream are not known, so the counting waits until they are.
+  if (choice.names_a_place()) {
+    choice.filter = {.skip = std::exchange(filter.skip, 0),
+                     .count = std::exchange(filter.count, UINT64_MAX),
+                     .invocations = std::exchange(filter.invocations, "")};
+    if (!request.output.empty())
+      warn("the choice of device, context or stream applies to what is printed, not to the report file.");
+  }
+  for (auto& [name, value] : line_.given()) {
+    // Causes quote the filter under warpglass's own name for it.
+    request.settings.emplace_back(name == "--kernel-name" || name == "--kernels" ? "--kernel" : name, value);
+  }
+  settle_request(request, gpu_name_);
+}
+
+int StandIn::run(const std::function<void(const report::Report&)>& print) {
+  if (imported.empty() == request.command.empty()) {
+    throw std::invalid_argument(imported.empty() ? "no program was given, and no file with -i"
+                                                 : "give a program or -i, not both");
+  }
+  for (const auto& [name, value] : line_.ignored()) {
+    if (name == "--clock-control" && value == "none") continue;
+    warn(format("{}{}{} is not supported, and has no effect.", name, value.empty() ? "" : " ", value));
+  }
+  for (const std::string& device : devices) {
+    if (device != "all") choice.devices.push_back(id_in(device, "--devices").value_or(0));
+  }
+  const record::LaunchCounter throws_for_a_bad_pattern(request.options.filter);
+  if (!log_file.empty() && log_file != "stdout" && log_file != "stderr" && log_file != "%1" && log_file != "%2") {
+    const std::optional<JobPlace> job = imported.empty() ? place_in_job() : std::nullopt;
+    log_path_ = expanded(job ? pattern_for_rank(log_file, *job, "") : log_file);
+    std::error_code missing;
+    if (std::filesystem::equivalent(log_path_, imported, missing))
+      throw std::invalid_argument("--log-file would replace the file of -i");
+    if (!std::ofstream(log_path_, std::ios::app))
+      throw std::system_error(errno, std::generic_category(), "--log-file " + log_path_);
+  }
+  if (imported.empty()) {
+    prepare_run();
+    request.present = [&](const report::Report& report) { present(report, print); };
+    return launch(request);
+  }
+  if (!request.output.empty())
+    throw std::invalid_argument("-o is not supported with -i. To convert a file: warpglass merge -o OUT FILE");
+  choice.filter = request.options.filter;
+  with_report(imported, [&](const report::Report& report) { present(report, print); });
+  return 0;
+}
+
+}  // namespace wg::cli

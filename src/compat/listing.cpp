@@ -1,0 +1,51 @@
+#include "compat/listing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "output/csv.h"
+#include "record/launch_filter.h"
+
+namespace wg::compat {
+
+bool LaunchChoice::has_place(const report::Device* device, std::optional<int64_t> its_context,
+                             int64_t its_stream) const {
+  return (devices.empty() || std::ranges::count(devices, device == nullptr ? 0 : device->ordinal) > 0) &&
+         (!context || context == its_context) && (!stream || stream == its_stream);
+}
+
+void for_each_chosen(const report::Report& report, const LaunchChoice& choice,
+                     const std::function<void(const report::Launch&)>& visit) {
+  std::map<const report::Process*, record::LaunchCounter> counters;
+  report.for_each_launch([&](const report::Launch& launch) {
+    if (!choice.has_place(launch.device, launch.context, launch.stream)) return;
+    record::LaunchCounter& counter = counters.try_emplace(launch.process, choice.filter).first->second;
+    if (counter.judge(launch.kernel->mangled) == record::Tally::launches_admitted) visit(launch);
+  });
+}
+
+void Extent::add(const report::Value& value) {
+  least = count == 0 ? value.number : std::min(least, value.number);
+  most = count == 0 ? value.number : std::max(most, value.number);
+  sum += value.number;
+  origin = std::max(origin, value.origin);
+  ++count;
+}
+
+void write_csv_row(std::ostream& out, const report::Report& report, const Cells& cells, std::string_view origin) {
+  const char* separator = "";
+  for (const std::string& cell : cells) out << std::exchange(separator, ",") << cell;
+  if (is_simulated(report)) out << ",\"" << origin << '"';
+  out << '\n';
+}
+
+Cells in_quotes(Cells cells) {
+  for (std::string& cell : cells) {
+    const bool is_negative_number =
+        cell.starts_with('-') && cell.find_first_not_of("0123456789.,", 1) == std::string::npos;
+    cell = is_negative_number ? format("\"{}\"", cell) : output::csv_text(cell);
+  }
+  return cells;
+}
+
+}  // namespace wg::compat

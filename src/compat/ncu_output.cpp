@@ -1,0 +1,259 @@
+#include "compat/ncu_output.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/launch_profile.h"
+#include "compat/ncu_tables.h"
+#include "output/page.h"
+#include "record/kernel_name.h"
+
+namespace wg::compat {
+namespace {
+
+using output::printable;
+
+// ncu names the host by its address as the profiled program sees it.
+constexpr const char* ncu_host = "127.0.0.1";
+
+const Cells launch_headings = {"ID",     "Process ID", "Process Name", "Host Name", "Kernel Name", "Context",
+                               "Stream", "Block Size", "Grid Size",    "Device",    "CC"};
+
+Cells operator+(Cells first, const Cells& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string ncu_shape(const report::Shape& shape) { return format("({}, {}, {})", shape[0], shape[1], shape[2]); }
+std::string ordinal_of(const report::Launch& launch) {
+  return std::to_string(launch.device == nullptr ? 0 : launch.device->ordinal);
+}
+std::string capability_of(const report::Launch& launch) {
+  return launch.device == nullptr ? "" : launch.device->compute_capability();
+}
+
+std::string process_name(const report::Process& process) {
+  const std::string_view command = process.command;
+  const bool is_quoted = command.starts_with('\'');
+  const std::string_view program =
+      is_quoted ? command.substr(1, command.find('\'', 1) - 1) : command.substr(0, command.find(' '));
+  return std::string(program.substr(program.find_last_of("/\\") + 1));
+}
+
+// One row of a table: its values are one launch's, or the least, the most and the mean of several.
+struct Figures {
+  NcuRow row;
+  Extent extent;
+};
+
+class NcuWriter {
+ public:
+  NcuWriter(std::ostream& out, const report::Report& report, const LaunchChoice& choice, const NcuMetrics& metrics,
+            const NcuPrinting& printing)
+      : out_(out),
+        report_(report),
+        choice_(choice),
+        metrics_(metrics),
+        printing_(printing),
+        scales_(printing.units.empty() ? !printing.csv : printing.units == "auto") {}
+
+  NcuPrinted write() {
+    if (printing_.summary != "none") {
+      write_summaries();
+    } else if (printing_.csv && printing_.page == "raw") {
+      write_raw_csv();
+    } else {
+      for_each_chosen(report_, choice_, [&](const report::Launch& launch) { write_launch(launch); });
+    }
+    return printed_;
+  }
+
+ private:
+  std::string kernel_name(const report::Launch& launch) const {
+    return record::name_in_base(launch.kernel->mangled, printing_.kernel_base);
+  }
+
+  Cells cells_of(const report::Launch& launch, uint64_t id) const {
+    return {std::to_string(id),
+            std::to_string(launch.process->pid),
+            process_name(*launch.process),
+            ncu_host,
+            kernel_name(launch),
+            std::to_string(launch.context.value_or(1)),
+            std::to_string(launch.stream),
+            ncu_shape(launch.block),
+            ncu_shape(launch.grid),
+            ordinal_of(launch),
+            capability_of(launch)};
+  }
+
+  std::vector<Figures> figures_of(const report::Launch& launch) {
+    const MetricLookup lookup(report_, launch);
+    std::vector<NcuRow> rows = metrics_.rows(lookup);
+    if (printing_.page == "raw") {
+      report::ByName<std::optional<report::Value>> values;
+      if (printing_.raw_has_everything) values.insert(lookup.stored().begin(), lookup.stored().end());
+      for (const NcuRow& row : rows) values[row.metric] = row.value;
+      rows.clear();
+      for (const auto& [name, value] : values) rows.push_back({"", name, name, ncu_unit_of(name), value});
+    }
+    std::vector<Figures> figures;
+    for (NcuRow& row : rows) {
+      if (printing_.metric_name != "label" && row.label != row.metric) {
+        row.label = printing_.metric_name == "name" ? row.metric : format("{} ({})", row.label, row.metric);
+      }
+      Figures& added = figures.emplace_back(Figures{row});
+      row.value ? added.extent.add(*row.value) : void(printed_.unknown_metrics.insert(row.metric));
+    }
+    return figures;
+  }
+
+  NcuScale scale_of(const Figures& figures) const {
+    return scales_ ? scale_for(figures.row.unit, figures.extent.most) : NcuScale{figures.row.unit};
+  }
+
+  // The label, the unit and the values.
+  Cells cells_of(const Figures& figures) const {
+    const NcuRow& row = figures.row;
+    const Extent& extent = figures.extent;
+    const NcuScale scale = scale_of(figures);
+    // A summary's values all have decimals.
+    const bool is_summary = printing_.summary != "none";
+    const auto text = [&](double value) {
+      return extent.count == 0 ? "n/a" : ncu_number(is_summary ? "." : row.metric, value, scale, printing_.csv);
+    };
+    if (!is_summary) return {row.label, scale.unit, text(extent.most)};
+    return {row.label, scale.unit, text(extent.least), text(extent.most), text(extent.mean())};
+  }
+
+  void write_csv(const Cells& headings, const Cells& start, const std::vector<Figures>& all) {
+    if (!std::exchange(has_header_, true)) write_csv_row(out_, report_, in_quotes(headings), "Origin");
+    for (const Figures& figures : all) {
+      write_csv_row(out_, report_, in_quotes(start + Cells{figures.row.title} + cells_of(figures)),
+                    figures.extent.count == 0 ? "" : report::name_of(figures.extent.origin));
+    }
+  }
+
+  void write_text(const report::Launch& launch, const std::string& details, const Cells& value_headings,
+                  const std::vector<Figures>& all) {
+    if (std::exchange(last_process_, launch.process) != launch.process) {
+      out_ << printable(format("[{}] {}@{}", launch.process->pid, process_name(*launch.process), ncu_host)) << '\n';
+    }
+    out_ << format("  {} {}x{}, {}\n", printable(kernel_name(launch)), ncu_shape(launch.grid), ncu_shape(launch.block),
+                   details);
+    std::vector<Cells> rows;
+    for (size_t index = 0; index < all.size(); ++index) {
+      const std::string& title = all[index].row.title;
+      rows.push_back(cells_of(all[index]));
+      if (index + 1 < all.size() && all[index + 1].row.title == title) continue;
+      if (!title.empty()) out_ << "    Section: " << title << '\n';
+      write_ncu_table(out_, Cells{"Metric Name", "Metric Unit"} + value_headings, std::exchange(rows, {}));
+    }
+  }
+
+  void write_launch(const report::Launch& launch) {
+    const uint64_t id = printed_.launches++;
+    if (printing_.csv) {
+      return write_csv(launch_headings + Cells{"Section Name", "Metric Name", "Metric Unit", "Metric Value"},
+                       cells_of(launch, id), figures_of(launch));
+    }
+    write_text(launch,
+               format("Context {}, Stream {}, Device {}, CC {}", launch.context.value_or(1), launch.stream,
+                      ordinal_of(launch), capability_of(launch)),
+               {"Metric Value"}, figures_of(launch));
+    if (!printing_.advice || printing_.page == "raw" || !metrics_.has_sections()) return;
+    for (const analysis::Advice& advice : analysis::profile_of(report_, launch).advice) {
+      const std::string place = advice.place.line == 0 ? "" : format("{}:{}: ", advice.place.file, advice.place.line);
+      out_ << format("    OPT   Est. Speedup: {:.1f}%\n          {}.\n          {}\n\n", 100 * (1 - 1 / advice.speedup),
+                     printable(place + advice.message), printable(advice.fix));
+    }
+  }
+
+  // Launches may have different metrics, so the columns take a pass of their own.
+  void write_raw_csv() {
+    report::ByName<NcuScale> columns;
+    for_each_chosen(report_, choice_, [&](const report::Launch& launch) {
+      for (const Figures& figures : figures_of(launch)) columns.try_emplace(figures.row.metric, scale_of(figures));
+    });
+    if (columns.empty()) return;
+    Cells headings = launch_headings;
+    Cells units(headings.size());
+    for (const auto& [name, scale] : columns) {
+      headings.push_back(name);
+      units.push_back(scale.unit);
+    }
+    write_csv_row(out_, report_, in_quotes(headings), "Origin");
+    write_csv_row(out_, report_, in_quotes(units), "");
+    for_each_chosen(report_, choice_, [&](const report::Launch& launch) {
+      report::ByName<std::string> texts;
+      for (const auto& [row, extent] : figures_of(launch)) {
+        texts[row.metric] = extent.count == 0 ? "n/a" : ncu_number(row.metric, extent.most, columns[row.metric], true);
+      }
+      Cells cells = cells_of(launch, printed_.launches++);
+      for (const auto& [name, scale] : columns) cells.push_back(texts[name]);
+      write_csv_row(out_, report_, in_quotes(cells), "simulated");
+    });
+  }
+
+  void write_summaries() {
+    struct Summary {
+      report::Launch first;
+      uint64_t invocations = 0;
+      std::vector<Figures> figures;
+    };
+    std::vector<Summary> summaries;
+    std::map<Cells, size_t> positions;
+    for_each_chosen(report_, choice_, [&](const report::Launch& launch) {
+      ++printed_.launches;
+      const Cells key = {std::to_string(launch.process->pid), launch.kernel->mangled, ncu_shape(launch.grid),
+                         ncu_shape(launch.block), ordinal_of(launch)};
+      const auto [position, is_new] = positions.try_emplace(key, summaries.size());
+      if (is_new) summaries.push_back({launch});
+      Summary& summary = summaries[position->second];
+      ++summary.invocations;
+      auto next = summary.figures.begin();
+      for (const Figures& figures : figures_of(launch)) {
+        const auto same = std::find_if(next, summary.figures.end(), [&](const Figures& other) {
+          return other.row.label == figures.row.label && other.row.title == figures.row.title;
+        });
+        if (same != summary.figures.end() && figures.row.value) same->extent.add(*figures.row.value);
+        next = std::next(same == summary.figures.end() ? summary.figures.insert(next, figures) : same);
+      }
+    });
+    const Cells values = {"Minimum", "Maximum", "Average"};
+    for (const auto& [launch, invocations, figures] : summaries) {
+      if (!printing_.csv) {
+        write_text(launch,
+                   format("Device {}, CC {}, Invocations {}", ordinal_of(launch), capability_of(launch), invocations),
+                   values, figures);
+        continue;
+      }
+      write_csv(Cells{"Process ID", "Process Name", "Host Name", "Kernel Name", "Block Size", "Grid Size", "Device",
+                      "CC", "Invocations", "Section Name", "Metric Name", "Metric Unit"} +
+                    values,
+                {std::to_string(launch.process->pid), process_name(*launch.process), ncu_host, kernel_name(launch),
+                 ncu_shape(launch.block), ncu_shape(launch.grid), ordinal_of(launch), capability_of(launch),
+                 std::to_string(invocations)},
+                figures);
+    }
+  }
+
+  std::ostream& out_;
+  const report::Report& report_;
+  const LaunchChoice& choice_;
+  const NcuMetrics& metrics_;
+  const NcuPrinting& printing_;
+  const bool scales_;
+  NcuPrinted printed_;
+  bool has_header_ = false;
+  const report::Process* last_process_ = nullptr;
+};
+
+}  // namespace
+
+NcuPrinted write_ncu(std::ostream& out, const report::Report& report, const LaunchChoice& choice,
+                     const NcuMetrics& metrics, const NcuPrinting& printing) {
+  return NcuWriter(out, report, choice, metrics, printing).write();
+}
+
+}  // namespace wg::compat

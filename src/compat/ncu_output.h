@@ -1,0 +1,33 @@
+// A report as ncu prints one, by its public manual and its users' published output.
+#pragma once
+
+#include <ostream>
+#include <set>
+#include <string>
+
+#include "compat/listing.h"
+#include "compat/ncu_metrics.h"
+
+namespace wg::compat {
+
+// Each as the option of that name takes it.
+struct NcuPrinting {
+  std::string page = "details";
+  bool csv = false;
+  std::string units;
+  std::string summary = "none";
+  std::string kernel_base = "demangled";
+  std::string metric_name = "label";
+  bool advice = true;
+  bool raw_has_everything = true;  // And not only what was asked for.
+};
+
+struct NcuPrinted {
+  uint64_t launches = 0;
+  std::set<std::string> unknown_metrics;  // Asked for by name, and printed as n/a.
+};
+
+NcuPrinted write_ncu(std::ostream& out, const report::Report& report, const LaunchChoice& choice,
+                     const NcuMetrics& metrics, const NcuPrinting& printing);
+
+}  // namespace wg::compat

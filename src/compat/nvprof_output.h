@@ -1,0 +1,54 @@
+// A report as nvprof prints one, by its public manual and its users' published output.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "compat/listing.h"
+
+namespace wg::compat {
+
+struct NvprofPrinting {
+  bool csv = false;
+  std::string time_unit = "auto";
+  bool demangles = true;
+  bool quiet = false;
+  bool is_import = false;
+  bool gpu_summary = false;
+  bool api_summary = false;
+  bool gpu_trace = false;
+  bool api_trace = false;
+};
+
+// nvprof_times.cpp: the summaries and the traces.
+void write_nvprof_times(std::ostream& out, const report::Report& report, const LaunchChoice& choice,
+                        const NvprofPrinting& printing);
+
+// A row of data/nvprof_metrics.tsv.
+struct NvprofMetric {
+  std::string name;
+  std::string description;
+  std::string form;  // "count", "ratio", "percent", "rate" or "level".
+  std::string formula;
+};
+
+// nvprof_metrics.cpp. "all" names every one. Names that are not known are added to `unknown`.
+std::vector<NvprofMetric> nvprof_metrics_named(const std::vector<std::string>& names,
+                                               std::vector<std::string>& unknown);
+
+// Returns those for which no launch has a value.
+std::vector<std::string> write_nvprof_metrics(std::ostream& out, const report::Report& report,
+                                              const LaunchChoice& choice, const std::vector<NvprofMetric>& metrics,
+                                              const NvprofPrinting& printing);
+
+// nvprof_text.cpp: the pieces that both use.
+// "==1234== ", with which nvprof starts its own lines.
+std::string nvprof_prefix(const report::Process& process, const NvprofPrinting& printing);
+void write_nvprof_heading(std::ostream& out, const report::Process& process, const NvprofPrinting& printing);
+std::string nvprof_kernel(const report::Kernel& kernel, const NvprofPrinting& printing);
+std::string nvprof_device(const report::Device* device);
+std::string nvprof_time(double nanoseconds, const std::string& unit);
+std::string nvprof_bytes(double bytes);
+
+}  // namespace wg::compat

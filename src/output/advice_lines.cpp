@@ -1,0 +1,46 @@
+#include "output/advice_lines.h"
+
+#include <filesystem>
+
+#include "output/figures.h"
+
+namespace wg::output {
+
+std::vector<analysis::Finding> selected_findings(const report::Report& report, const Selection& selection) {
+  const auto wanted = selected_kernel_set(report, selection);
+  const bool is_whole = selection.kernel.empty();
+  analysis::Overview overview = analysis::overview_of(report, SIZE_MAX);
+  std::erase_if(overview.findings, [&](const analysis::Finding& finding) {
+    if (!is_whole) return !finding.launch || !wanted.contains(finding.launch->kernel);
+    return !selection.everything && finding.saving_ns < analysis::least_share_saved * overview.all.total_ns;
+  });
+  return std::move(overview.findings);
+}
+
+std::string finding_text(const analysis::Finding& finding) {
+  const analysis::Advice& advice = finding.advice;
+  return format("{}: {} (up to {} faster; {})", finding.launch ? finding.launch->kernel->name : "the program",
+                advice.message, speedup_text(advice.speedup), report::name_of(advice.origin));
+}
+
+std::string source_path(const std::string& file, const report::Run& run) {
+  std::error_code deleted;
+  std::string path = std::filesystem::path(file).lexically_normal();
+  for (const std::string& folder : {std::filesystem::current_path(deleted).string(), run.directory}) {
+    if (!folder.empty() && path.starts_with(folder + "/")) return path.substr(folder.size() + 1);
+  }
+  return path;
+}
+
+void write_advice_lines(Page& page, const report::Report& report, const Selection& selection) {
+  for (const analysis::Finding& finding : selected_findings(report, selection)) {
+    const report::Place& place = finding.advice.place;
+    const std::string where =
+        place.line == 0 ? "warpglass:" : format("{}:{}:", source_path(place.file, report.run()), place.line);
+    page.line(
+        {{where, Tone::strong}, {" warning: ", Tone::warning}, finding_text(finding), " [" + finding.advice.id + "]"});
+    page.line({{where, Tone::strong}, " note: " + finding.advice.fix});
+  }
+}
+
+}  // namespace wg::output

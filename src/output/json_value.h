@@ -1,0 +1,23 @@
+// What the writers of JSON share.
+#pragma once
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace wg::output {
+
+using Json = nlohmann::ordered_json;
+
+// Counts are written without a fraction.
+inline Json json_number(double value) {
+  constexpr double largest_exact = 0x1p53;
+  return std::abs(value) <= largest_exact && value == std::trunc(value) ? Json(static_cast<int64_t>(value))
+                                                                        : Json(value);
+}
+
+// Escaping all but ASCII keeps control characters away from a terminal.
+inline std::string serialised(const Json& value, int indent = -1) {
+  return value.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+}  // namespace wg::output

@@ -1,0 +1,95 @@
+#include "output/sarif.h"
+
+#include <algorithm>
+
+#include "analysis/causes/diagnosis.h"
+#include "output/advice_lines.h"
+#include "output/json_value.h"
+
+namespace wg::output {
+namespace {
+
+// Square brackets would make a link of a kernel's name.
+Json sarif_message(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '[' || letter == ']' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return {{"text", escaped}};
+}
+
+Json artifact_at(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const unsigned char letter : path) {
+    const bool is_plain = std::isalnum(letter) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
+    uri += is_plain ? std::string(1, letter) : format("%{:02X}", letter);
+  }
+  return {{"uri", uri}};
+}
+
+Json location_of(const analysis::Finding& finding, const report::Report& report) {
+  const report::Place& place = finding.advice.place;
+  const report::Run& run = report.run();
+  Json location;
+  Json& physical = location["physicalLocation"];
+  // GitHub refuses a result with no file, so one that has no line stands at the program.
+  const std::string program = run.program.empty() ? "program" : run.program;
+  physical["artifactLocation"] = artifact_at(source_path(place.line == 0 ? program : place.file, run));
+  if (place.line != 0) physical["region"]["startLine"] = place.line;
+  if (const auto text = report.source_line(place)) physical["region"]["snippet"]["text"] = *text;
+  if (finding.launch) {
+    const report::Kernel& kernel = *finding.launch->kernel;
+    location["logicalLocations"].push_back(
+        {{"name", kernel.name}, {"fullyQualifiedName", kernel.signature}, {"kind", "function"}});
+  }
+  return location;
+}
+
+Json invocation_of(const report::Report& report) {
+  const analysis::Diagnosis diagnosis(report);
+  Json notifications = Json::array();
+  for (const analysis::Cause& cause : diagnosis.causes()) {
+    Json& notification = notifications.emplace_back();
+    notification["descriptor"]["id"] = cause.id;
+    notification["level"] = cause.effect == analysis::Effect::degrades ? "warning" : "error";
+    notification["message"] = sarif_message(cause.message + " " + cause.fix_with_command());
+  }
+  return {{"executionSuccessful", diagnosis.is_complete() && !diagnosis.is_failure()},
+          {"toolExecutionNotifications", notifications}};
+}
+
+}  // namespace
+
+void write_sarif(std::ostream& out, const report::Report& report, const Selection& selection,
+                 std::string_view release) {
+  Json rules = Json::array();
+  Json results = Json::array();
+  std::vector<std::string> ids;
+  for (const analysis::Finding& finding : selected_findings(report, selection)) {
+    const analysis::Advice& advice = finding.advice;
+    const size_t rule = std::ranges::find(ids, advice.id) - ids.begin();
+    if (rule == ids.size()) {
+      ids.push_back(advice.id);
+      std::string title = advice.id;
+      std::ranges::replace(title, '-', ' ');
+      Json& added = rules.emplace_back(Json{{"id", advice.id}});
+      added["shortDescription"]["text"] = title;
+      added["help"]["text"] = advice.fix;
+      added["properties"]["tags"].push_back("performance");
+    }
+    Json& result = results.emplace_back(Json{{"ruleId", advice.id}, {"ruleIndex", rule}, {"level", "warning"}});
+    result["message"] = sarif_message(finding_text(finding) + ". " + advice.fix);
+    result["locations"].push_back(location_of(finding, report));
+    result["properties"] = {{"origin", report::name_of(advice.origin)}, {"estimatedSpeedupAtMost", advice.speedup}};
+  }
+  Json run;
+  run["tool"]["driver"] = {{"name", "warpglass"}, {"version", release.substr(release.find(' ') + 1)}, {"rules", rules}};
+  run["invocations"].push_back(invocation_of(report));
+  run["results"] = results;
+  Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
+  log["runs"].push_back(run);
+  out << serialised(log, 2) << '\n';
+}
+
+}  // namespace wg::output

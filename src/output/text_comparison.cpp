@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/wording.h"
+#include "output/comparison.h"
+#include "output/figures.h"
+#include "output/kernel_labels.h"
+
+namespace wg::output {
+namespace {
+
+using analysis::Trend;
+
+constexpr size_t pairs_by_default = 12;
+constexpr size_t explained_by_default = 3;
+constexpr size_t reasons_by_default = 5;
+constexpr size_t pair_label_width = 44;
+constexpr size_t passes_listed_by_default = 20;
+
+std::string figure_text(const std::optional<report::Value>& value, std::string_view metric) {
+  return value ? value_text(*value, analysis::unit_of(metric)) : "-";
+}
+
+std::string ratio_text(const analysis::Change& change, const char* lower, const char* higher) {
+  const double before = change.before.number;
+  const double after = change.after.number;
+  if (before <= 0 || after <= 0) return after > before ? "new" : "gone";
+  const double ratio = std::max(before / after, after / before);
+  return format("{}{:.{}f}x {}", analysis::estimate_mark(change.after.origin), ratio, ratio < 10 ? 2 : 0,
+                after < before ? lower : higher);
+}
+
+std::string time_verdict(const std::optional<analysis::Change>& time) {
+  if (!time) return "not timed";
+  if (time->trend == Trend::lower || time->trend == Trend::higher) return ratio_text(*time, "faster", "slower");
+  return std::string(analysis::name_of_time_trend(time->trend));
+}
+
+TableRow times_row(std::string label, std::string shape, std::string launches,
+                   const std::optional<analysis::Change>& time) {
+  const auto text = [](report::Value value) { return time_text(value.number, value.origin); };
+  return {std::move(label),
+          std::move(shape),
+          std::move(launches),
+          time ? text(time->before) : "",
+          time ? text(time->after) : "",
+          time_verdict(time)};
+}
+
+std::string either_way(const std::string& before, const std::string& after) {
+  return before == after ? after : before + " → " + after;
+}
+
+class PairLabels {
+ public:
+  explicit PairLabels(const analysis::Difference& difference) {
+    std::map<const report::Kernel*, size_t> shapes;
+    std::vector<report::KernelTotals> kernels;
+    for (const analysis::PairDifference& pair : difference.pairs) {
+      if (shapes[pair.after->kernel]++ == 0) kernels.push_back({{}, pair.after->kernel});
+    }
+    labels_ = label_kernels(kernels, pair_label_width);
+    shapes_ = std::move(shapes);
+  }
+
+  std::string name(const analysis::PairDifference& pair) const {
+    const std::string& old_name = pair.before->kernel->name;
+    return (old_name == pair.after->kernel->name ? "" : old_name + " → ") + labels_.at(pair.after->kernel);
+  }
+
+  // Only where it tells rows apart, or changed.
+  std::string shape(const analysis::PairDifference& pair) const {
+    const std::string text = either_way(pair.before->shape_text(), pair.after->shape_text());
+    return shapes_.at(pair.after->kernel) > 1 || text != pair.after->shape_text() ? text : "";
+  }
+
+ private:
+  KernelLabels labels_;
+  std::map<const report::Kernel*, size_t> shapes_;
+};
+
+void write_reasons(Page& page, const analysis::PairDifference& pair, const PairLabels& labels, bool everything) {
+  page.gap();
+  const std::string shape = labels.shape(pair);
+  page.sentence({{labels.name(pair) + (shape.empty() ? "" : " " + shape) + ":", Tone::strong},
+                 " " + time_verdict(pair.time),
+                 pair.limit_before.empty() || pair.limit_after.empty()
+                     ? ""
+                     : format("; limited by {}", either_way(pair.limit_before, pair.limit_after))});
+  for (const analysis::Advice& advice : pair.mended)
+    page.sentence({format("  mended: {} ({})", advice.message, advice.id)});
+  for (const analysis::Advice& advice : pair.arisen) {
+    page.sentence({{"  new:", Tone::warning}, format(" {} ({})", advice.message, advice.id)});
+  }
+  std::vector<TableRow> rows;
+  for (const auto& [metric, change] : everything ? pair.changes : pair.reasons) {
+    if (!everything && rows.size() == reasons_by_default) break;
+    const analysis::MetricInfo* info = analysis::find_metric(metric);
+    const std::string label =
+        info == nullptr ? metric : (info->part.empty() ? info->section : info->part) + ": " + info->label;
+    rows.push_back({everything ? metric : label, figure_text(change.before, metric), "→",
+                    figure_text(change.after, metric), ratio_text(change, "less", "more")});
+  }
+  page.table({{"", Column::left}, {""}, {""}, {""}, {"", Column::left}}, std::move(rows));
+}
+
+void write_unmatched(Page& page, const char* heading, const std::vector<const analysis::GroupSummary*>& groups,
+                     bool everything) {
+  if (groups.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(groups.size());
+  for (const analysis::GroupSummary* group : groups) names.push_back(group->label());
+  page.gap();
+  page.sentence({{heading, Tone::strong}, " " + analysis::listed(names, everything ? SIZE_MAX : reasons_by_default)});
+}
+
+// In full: a budget can be missed by less than three digits show.
+std::string exact_text(const report::Value& value, std::string_view metric) {
+  const std::string_view unit = analysis::unit_of(metric);
+  const bool is_whole = value.number >= 1000 && value.number < 0x1p63;
+  return format("{}{}{}", analysis::estimate_mark(value.origin),
+                is_whole ? analysis::with_commas(std::llround(value.number)) : format("{:.5g}", value.number),
+                unit.empty()        ? ""
+                : unit == "percent" ? " %"
+                                    : " " + std::string(unit));
+}
+
+std::string ruling_text(const analysis::Ruling& ruling) {
+  if (!ruling.value) return ruling.remark;
+  std::string text = format("{} is {} ({})", ruling.metric, exact_text(*ruling.value, ruling.metric),
+                            report::name_of(ruling.value->origin));
+  if (ruling.baseline) text += format(", against {} in the baseline", exact_text(*ruling.baseline, ruling.metric));
+  if (ruling.limit) {
+    text += format("; the {} allowed is {}", ruling.is_upper_limit ? "most" : "least",
+                   exact_text({*ruling.limit}, ruling.metric));
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_difference(Page& page, const analysis::Difference& difference, bool everything) {
+  page.sentence(
+      {{"warpglass:", Tone::strong}, format(" A is {}; B is {}", difference.source_before, difference.source_after)});
+  for (const std::string& caveat : difference.caveats) page.sentence({{"  " + caveat, Tone::warning}});
+
+  const PairLabels labels(difference);
+  std::vector<TableRow> rows;
+  for (const analysis::PairDifference& pair : difference.pairs) {
+    if (!everything && rows.size() == pairs_by_default) break;
+    rows.push_back(
+        times_row(labels.name(pair), labels.shape(pair),
+                  either_way(analysis::with_commas(pair.before->launches), analysis::with_commas(pair.after->launches)),
+                  pair.time));
+  }
+  if (const size_t rest = difference.pairs.size() - rows.size()) rows.push_back({format("{} more (--all)", rest)});
+  if (difference.total_time) rows.push_back(times_row("all launches together", "", "", difference.total_time));
+  page.gap();
+  page.table({{"kernel", Column::left}, {"grid/block", Column::left}, {"launches"}, {"A"}, {"B"}, {"", Column::left}},
+             std::move(rows));
+
+  size_t explained = 0;
+  for (const analysis::PairDifference& pair : difference.pairs) {
+    const bool has_news =
+        !(everything ? pair.changes : pair.reasons).empty() || !pair.mended.empty() || !pair.arisen.empty();
+    if (has_news && (everything || explained++ < explained_by_default)) write_reasons(page, pair, labels, everything);
+  }
+  write_unmatched(page, "Only in A:", difference.only_before, everything);
+  write_unmatched(page, "Only in B:", difference.only_after, everything);
+  if (difference.only_before.empty() || difference.only_after.empty()) return;
+  page.sentence({"To compare a kernel that was renamed, add --pair OLD=NEW."});
+}
+
+void write_rulings(Page& page, std::span<const analysis::Ruling> rulings, bool everything) {
+  const size_t failures = std::ranges::count(rulings, false, &analysis::Ruling::passed);
+  for (const analysis::Ruling& ruling : rulings) {
+    if (ruling.passed && !everything && (failures > 0 || rulings.size() > passes_listed_by_default)) continue;
+    page.sentence({ruling.passed ? Span("ok   ") : Span("FAIL ", Tone::problem),
+                   {ruling.subject.empty() ? "" : ruling.subject + ": ", Tone::strong},
+                   ruling_text(ruling)});
+  }
+  page.gap();
+  page.sentence({{"warpglass:", Tone::strong},
+                 format(" {} passed, {} failed", analysis::counted(rulings.size() - failures, "check"), failures)});
+}
+
+}  // namespace wg::output
