@@ -34,9 +34,15 @@ constexpr std::pair<std::string_view, Type> types[] = {
 };
 
 constexpr std::pair<std::string_view, Space> spaces[] = {
-    {"global", Space::global},      {"const", Space::constant},    {"shared", Space::shared},
-    {"local", Space::local},        {"param", Space::param},       {"shared::cta", Space::shared},
-    {"param::entry", Space::param}, {"param::func", Space::param},
+    {"global", Space::global},
+    {"const", Space::constant},
+    {"shared", Space::shared},
+    {"local", Space::local},
+    {"param", Space::param},
+    {"shared::cta", Space::shared},
+    {"shared::cluster", Space::shared},
+    {"param::entry", Space::param},
+    {"param::func", Space::param},
 };
 
 }  // namespace

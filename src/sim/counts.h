@@ -63,7 +63,7 @@ enum class Counter : uint8_t {
   // The rest have no metric, and feed the time model.
   tag_lines,        // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
   barriers,         // Arrivals of warps.
-  texture_sectors,  // Of textures and surfaces.
+  texture_sectors,  // Also of surfaces and bulk copies.
   atomic_lanes,     // Threads of atomics and reductions, but for those that name shared memory.
   tensor_fma,       // Multiply-adds.
 

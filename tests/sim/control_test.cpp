@@ -155,6 +155,16 @@ TEST(Calls, FollowEachLanesPointer) {
               testing::ElementsAre(0, 2, 1, 6, 3, 10, 8, 14));
 }
 
+TEST(Calls, LeaveWhatAllocaGaveAlone) {
+  EXPECT_THAT(results_of(R"(
+    mad.wide.u32 %rd1, tid, 40, 4; alloca.u64 %rd0, %rd1, 16; add.u64 %rd0, %rd0, %rd1; st.local.u32 [%rd0-4], 100;
+    .param .b32 x, y; st.param.b32 [x], tid; call (y), fibonacci, (x); ld.param.b32 %r0, [y];
+    ld.local.u32 %r1, [%rd0-4]; add.u32 %r0, %r0, %r1;)",
+                         5, fibonacci),
+              testing::ElementsAre(100, 101, 101, 102, 103));
+  EXPECT_EQ(fault_of("alloca.u64 %rd0, -1;").kind, FaultKind::stack_overflow);
+}
+
 TEST(Calls, EndlessRecursionOverflowsTheStack) {
   EXPECT_EQ(fault_of("call again;", 1, ".func again() { call again; }").kind, FaultKind::stack_overflow);
 }

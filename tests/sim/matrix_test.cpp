@@ -173,6 +173,20 @@ TEST(CpAsync, FillsWithZerosWhatItDoesNotRead) {
   EXPECT_THAT(rig.output(5), testing::ElementsAre(0, 0x11, 0x2211, 0x332211, 0x44332211));
 }
 
+TEST(CpAsync, ABulkCopyCompletesItsBarrier) {
+  Rig rig(R"(
+    .shared .align 16 .b8 tile[1040]; .shared .align 8 .b64 gate; mbarrier.init.shared.b64 [gate], 1;
+    cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [in], 1040, [gate];
+    mbarrier.arrive.expect_tx.release.cta.shared::cta.b64 _, [gate], 1040;
+    wait: mbarrier.try_wait.parity.shared.b64 %p0, [gate], 0; @!%p0 bra wait;
+    cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 1040; cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;)");
+  rig.set_input(tabulate(300, [](uint32_t i) { return i; }));
+  EXPECT_FALSE(rig.run(1).fault);
+  EXPECT_EQ(rig.output(300), tabulate(300, [](uint32_t i) { return i < 260 ? i : 0; }));
+  EXPECT_EQ(rig.count(Counter::global_load_requests), 0);
+  EXPECT_EQ(rig.count(Counter::l2_read_sectors), 33);
+}
+
 std::string two_phases(uint32_t expected) {
   return format(R"(
     .shared .align 8 .b64 gate; .shared .u32 total; setp.eq.u32 %p0, tid, 0; @%p0 mbarrier.init.shared.b64 [gate], {}; bar.sync 0;

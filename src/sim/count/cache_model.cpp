@@ -35,17 +35,18 @@ CacheModel::CacheModel(const LaunchConfig& config)
       l1_(0, 0, most_events),
       l2_(std::min(first_l2_shift, last_l2_shift(config.l2_bytes)), last_l2_shift(config.l2_bytes), most_events) {}
 
-Seat CacheModel::first_seat_of(uint64_t block) const {
+Seat CacheModel::seat_of(uint64_t block) const {
   const uint32_t wave_blocks = std::max(config_.resident_blocks, 1u);
   const uint64_t wave = std::min<uint64_t>(block / wave_blocks, INT32_MAX);
-  const uint32_t place = block % wave_blocks;
-  return {wave << 32, place * warp_size, place % config_.multiprocessors % multiprocessors_per_l1_sampled == 0};
+  const uint32_t multiprocessor = block % wave_blocks % config_.multiprocessors;
+  return {wave << 32, multiprocessor, multiprocessor % multiprocessors_per_l1_sampled == 0};
 }
 
 void CacheModel::add(const Seat& seat, uint32_t access, uint64_t allocation, LineUse use) {
-  const LineEvent event{seat.turn, seat.warp, access, allocation, use.line, use.sectors};
-  if (seat.feeds_l1) l1_.add(event);
+  LineEvent event{seat.turn, 0, access, allocation, use.line, use.sectors, sectors_in(use.sectors)};
   l2_.add(event);
+  event.cache = seat.multiprocessor;
+  if (seat.feeds_l1) l1_.add(event);
 }
 
 void CacheModel::merge(const CacheModel& other) {
@@ -69,11 +70,11 @@ void CacheModel::estimate_l1(std::span<const AccessPlan> accesses, std::span<con
   Ratio all_hits;
   for (const LineEvent& event : events) {
     if (!accesses[event.access].uses_l1) continue;
-    const uint32_t multiprocessor = event.warp / warp_size % config_.multiprocessors;
-    Cache::Line& line = caches.try_emplace(multiprocessor, lines).first->second.use(event.line);
+
+    Cache::Line& line = caches.try_emplace(event.cache, lines).first->second.use(event.line);
     for (Ratio* ratio : {&hits[event.access], &all_hits}) {
-      ratio->part += sectors_in(line.present & event.sectors);
-      ratio->whole += sectors_in(event.sectors);
+      ratio->part += event.requested - sectors_in(event.sectors & ~line.present);
+      ratio->whole += event.requested;
     }
     line.present |= event.sectors;
   }
@@ -106,16 +107,19 @@ void CacheModel::estimate_l2(std::span<const AccessPlan> accesses, LaunchResult&
     uint8_t written = 0;
   };
   std::unordered_map<uint64_t, Touched> touched;
-  uint64_t fetched = 0, requested = 0, distinct_read = 0, distinct_written = 0;
+  uint64_t fetched = 0, distinct_read = 0, distinct_written = 0;
+  Ratio warm_misses;
   for (const LineEvent& event : events) {
     const AccessPlan& access = accesses[event.access];
     if (!access.counted) continue;
     Cache::Line& line = cache.use(event.line);
     Touched& before = touched[event.line];
-    requested += sectors_in(event.sectors);
+    const bool warm = &event >= &events[events.size() / 2];
+    if (warm) warm_misses.whole += event.requested;
     if (access.kind != AccessKind::store) {
       const uint32_t missing = with_neighbours(event.sectors & ~line.present) & ~line.present;
       fetched += sectors_in(missing);
+      if (warm) warm_misses.part += sectors_in(missing);
       line.present |= missing;
       distinct_read += sectors_in(event.sectors & ~before.read);
       before.read |= event.sectors;
@@ -135,11 +139,11 @@ void CacheModel::estimate_l2(std::span<const AccessPlan> accesses, LaunchResult&
       distinct_read == 0 ? read : Ratio{fetched, distinct_read}.of(read);
   uint64_t& writes = totals[Counter::dram_write_sectors] =
       distinct_written == 0 ? 0 : Ratio{cache.sectors_written_back, distinct_written}.of(written);
-  if (!l2_.is_cut_short() || requested == 0 || (read + written) * sector_bytes <= config_.l2_bytes) return;
-  // The rest of the launch is taken to miss as often as its start did.
+  if (!l2_.is_cut_short() || warm_misses.whole == 0 || (read + written) * sector_bytes <= config_.l2_bytes) return;
+  // The rest of the launch is taken to miss as often as the second half of the sample did.
   const uint64_t all =
       totals[Counter::l2_read_sectors] + totals[Counter::l2_write_sectors] + totals[Counter::l1_hit_sectors];
-  reads = std::max(reads, Ratio{fetched, requested}.of(all));
+  reads = std::max(reads, warm_misses.of(all));
   writes = std::max(writes, written - std::min(written, config_.l2_bytes / sector_bytes));
 }
 

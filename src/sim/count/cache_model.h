@@ -13,7 +13,7 @@ namespace wg::sim {
 // Where a warp runs on the modelled GPU.
 struct Seat {
   uint64_t turn = 0;
-  uint32_t warp = 0;
+  uint32_t multiprocessor = 0;
   bool feeds_l1 = false;
 };
 
@@ -21,12 +21,12 @@ class CacheModel {
  public:
   explicit CacheModel(const LaunchConfig& config);
 
-  Seat first_seat_of(uint64_t block) const;
+  Seat seat_of(uint64_t block) const;
 
   // A line with a higher hash is of no interest.
   uint32_t highest_hash(const Seat& seat) const { return seat.feeds_l1 ? UINT32_MAX : l2_.highest_hash(); }
 
-  void add(const Seat& seat, uint32_t access, uint64_t allocation, LineUse use);
+  [[gnu::noinline]] void add(const Seat& seat, uint32_t access, uint64_t allocation, LineUse use);
   void merge(const CacheModel& other);
 
   // `sectors` has the exact count of each access. Adds the traffic of L1, L2 and DRAM to the result's totals.

@@ -34,7 +34,7 @@ class Footprint {
   static constexpr uint64_t page_lines = 2048;
   using Page = std::array<uint64_t, page_lines / word_lines>;
 
-  void touch_new_page(LineUse use);
+  [[gnu::noinline]] void touch_new_page(LineUse use);
 
   std::vector<std::unique_ptr<Page>> pages_;
 };

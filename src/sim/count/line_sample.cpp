@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace wg::sim {
 
@@ -13,20 +14,36 @@ void LineSample::merge(const LineSample& other) {
 
 const std::vector<LineEvent>& LineSample::finish() {
   thin();
-  std::sort(events_.begin(), events_.end());
   std::map<uint64_t, uint64_t> ordinals;
   for (LineEvent& event : events_)
     event.line += ordinals.try_emplace(event.allocation, ordinals.size() + 1).first->second << 36;
   return events_;
 }
 
+void LineSample::combine_repeats() {
+  const auto key = [](const LineEvent& event) {
+    return std::tuple(event.turn, uint64_t{event.line}, event.access, event.cache, event.allocation);
+  };
+  std::sort(events_.begin(), events_.end(), [&](const LineEvent& a, const LineEvent& b) { return key(a) < key(b); });
+  size_t kept = 0;
+  for (const LineEvent& event : events_) {
+    if (kept > 0 && key(events_[kept - 1]) == key(event)) {
+      events_[kept - 1].sectors |= event.sectors;
+      events_[kept - 1].requested += event.requested;
+    } else {
+      events_[kept++] = event;
+    }
+  }
+  events_.resize(kept);
+}
+
 void LineSample::thin() {
+  combine_repeats();
   for (;; ++shift_) {
     std::erase_if(events_, [&](const LineEvent& event) { return line_hash(event.line) > highest_hash(); });
     if (events_.size() <= bound_) return;
     if (shift_ == last_shift_) break;
   }
-  std::nth_element(events_.begin(), events_.begin() + bound_, events_.end());
   last_turn_ = events_[bound_].turn;
   events_.resize(bound_);
 }

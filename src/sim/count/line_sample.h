@@ -1,8 +1,8 @@
 // A bounded sample of a launch's global requests, for a cache model to replay in the order that a GPU would make them.
 //
-// Blocks run in waves, and all warps of a wave take turns, a request each. A sample that outgrows its bound first keeps
-// fewer lines, chosen by a hash, and then only the earliest requests. What is kept in the end depends on the requests
-// alone, not on which thread saw them or when.
+// Blocks run in waves, and all warps of a wave take turns, a request each; those that want one line in one turn make
+// one event. A sample that outgrows its bound first keeps fewer lines, chosen by a hash, and then only the earliest
+// requests. What is kept in the end depends on the requests alone, not on which thread saw them or when.
 #pragma once
 
 #include <vector>
@@ -14,16 +14,13 @@ namespace wg::sim {
 constexpr uint32_t line_hash(uint64_t line) { return (line + 1) * 0x9e3779b97f4a7c15 >> 32; }
 
 struct LineEvent {
-  uint64_t turn;  // The wave, then how many requests the warp had made.
-  uint32_t warp;  // In the wave.
+  uint64_t turn;   // The wave, then how many requests the warp had made.
+  uint32_t cache;  // Which of several it goes to.
   uint32_t access;
   uint64_t allocation;
   uint64_t line : 60;  // From the allocation's first, because addresses change from run to run.
   uint64_t sectors : 4;
-
-  friend bool operator<(const LineEvent& a, const LineEvent& b) {
-    return a.turn != b.turn ? a.turn < b.turn : a.warp != b.warp ? a.warp < b.warp : a.line < b.line;
-  }
+  uint64_t requested;  // Sectors, summed over all warps that want this line in this turn.
 };
 
 class LineSample {
@@ -49,6 +46,7 @@ class LineSample {
   bool is_cut_short() const { return last_turn_ != UINT64_MAX; }
 
  private:
+  void combine_repeats();
   void thin();
 
   uint32_t shift_;

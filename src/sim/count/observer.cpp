@@ -1,7 +1,5 @@
 #include "sim/count/observer.h"
 
-#include <algorithm>
-
 namespace wg::sim {
 
 void Observer::on_range(AccessTally& tally, uint64_t begin, uint32_t bytes) {
@@ -13,8 +11,8 @@ void Observer::on_pattern(AccessTally& tally, uint64_t origin, const Pattern& pa
   on_runs(tally, origin, {pattern.runs.data(), pattern.run_count}, pattern.distinct_bytes);
 }
 
-void Observer::on_runs(AccessTally& tally, uint64_t origin, std::span<const Pattern::Run> runs,
-                       uint32_t distinct_bytes) {
+[[gnu::flatten]] void Observer::on_runs(AccessTally& tally, uint64_t origin, std::span<const Pattern::Run> runs,
+                                        uint32_t distinct_bytes) {
   Traffic traffic{.ideal_sectors = sectors_for(distinct_bytes)};
   LineUse open{(origin + runs[0].begin) / line_bytes, 0};
   const auto close = [&] {
@@ -22,14 +20,20 @@ void Observer::on_runs(AccessTally& tally, uint64_t origin, std::span<const Patt
     traffic.sectors += sectors_in(open.sectors);
     ++traffic.lines;
   };
-  for (const Pattern::Run run : runs) {
-    for (uint64_t at = origin + run.begin, end = origin + run.end; at < end; at = (open.line + 1) * line_bytes) {
-      if (at / line_bytes != open.line) {
-        close();
-        open = {at / line_bytes, 0};
-      }
-      open.sectors |= sectors_between(at % line_bytes, std::min<uint64_t>(end - open.line * line_bytes, line_bytes));
+  const auto add = [&](uint64_t line, uint32_t sectors) {
+    if (line != open.line) {
+      close();
+      open = {line, 0};
     }
+    open.sectors |= sectors;
+  };
+  for (const Pattern::Run run : runs) {
+    uint64_t at = origin + run.begin;
+    const uint64_t last = origin + run.end - 1;
+    for (; at / line_bytes != last / line_bytes; at = (at | (line_bytes - 1)) + 1) {
+      add(at / line_bytes, sectors_between(at % line_bytes, line_bytes));
+    }
+    add(at / line_bytes, sectors_between(at % line_bytes, last % line_bytes + 1));
   }
   close();
   on_global(tally, traffic);

@@ -8,7 +8,8 @@
 
 namespace wg::sim {
 
-struct SegmentTally {
+// A cache line each, so that two threads never write the same one.
+struct alignas(64) SegmentTally {
   uint64_t executions = 0;
   uint64_t idle_lanes = 0;
   uint64_t divergences = 0;

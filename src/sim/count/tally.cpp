@@ -102,6 +102,7 @@ uint64_t Tally::distinct_bytes(Use use) const {
 }
 
 void Tally::report(LaunchResult& result) {
+  result.sites.reserve(program_.sites.size());
   size_t access = 0;  // Accesses are in the order of their sites.
   for (uint32_t site = 0; site < program_.sites.size(); ++site) {
     const SitePlan& plan = program_.sites[site];
@@ -113,12 +114,18 @@ void Tally::report(LaunchResult& result) {
     add_executions(counts, plan, segments_[plan.issued_by], segments_[plan.enabled_by]);
     for (size_t i = first_access; i < access; ++i) {
       const AccessPlan& access_plan = program_.accesses[i];
-      if (access_plan.is_texture) {
+      if (access_plan.outside_lsu) {
         counts[Counter::texture_sectors] += accesses_[i].global.sectors;
       } else if (access_plan.counted) {
         add_access(counts, access_plan.kind, accesses_[i]);
       }
       result.order_dependent |= access_plan.racy && accesses_[i].global.requests > 0;
+    }
+    if (site == 0) {
+      // Machine code starts by setting up its stack and its descriptor for global memory.
+      constexpr uint32_t start_up = 2;
+      counts[Counter::machine_instructions] += start_up * counts[Counter::warp_instructions];
+      counts[Counter::machine_thread_instructions] += start_up * counts[Counter::thread_instructions];
     }
     result.totals += counts;
   }

@@ -2,6 +2,7 @@
 #include "sim/decode/decoder.h"
 #include "sim/decode/source_lines.h"
 #include "sim/ops/control.h"
+#include "sim/ops/lanewise.h"
 #include "sim/ops/opcodes.h"
 #include "sim/timing/machine_code.h"
 
@@ -32,7 +33,7 @@ void place_variables(Draft& draft, FunctionScope& scope, const ptx::Function& fu
     spans.push_back({scope.offsets.back(), static_cast<uint32_t>(variable.size)});
   }
   scope.kernel_parameter_bytes = parameters.size();
-  routine.frame_bytes = frame.aligned_size(32);
+  routine.frame_bytes = frame.aligned_size(frame_alignment);
 }
 
 FunctionScope open_scope(Draft& draft, uint32_t routine, const ptx::Body& body) {
@@ -46,6 +47,8 @@ FunctionScope open_scope(Draft& draft, uint32_t routine, const ptx::Body& body) 
     draft.values[*value].set_by_calls = !scope.is_kernel;
   }
   scope.frame = calls.frame;
+  const bool allocates = std::ranges::count(body.instructions, "alloca", &ptx::Instruction::opcode) > 0;
+  scope.top = allocates ? draft.new_value(Width::narrow) : scope.frame;
   scope.carry = draft.new_value(Width::predicate);
   for (const ptx::Type type : body.registers) {
     scope.registers.push_back(draft.new_value(width_of(type)));
@@ -111,6 +114,7 @@ void decode_routine(Draft& draft, uint32_t routine, const ptx::Body& body) {
   const size_t first_site = draft.program.sites.size();
   draft.bind(draft.routines[routine].entry);
   const size_t first_segment = draft.segments.size();
+  if (scope.top != scope.frame) draft.add(copy_step(scope.top, scope.frame, Width::narrow));
   for (size_t i = 0; i < blocks.size(); ++i) {
     const ptx::BasicBlock& block = blocks[i];
     draft.bind(scope.labels[i]);

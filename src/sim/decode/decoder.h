@@ -21,6 +21,7 @@ struct FunctionScope {
   uint32_t parameter_count = 0;
   uint32_t kernel_parameter_bytes = 0;
   Value frame = 0;
+  Value top = 0;  // The frame's address, plus what alloca has taken.
   Value carry = 0;
   std::vector<Value> registers;    // A 128-bit register also has the Value after its own.
   std::vector<uint32_t> offsets;   // Of each variable: in the frame, or among the kernel's parameters.

@@ -31,6 +31,7 @@ class Layout {
 };
 
 constexpr uint32_t max_stack_bytes = 512 << 10;
+constexpr uint32_t frame_alignment = 32;
 
 inline Layout parameter_layout() { return {"the kernel's parameters", 1 << 15}; }
 inline Layout shared_layout() { return {"the shared variables", 1 << 20}; }

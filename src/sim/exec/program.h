@@ -32,7 +32,7 @@ struct AccessPlan {
   uint32_t site = 0;
   AccessKind kind = AccessKind::load;
   bool counted = true;
-  bool is_texture = false;
+  bool outside_lsu = false;  // Textures and bulk copies reach the caches, but are no requests of threads.
   bool uses_l1 = true;
   bool ordered = false;
   bool racy = false;  // It may see what another block writes meanwhile.

@@ -16,7 +16,7 @@ struct PlacedFault {
   Fault fault;
 };
 
-class Worker {
+class alignas(64) Worker {
  public:
   explicit Worker(Grid& shared) : grid(shared), tally(shared.program, shared.config) {}
 

@@ -107,6 +107,13 @@ HWY_INLINE bool fits_in_shared(const Warp& warp, int64_t origin, const Pattern& 
   return origin + pattern.begin >= 0 && origin + pattern.end <= warp.shared_bytes;
 }
 
+// An access tends to step through memory evenly, but too slowly for the processor to see it.
+HWY_INLINE void prefetch_ahead(AccessTally& tally, uint64_t begin, uint32_t bytes) {
+  const uint64_t later = begin + 3 * (begin - std::exchange(tally.last_begin, begin));
+  __builtin_prefetch(host_pointer(later));
+  __builtin_prefetch(host_pointer(later + bytes - 1));
+}
+
 // Each of these returns false, having done nothing, if the plain handler must take over.
 template <AccessKind kind>
 HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* addresses) {
@@ -123,15 +130,16 @@ HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* a
   return true;
 }
 
-template <AccessKind kind>
+template <AccessKind kind, bool single_words>
 HWY_NOINLINE bool try_global_pattern(const Op* op, Warp& warp) {
-  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  const auto mode = single_words ? TransferMode{4, 1} : std::bit_cast<TransferMode>(op->mode);
   const uint64_t* addresses = warp.row<uint64_t>(op->slot[mode.elements]);
   const uint64_t first = addresses[first_lane(warp.active)], origin = first + op->immediate;
   AccessTally& tally = warp.observer.access(op->counter);
   const Pattern* pattern = repeated_pattern(tally.pattern, addresses, first, warp.active, mode.bytes(), kind);
   if (!pattern || (origin & (mode.bytes() - 1)) != 0) return false;
   if (!tally.window.holds(origin + pattern->begin, pattern->end - pattern->begin)) return false;
+  prefetch_ahead(tally, origin + pattern->begin, pattern->end - pattern->begin);
   warp.observer.on_pattern(tally, origin, *pattern);
   const bool padded = tally.window.holds(origin + pattern->end, sizeof(U32));
   move_by_pattern<kind>(op, warp, mode, host_pointer(origin), *pattern, padded);
@@ -144,9 +152,9 @@ HWY_NOINLINE const Op* transfer_shared_pattern(const Op* op, Warp& warp) {
   return try_shared_pattern<kind>(op, warp, addresses) ? run_next(op, warp) : plain_transfer<kind>(op, warp);
 }
 
-template <AccessKind kind>
+template <AccessKind kind, bool single_words = false>
 HWY_NOINLINE const Op* transfer_global_pattern(const Op* op, Warp& warp) {
-  return try_global_pattern<kind>(op, warp) ? run_next(op, warp) : plain_transfer<kind>(op, warp);
+  return try_global_pattern<kind, single_words>(op, warp) ? run_next(op, warp) : plain_transfer<kind>(op, warp);
 }
 
 }  // namespace wg::sim::HWY_NAMESPACE

@@ -91,13 +91,6 @@ HWY_INLINE const Op* run_after_range(const Op* op, Warp& warp, AccessTally& tall
                                                             : run_after_lines(op, warp, tally, begin, bytes);
 }
 
-// Successive warps tend to step through memory evenly, but too slowly for the processor to see it.
-HWY_INLINE void prefetch_for_later_warps(AccessTally& tally, uint64_t begin) {
-  const uint64_t later = begin + 3 * (begin - std::exchange(tally.last_begin, begin));
-  __builtin_prefetch(host_pointer(later));
-  __builtin_prefetch(host_pointer(later + line_bytes / 2));
-}
-
 template <class Move, bool whole_warp>
 HWY_NOINLINE const Op* transfer_global_as(const Op* op, Warp& warp) {
   constexpr uint32_t bytes = Move::bytes;
@@ -110,7 +103,7 @@ HWY_NOINLINE const Op* transfer_global_as(const Op* op, Warp& warp) {
     if (addresses[lane + lanes - 1] - first == (lanes - 1) * bytes) {
       if (active >> lane == lowest_bits(lanes) && tally.window.holds(begin, lanes * bytes) &&
           follows(addresses, first - lane * bytes, strides<uint64_t, bytes>.data(), active)) {
-        prefetch_for_later_warps(tally, begin);
+        prefetch_ahead(tally, begin, line_bytes);
         if constexpr (whole_warp)
           Move::move_all(op, warp, host_pointer(begin));
         else
@@ -123,14 +116,14 @@ HWY_NOINLINE const Op* transfer_global_as(const Op* op, Warp& warp) {
       return run_after_range(op, warp, tally, begin, bytes);
     }
   }
-  return transfer_global_pattern<Move::kind>(op, warp);
+  return transfer_global_pattern<Move::kind, Move::bytes == 4>(op, warp);
 }
 
 template <class Move>
 const Op* transfer_global(const Op* op, Warp& warp) {
   if (HWY_LIKELY(warp.active == all_lanes)) return transfer_global_as<Move, true>(op, warp);
   if constexpr (Move::can_skip_lanes) return transfer_global_as<Move, false>(op, warp);
-  return transfer_global_pattern<Move::kind>(op, warp);
+  return transfer_global_pattern<Move::kind, Move::bytes == 4>(op, warp);
 }
 
 // Slots: those of the plain handler, whose addresses are still to be set, then the array and the indices.
@@ -145,7 +138,7 @@ const Op* transfer_indexed(const Op* op, Warp& warp) {
   if (HWY_LIKELY(warp.active == all_lanes && indices[0] <= INT32_MAX - warp_size && begin % bytes == 0 &&
                  tally.window.holds(begin, warp_size * bytes) &&
                  follows(indices, indices[0], strides<uint32_t, 1>.data(), all_lanes))) {
-    prefetch_for_later_warps(tally, begin);
+    prefetch_ahead(tally, begin, line_bytes);
     Move::move_all(op, warp, host_pointer(begin));
     return run_after_range(op, warp, tally, begin, warp_size * bytes);
   }

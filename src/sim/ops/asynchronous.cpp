@@ -150,8 +150,52 @@ void decode_mbarrier(Decoder& d) {
   emit_mbarrier(d, action, address, count, d.out(0, ptx::b64));
 }
 
+// Slots: the destination, the source, the size. The mode is 1 for a copy to global memory.
+const Op* run_bulk_copy(const Op* op, Warp& warp) {
+  constexpr uint32_t piece = 16;
+  Request from(op->mode ? ptx::Space::shared : ptx::Space::global, AccessKind::load, piece, 0, op->counter);
+  Request to(op->mode ? ptx::Space::global : ptx::Space::shared, AccessKind::store, piece, 0, op->counter + 1);
+  for (const uint32_t issuer : Lanes(warp.active)) {
+    const uint32_t pieces = read_lane<uint32_t>(warp, op->slot[2], issuer) / piece;
+    for (uint32_t done = 0; done < pieces; done += warp_size) {
+      from.lanes = to.lanes = lowest_bits(pieces - done);
+      for (const uint32_t lane : Lanes(to.lanes)) {
+        to.addresses[lane] = read_lane<uint64_t>(warp, op->slot[0], issuer) + (done + lane) * piece;
+        from.addresses[lane] = read_lane<uint64_t>(warp, op->slot[1], issuer) + (done + lane) * piece;
+      }
+      const Targets sources = locate(op, warp, from), destinations = locate(op, warp, to);
+      for (const uint32_t lane : Lanes(to.lanes))
+        std::memcpy(destinations.pointers[lane], sources.pointers[lane], piece);
+    }
+  }
+  return op + 1;
+}
+
+// libcu++ and CUB use these on sm_90 where they used cp.async before.
+void decode_bulk_copy(Decoder& d) {
+  d.require(!d.accept("tensor"), "the tensor memory accelerator, which is not simulated");
+  if (d.accept_one({"commit_group", "wait_group", "prefetch"})) return static_cast<void>(d.accept_prefixed(""));
+  d.accept("L2::cache_hint");
+  const ptx::Space to = d.space(), from = d.space();
+  const bool to_global = d.expect_one({"mbarrier::complete_tx::bytes", "bulk_group"}) == 1;
+  d.require(to == (to_global ? ptx::Space::global : ptx::Space::shared) &&
+                from == (to_global ? ptx::Space::shared : ptx::Space::global),
+            "its state spaces");
+  const auto address = [&](size_t index, ptx::Space space) {
+    return d.to_width(d.whole_address(d.address(index, space)), Width::wide);
+  };
+  const uint32_t counter = d.new_access({.outside_lsu = true, .uses_l1 = false});
+  d.new_access({.kind = AccessKind::store, .outside_lsu = true, .uses_l1 = false});
+  d.emit({.run = run_bulk_copy,
+          .sources = {address(0, to), address(1, from), d.in(2, ptx::b32)},
+          .mode = to_global,
+          .counter = counter});
+  if (!to_global) emit_mbarrier(d, MbarrierAction::complete_tx, d.address(3, ptx::Space::shared), d.in(2, ptx::b32));
+}
+
 void decode_cp(Decoder& d) {
-  d.require(d.accept("async") && !d.accept("bulk"), "the tensor memory accelerator, which is not simulated");
+  d.expect_one({"async"});
+  if (d.accept("bulk")) return decode_bulk_copy(d);
   if (d.accept_one({"commit_group", "wait_group", "wait_all"})) return;
   if (!d.accept("mbarrier")) return decode_async_copy(d);
   d.expect_one({"arrive"});

@@ -60,8 +60,12 @@ T updated(const Atomic& atomic, T old, T operand, T replacement, bool global) {
   }
 }
 
+uint32_t added(const Atomic& /*atomic*/, uint32_t old, uint32_t operand, uint32_t /*replacement*/, bool /*global*/) {
+  return old + operand;
+}
+
 // Slots: the old value, the address, the operand, and what cas stores.
-template <class T>
+template <class T, auto update>
 [[gnu::noinline]] void update_memory(const Op* op, Warp& warp) {
   const auto& atomic = op->detail<Atomic>();
   Request request(atomic.space, atomic.kind, sizeof(T), warp.active, op->counter);
@@ -82,8 +86,8 @@ template <class T>
       value = old;
       for (const uint32_t lane : Lanes(lanes)) {
         before[lane] = value;
-        value = updated(atomic, value, read_lane<T>(warp, op->slot[2], lane), read_lane<T>(warp, op->slot[3], lane),
-                        global);
+        value =
+            update(atomic, value, read_lane<T>(warp, op->slot[2], lane), read_lane<T>(warp, op->slot[3], lane), global);
       }
     } while (global && !cell.compare_exchange_weak(old, value));
     if (!global) cell.store(value, std::memory_order_relaxed);
@@ -91,10 +95,15 @@ template <class T>
   for (const uint32_t lane : Lanes(warp.active)) write_lane(warp, op->slot[0], lane, before[lane]);
 }
 
-template <class T>
+template <class T, auto update = updated<T>>
 const Op* run_atomic(const Op* op, Warp& warp) {
-  update_memory<T>(op, warp);
+  update_memory<T, update>(op, warp);
   return run_next(op, warp);
+}
+
+Handler handler_of(const Atomic& atomic) {
+  if (atomic.type.bits != 32) return atomic.type.bits == 16 ? run_atomic<uint16_t> : run_atomic<uint64_t>;
+  return atomic.update == Update::add && !atomic.type.is_float() ? run_atomic<uint32_t, added> : run_atomic<uint32_t>;
 }
 
 bool is_read_later(const Decoder& d, const ptx::Operand& result) {
@@ -127,9 +136,7 @@ void decode_atomic(Decoder& d) {
       first == 1 ? d.outs(0, type, count) : std::vector(count, d.draft.new_value(width_of(type)));
   for (size_t i = 0; i < count; ++i) {
     const Value at = d.whole_address({address.space, address.base, address.offset + i * type.bytes()});
-    d.emit({.run = type.bits == 16   ? run_atomic<uint16_t>
-                   : type.bits == 32 ? run_atomic<uint32_t>
-                                     : run_atomic<uint64_t>,
+    d.emit({.run = handler_of(atomic),
             .results = {results[i]},
             .sources = {at, operands[i], replacement},
             .immediate = as_immediate(atomic),

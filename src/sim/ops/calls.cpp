@@ -15,14 +15,43 @@ namespace {
 
 constexpr uint32_t max_call_depth = 4096;
 
-void copy_spans(Warp& warp, uint32_t lane, const std::vector<Routine::Span>& to, uint32_t to_frame,
+template <class T>
+Mask lanes_like_first(const T* values, Mask lanes) {
+  const T first = values[first_lane(lanes)];
+  T differences = 0;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) differences |= values[lane] ^ first;
+  if (differences == 0) return lanes;
+  Mask same = 0;
+  for (const uint32_t lane : Lanes(lanes)) same |= values[lane] == first ? lane_bit(lane) : 0;
+  return same;
+}
+
+void copy_spans(Warp& warp, Mask lanes, const std::vector<Routine::Span>& to, uint32_t to_frame,
                 const std::vector<Routine::Span>& from, uint32_t from_frame) {
   for (size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
     for (uint32_t byte = 0; byte < std::min(to[i].bytes, from[i].bytes); byte += sizeof(uint32_t)) {
-      local_word(warp, lane, to_frame + to[i].offset + byte) =
-          local_word(warp, lane, from_frame + from[i].offset + byte);
+      uint32_t* target = &local_word(warp, 0, to_frame + to[i].offset + byte);
+      const uint32_t* source = &local_word(warp, 0, from_frame + from[i].offset + byte);
+      if (lanes == warp.alive) {
+        std::memmove(target, source, sizeof(PerLane<uint32_t>));
+      } else {
+        for (const uint32_t lane : Lanes(lanes)) target[lane] = source[lane];
+      }
     }
   }
+}
+
+void set_lanes(Warp& warp, Slot slot, Mask lanes, uint32_t value) {
+  if (lanes == warp.alive) return static_cast<void>(std::fill_n(warp.row<uint32_t>(slot), warp_size, value));
+  for (const uint32_t lane : Lanes(lanes)) warp.row<uint32_t>(slot)[lane] = value;
+}
+
+void grow_stack(const Op* op, Warp& warp, Mask lanes, uint64_t end) {
+  if (end > max_stack_bytes || warp.depth() == max_call_depth) {
+    fail(op, warp, lanes, FaultKind::stack_overflow,
+         format("calls nest more than {} deep, or need more than {} bytes of stack", max_call_depth, max_stack_bytes));
+  }
+  warp.local.resize(std::max<size_t>(warp.local.size(), end / sizeof(uint32_t) * warp_size));
 }
 
 void save_registers(Warp& warp, uint32_t lane, const Routine& routine) {
@@ -46,25 +75,24 @@ void restore_registers(Warp& warp, uint32_t lane, const Routine& routine) {
   stack.resize(start);
 }
 
-void enter(const Op* op, Warp& warp, const Routine& callee, Mask lanes) {
+// The first slot has the caller's frame address, plus what alloca has taken.
+void enter(const Op* op, Warp& warp, const Routine& callee, Mask all) {
   const Program& program = warp.block->grid.program;
   const CallSite& call = op->detail<CallSite>();
   const Routine& caller = program.routines[call.caller];
-  for (const uint32_t lane : Lanes(lanes)) {
-    const uint32_t caller_frame = warp.row<uint32_t>(caller.frame)[lane], frame = caller_frame + caller.frame_bytes;
-    const size_t end = frame + callee.frame_bytes;
-    if (end > max_stack_bytes || warp.depth() == max_call_depth) {
-      fail(
-          op, warp, lane_bit(lane), FaultKind::stack_overflow,
-          format("calls nest more than {} deep, or need more than {} bytes of stack", max_call_depth, max_stack_bytes));
-    }
-    warp.local.resize(std::max(warp.local.size(), end / sizeof(uint32_t) * warp_size));
-    save_registers(warp, lane, callee);
-    copy_spans(warp, lane, callee.parameters, frame, call.arguments, caller_frame);
-    warp.row<uint32_t>(callee.frame)[lane] = frame;
-    warp.row<uint32_t>(callee.call_site)[lane] = op - program.ops.data();
+  const uint32_t *tops = warp.row<uint32_t>(op->slot[0]), *caller_frames = warp.row<uint32_t>(caller.frame);
+  for (Mask left = all; left != 0;) {
+    const Mask lanes = lanes_like_first(caller_frames, lanes_like_first(tops, left));
+    const uint32_t caller_frame = caller_frames[first_lane(lanes)],
+                   frame = tops[first_lane(lanes)] + caller.frame_bytes;
+    grow_stack(op, warp, lanes, uint64_t{tops[first_lane(lanes)]} + caller.frame_bytes + callee.frame_bytes);
+    for (const uint32_t lane : Lanes(callee.saved_registers.empty() ? 0 : lanes)) save_registers(warp, lane, callee);
+    copy_spans(warp, lanes, callee.parameters, frame, call.arguments, caller_frame);
+    set_lanes(warp, callee.frame, lanes, frame);
+    set_lanes(warp, callee.call_site, lanes, op - program.ops.data());
+    left &= ~lanes;
   }
-  warp.send(lanes, &program.ops[callee.entry], 1);
+  warp.send(all, &program.ops[callee.entry], 1);
 }
 
 const Op* run_call(const Op* op, Warp& warp) {
@@ -73,17 +101,10 @@ const Op* run_call(const Op* op, Warp& warp) {
   return warp.choose();
 }
 
-template <class T>
-Mask lanes_like_first(const T* values, Mask lanes) {
-  Mask same = 0;
-  for (const uint32_t lane : Lanes(lanes)) same |= values[lane] == values[first_lane(lanes)] ? lane_bit(lane) : 0;
-  return same;
-}
-
 const Op* run_indirect_call(const Op* op, Warp& warp) {
   warp.observer.on_segment(op->counter, warp.active);
   const std::vector<Routine>& routines = warp.block->grid.program.routines;
-  const uint64_t* targets = warp.row<uint64_t>(op->slot[0]);
+  const uint64_t* targets = warp.row<uint64_t>(op->slot[1]);
   for (Mask left = warp.active; left != 0;) {
     const uint64_t target = targets[first_lane(left)];
     const auto callee = std::find_if(routines.begin() + 1, routines.end(), [&](const Routine& routine) {
@@ -104,15 +125,19 @@ const Op* run_return(const Op* op, Warp& warp) {
   warp.observer.on_segment(op->counter, warp.active);
   const Program& program = warp.block->grid.program;
   const Routine& routine = program.routines[op->immediate];
-  const uint32_t* call_sites = warp.row<uint32_t>(routine.call_site);
+  const uint32_t *call_sites = warp.row<uint32_t>(routine.call_site), *frames = warp.row<uint32_t>(routine.frame);
   for (Mask left = warp.active; left != 0;) {
-    const Mask lanes = lanes_like_first(call_sites, left);
+    const Mask lanes = lanes_like_first(frames, lanes_like_first(call_sites, left));
     const Op* call_op = &program.ops[call_sites[first_lane(left)]];
     const CallSite& call = call_op->detail<CallSite>();
-    for (const uint32_t lane : Lanes(lanes)) {
-      const uint32_t frame = warp.row<uint32_t>(routine.frame)[lane];
-      copy_spans(warp, lane, call.results, frame - program.routines[call.caller].frame_bytes, routine.results, frame);
+    const uint32_t frame = frames[first_lane(left)];
+    for (const uint32_t lane : Lanes(routine.saved_registers.empty() ? 0 : lanes))
       restore_registers(warp, lane, routine);
+    const uint32_t* caller_frames = warp.row<uint32_t>(program.routines[call.caller].frame);
+    for (Mask rest = lanes; rest != 0;) {
+      const Mask alike = lanes_like_first(caller_frames, rest);
+      copy_spans(warp, alike, call.results, caller_frames[first_lane(alike)], routine.results, frame);
+      rest &= ~alike;
     }
     warp.send(lanes, call_op + call_op->next, -1);
     left &= ~lanes;
@@ -127,7 +152,8 @@ void decode_indirect_call(Decoder& d, const ptx::Operand& target, const CallSite
     if (!functions[function].definition->is_kernel) d.draft.routine_for(function);
   }
   d.draft.routines[call.caller].calls_indirectly = true;
-  d.end_segment({.run = run_indirect_call, .sources = {d.in(target, ptx::b64)}, .immediate = as_immediate(call)});
+  d.end_segment(
+      {.run = run_indirect_call, .sources = {d.scope.top, d.in(target, ptx::b64)}, .immediate = as_immediate(call)});
 }
 
 void decode_call(Decoder& d) {
@@ -155,10 +181,53 @@ void decode_call(Decoder& d) {
             "a target that is not a device function");
   call.callee = d.draft.routine_for(entity->function);
   d.draft.routines[call.caller].callees.push_back(call.callee);
-  d.end_segment({.run = run_call, .immediate = as_immediate(call)});
+  d.end_segment({.run = run_call, .sources = {d.scope.top}, .immediate = as_immediate(call)});
 }
 
-constexpr Opcode call_table[] = {{"call", decode_call, Counter::pipe_control}};
+// Slots: the address, the new top, the old top, the size. The immediate is the size of the fixed frame.
+const Op* run_alloca(const Op* op, Warp& warp) {
+  for (const uint32_t lane : Lanes(warp.active)) {
+    const uint64_t start = read_lane<uint32_t>(warp, op->slot[2], lane) + op->immediate;
+    const uint64_t size = std::min<uint64_t>(read_lane<uint64_t>(warp, op->slot[3], lane), UINT32_MAX);
+    const uint64_t end = (start + size + frame_alignment - 1) / frame_alignment * frame_alignment;
+    grow_stack(op, warp, lane_bit(lane), end);
+    write_lane(warp, op->slot[0], lane, start);
+    write_lane<uint32_t>(warp, op->slot[1], lane, end - op->immediate);
+  }
+  return run_next(op, warp);
+}
+
+void decode_alloca(Decoder& d) {
+  d.expect_one({"u64"});
+  d.require(d.operand_count() == 2 || d.literal(2) <= frame_alignment, "its alignment");
+  d.emit({.run = run_alloca,
+          .results = {d.out(0, ptx::b64), d.scope.top},
+          .sources = {d.scope.top, d.in(1, ptx::b64)},
+          .immediate = d.draft.program.routines[d.draft.current_routine].frame_bytes});
+}
+
+void decode_stacksave(Decoder& d) {
+  d.expect_one({"u64"});
+  const Value top = d.to_width(d.scope.top, Width::wide);
+  emit_copy(d, d.out(0, ptx::b64), top);
+}
+
+uint32_t restored_top(uint64_t saved) {
+  return std::min<uint64_t>(saved, max_stack_bytes) / frame_alignment * frame_alignment;
+}
+
+void decode_stackrestore(Decoder& d) {
+  d.expect_one({"u64"});
+  if (d.scope.top == d.scope.frame) return;
+  d.emit({.run = lanewise<restored_top>, .results = {d.scope.top}, .sources = {d.in(0, ptx::b64)}});
+}
+
+constexpr Opcode call_table[] = {
+    {"call", decode_call, Counter::pipe_control},
+    {"alloca", decode_alloca, Counter::pipe_alu},
+    {"stacksave", decode_stacksave},
+    {"stackrestore", decode_stackrestore},
+};
 
 }  // namespace
 

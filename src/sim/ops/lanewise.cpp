@@ -20,12 +20,19 @@ const Op* run_invert_predicate(const Op* op, Warp& warp) {
   return run_next(op, warp);
 }
 
+Step copy_step(Value to, Value from, Width width) {
+  const Handler of_rows = width == Width::wide ? lanewise<copy_of<uint64_t>> : lanewise<copy_of<uint32_t>>;
+  return {.run = width == Width::predicate ? run_copy_predicate : of_rows,
+          .results = {to},
+          .sources = {from},
+          .pure = true};
+}
+
 void emit_copy(Decoder& decoder, Value to, Value from) {
   const Width width = decoder.draft.values[to].width;
-  Step step{.run = run_copy_predicate, .results = {to}, .sources = {from}, .pure = true};
-  if (width == Width::predicate) return decoder.emit(step, "mov.pred");
-  step.run = width == Width::wide ? lanewise<copy_of<uint64_t>> : lanewise<copy_of<uint32_t>>;
-  decoder.emit(step, width == Width::wide ? "mov.b64" : "mov.b32");
+  decoder.emit(copy_step(to, from, width), width == Width::predicate ? "mov.pred"
+                                           : width == Width::wide    ? "mov.b64"
+                                                                     : "mov.b32");
 }
 
 void compute(Decoder& decoder, const Formula& formula, uint16_t mode) {

@@ -88,6 +88,7 @@ constexpr Formula formula{lanewise<function>, decltype(signature_of(function))::
 // Emits the formula over the instruction's operands, in their order.
 void compute(Decoder& decoder, const Formula& formula, uint16_t mode = 0);
 
+Step copy_step(Value to, Value from, Width width);
 void emit_copy(Decoder& decoder, Value to, Value from);
 const Op* run_invert_predicate(const Op* op, Warp& warp);
 

@@ -208,7 +208,7 @@ void emit_image_access(Decoder& d, Step step, ImageAccess access, AccessKind kin
   ImageAccess& kept = d.draft.keep(std::move(access));
   step.immediate = as_immediate(kept);
   step.all_slots = &kept.slots;
-  step.counter = d.new_access({.kind = kind, .is_texture = true});
+  step.counter = d.new_access({.kind = kind, .outside_lsu = true});
   d.emit(std::move(step));
 }
 
