@@ -76,7 +76,7 @@ void allocation_in_loop(bool mended) {
 }
 
 void idle_gpu(bool mended) {
-  for (int step = 0; step < 8; ++step) {
+  for (int step = 0; step < 12; ++step) {
     launch(15000);
     if (!mended) cudaDeviceSynchronize();
     // The host prepares the next step.

@@ -121,20 +121,17 @@ MaybeAdvice allocation_in_loop(const GpuTime& time) {
 }
 
 MaybeAdvice idle_gpu(const GpuTime& time) {
-  // A single pause on a busy host proves nothing unless it is long.
-  constexpr double noticeable_ns = 200e6;
-  constexpr double habitual_ns = 20e6;
+  // Setting up, checking a result and a busy host all leave a few gaps that nobody needs to hear of.
+  constexpr double habitual_ns = 100e6;
   report::Activity gaps = time["host"];
   if (!allocation_in_loop(time)) gaps.total_ns += time.ns("allocation");
-  if (gaps.count == 0 || gaps.total_ns < time.ns("span") / 2) return {};
-  if (gaps.total_ns < noticeable_ns && gaps.total_ns - gaps.longest_ns < habitual_ns) return {};
-  const bool is_one_off = gaps.count > 1 && gaps.longest_ns > gaps.total_ns / 2;
-  return ProgramAdvice{"idle-gpu",
-                       format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns),
-                              is_one_off ? "one long gap and some short ones" : counted(gaps.count, "gap")),
-                       "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX "
-                       "ranges or a CPU profiler show what it is.",
-                       gaps.total_ns};
+  if (gaps.count < several || gaps.total_ns - gaps.longest_ns < std::max(habitual_ns, time.ns("span") / 4)) return {};
+  if (gaps.total_ns < time.ns("span") / 2) return {};
+  return ProgramAdvice{
+      "idle-gpu", format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns), counted(gaps.count, "gap")),
+      "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX "
+      "ranges or a CPU profiler show what it is.",
+      gaps.total_ns};
 }
 
 bool launches_were_filtered(const report::Report& report) {

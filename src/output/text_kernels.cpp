@@ -85,6 +85,8 @@ const report::Kernel* write_findings(Page& page, const report::Report& report, c
     advice.push_back({launch ? labels.at(launch->kernel) : "whole program", item, launch});
     if (first == nullptr && launch) first = launch->kernel;
   }
+  // A line to change is what most people came for.
+  std::ranges::stable_partition(advice, [](const LabelledAdvice& item) { return item.launch.has_value(); });
   write_advice(page, report, advice);
   page.gap();
   if (const size_t rest = overview.findings.size() - advice.size()) {

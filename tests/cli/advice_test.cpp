@@ -7,6 +7,29 @@ namespace {
 
 using Examples = Shell;
 
+TEST_F(Examples, EachKernelRuleFiresOnItsBadKernelAndNotOnTheMendedOne) {
+  ASSERT_EQ(run("warpglass --gpu t4 kernel_advice"), 0) << err;
+  std::map<std::string, Json> launches;
+  const Json all = report();
+  for (const Json& launch : all["launches"]) launches[launch["kernel"]] = launch;
+  const auto time_of = [](const Json& launch) {
+    return launch["metrics"]["gpu__time_duration.sum"]["value"].get<double>();
+  };
+  for (const std::string rule :
+       {"uncoalesced-global", "misaligned-global", "bank-conflicts", "local-memory", "contended-atomics", "divergence",
+        "double-precision", "idle-tensor-cores", "block-size", "low-occupancy", "too-few-blocks", "ragged-wave"}) {
+    SCOPED_TRACE(rule);
+    std::string name = rule;
+    std::ranges::replace(name, '-', '_');
+    const Json& bad = launches.at(name + "_bad");
+    const Json& mended = launches.at(name + "_mended");
+    EXPECT_THAT(ids_of(bad["advice"]), Contains(rule));
+    for (const Json& advice : bad["advice"]) EXPECT_TRUE(advice.contains("line"));
+    EXPECT_THAT(ids_of(mended["advice"]), Not(Contains(rule)));
+    EXPECT_GT(time_of(bad), time_of(mended));
+  }
+}
+
 TEST_F(Examples, EachProgramRuleFiresOnItsBadScenarioAndNotOnTheMendedOne) {
   for (const char* rule : {"copy-time", "pageable-copies", "tiny-copies", "no-overlap", "tiny-launches",
                            "needless-synchronisation", "allocation-in-loop", "idle-gpu"}) {
