@@ -14,6 +14,7 @@ demo: build
 	build/bin/warpglass build/transpose
 
 test: configure
+	scripts/install-packages test
 	cmake --build --preset default
 	ctest --preset default --parallel "$$(nproc)"
 
@@ -28,6 +29,7 @@ lint: configure
 	scripts/lint
 
 sanitize: tools
+	scripts/install-packages test
 	cmake --preset sanitize
 	cmake --build --preset sanitize
 	ctest --preset sanitize --parallel "$$(nproc)"
@@ -46,4 +48,5 @@ configure: tools
 
 tools:
 	@scripts/install-packages build
+	@scripts/install-node
 	@scripts/install-cuda

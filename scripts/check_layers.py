@@ -25,7 +25,8 @@ MAY_USE = {
     "import": "record binary gpu report",
     "output": "record report analysis",
     "compat": "record gpu report import analysis output",
-    "cli": "compat record binary gpu cupti report import analysis output",
+    "server": "gpu report analysis output",
+    "cli": "server compat record binary gpu cupti report import analysis output",
 }
 
 SYSTEM_HEADER = re.compile(

@@ -5,7 +5,7 @@ warpglass_glob_sources()
 add_executable(warpglass ${sources})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}"
                                              WARPGLASS_GUEST_DIR="${WARPGLASS_GUEST_DIR}")
-target_link_libraries(warpglass PRIVATE wg_compat wg_output wg_import wg_binary wg_cupti cuda_headers CLI11::CLI11)
+target_link_libraries(warpglass PRIVATE wg_compat wg_server wg_import wg_binary wg_cupti cuda_headers CLI11::CLI11)
 target_include_directories(warpglass SYSTEM PRIVATE ${TOML_INCLUDE})
 target_link_options(warpglass PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -15,6 +15,7 @@ inline constexpr int exit_no_profile = 3;
 int profile_command(CommandLine& line);
 int trace_command(CommandLine& line);
 int show_command(CommandLine& line);
+int view_command(CommandLine& line);
 int doctor_command(CommandLine& line);
 int diff_command(CommandLine& line);
 int check_command(CommandLine& line);
@@ -36,6 +37,7 @@ inline constexpr Command commands[] = {
     {"profile", "Run a program and say what limits its kernels", profile_command},
     {"trace", "Run a program and record only its timeline, at the lowest cost", trace_command},
     {"show", "Print a report, by default that of the last run", show_command},
+    {"view", "Open a report in the browser", view_command},
     {"doctor", "Say what will work on this machine, and why the rest will not", doctor_command},
     {"diff", "Compare two reports: what changed, and why", diff_command},
     {"check", "Hold a report to budgets or to a baseline, for CI", check_command},

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/report_files.h"
+#include "cli/viewed_reports.h"
 #include "output/advice_lines.h"
 #include "output/csv.h"
 #include "output/json.h"
@@ -17,15 +18,23 @@ namespace wg::cli {
 
 int show_command(CommandLine& line) {
   std::string file;
+  std::string baseline;
   std::string format_name = "text";
   output::Selection selection;
   line.operand("FILE", file, "A report, another profiler's file, or a folder of records");
-  line.choice("--format", {"text", "json", "csv", "sarif", "perfetto", "advice"}, format_name,
+  line.choice("--format", {"text", "json", "csv", "sarif", "perfetto", "advice", "html"}, format_name,
               "The form of the output");
   line.option("-k,--kernel", "NAME|regex:R", selection.kernel, "Only these kernels, in detail");
   line.flag("-a,--all", selection.everything, "Leave nothing out");
   line.flag("--explain", selection.explain, "With -k, say what each metric means");
+  line.option("--baseline", "FILE", baseline, "With --format html, a second file to compare with");
   if (!line.parse()) return 0;
+  if (format_name == "html") {
+    show_html(file, baseline, selection);
+    return 0;
+  }
+  if (!baseline.empty())
+    throw std::invalid_argument("--baseline needs --format html. In a terminal, use warpglass diff");
 
   with_report(file, [&](const report::Report& report) {
     if (format_name == "json") return output::write_json(std::cout, report, selection);

@@ -14,7 +14,7 @@ constexpr const char* zoom_tables[] = {
                     first_start_ns INTEGER NOT NULL, last_start_ns INTEGER NOT NULL, least_correlation INTEGER NOT NULL,
                     most_correlation INTEGER NOT NULL, names INTEGER NOT NULL))",
     R"(track (id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER, kind INTEGER NOT NULL, owner INTEGER,
-              lane INTEGER NOT NULL, events INTEGER NOT NULL, end_ns INTEGER NOT NULL))",
+              lane INTEGER NOT NULL, events INTEGER NOT NULL, start_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL))",
     R"(tile (track INTEGER NOT NULL, level INTEGER NOT NULL, position INTEGER NOT NULL, is_leaf INTEGER NOT NULL,
              marks BLOB NOT NULL, UNIQUE (track, level, position)))",
 };
@@ -50,6 +50,7 @@ class TrackWriter {
   struct Lane {
     Id track;
     TileCutter cutter;
+    int64_t start;
     int64_t events = 0;
     int64_t end = 0;
   };
@@ -57,7 +58,7 @@ class TrackWriter {
   void add(const Mark& event) {
     auto lane = std::ranges::find_if(lanes_, [&](const Lane& some) { return some.end <= event.start; });
     if (lane == lanes_.end()) {
-      if (lanes_.size() < most_lanes) open_lane();
+      if (lanes_.size() < most_lanes) open_lane(event.start);
       lane = lanes_.end() - 1;
     }
     lane->cutter.add(event);
@@ -65,18 +66,19 @@ class TrackWriter {
     ++lane->events;
   }
 
-  void open_lane() {
+  void open_lane(int64_t start) {
     const Id track = ++last_track_;
     lanes_.push_back({track, TileCutter([this, track](const Tile& tile) {
                         add_tile_.run(track, tile.level, tile.index, tile.is_leaf, encode_marks(tile));
-                      })});
+                      }),
+                      start});
   }
 
   void finish_group() {
     for (int index = 0; Lane & lane : lanes_) {
       lane.cutter.finish();
       add_track_.run(lane.track, group_[0], group_[1], static_cast<int>(kind_), group_[2], index++, lane.events,
-                     lane.end);
+                     lane.start, lane.end);
     }
     lanes_.clear();
   }
@@ -88,7 +90,7 @@ class TrackWriter {
   std::vector<Lane> lanes_;
   Id last_track_ = 0;
   Statement add_tile_ = database_.prepare("INSERT INTO tile VALUES (?, ?, ?, ?, CAST(? AS BLOB))");
-  Statement add_track_ = database_.prepare("INSERT INTO track VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)");
+  Statement add_track_ = database_.prepare("INSERT INTO track VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)");
 };
 
 void write_zoom_levels(const Database& database, std::string_view schema) {
@@ -125,12 +127,12 @@ ZoomLevels::ZoomLevels(const Report& report)
           report.database().prepare("SELECT is_leaf, marks FROM tile WHERE track = ? AND level = ? AND position = ?")) {
   // A process's threads come before its GPUs, and a thread's ranges before its calls.
   Statement row = report.database().prepare(R"(
-      SELECT id, process, device, kind, owner, lane, events, end_ns FROM track WHERE kind BETWEEN 0 AND 4
+      SELECT id, process, device, kind, owner, lane, events, start_ns, end_ns FROM track WHERE kind BETWEEN 0 AND 4
       ORDER BY process, kind NOT IN (2, 3), device, kind = 4, owner, id)");
   while (row.step()) {
     tracks_.push_back({row.integer(0), &required_row(report.processes(), row.integer(1)),
                        optional_row(report.devices(), row.integer(2)), static_cast<EventKind>(row.integer(3)),
-                       row.integer(4), row.integer(5), row.integer(6), row.integer(7)});
+                       row.integer(4), row.integer(5), row.integer(6), row.integer(7), row.integer(8)});
   }
 }
 

@@ -25,6 +25,7 @@ struct Track {
   int64_t owner;         // The stream or thread.
   int64_t lane;
   int64_t events;
+  int64_t start;
   int64_t end;
 };
 

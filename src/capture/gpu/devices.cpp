@@ -44,6 +44,9 @@ DeviceInfo Devices::describe(CUdevice ordinal) {
       device.attributes[attribute] = value;
     }
     device.attributes["max_warps_per_multiprocessor"] = device.attribute("max_threads_per_multiprocessor") / 32;
+    int version = 0;
+    driver_.version(&version);
+    device.attributes["driver_version"] = version;
     driver_.device_memory(&memory, ordinal);
     std::array<char, 256> name{};
     driver_.device_name(name.data(), name.size() - 1, ordinal);

@@ -1,0 +1,1 @@
+warpglass_benchmark(viewer wg_report)

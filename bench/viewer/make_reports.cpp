@@ -1,0 +1,90 @@
+// Writes the made-up reports that measure.js opens.
+#include <filesystem>
+#include <iostream>
+
+#include "report/builder.h"
+
+namespace {
+
+using wg::format;
+
+struct Size {
+  const char* name;
+  int64_t events;
+  int64_t instructions;  // Of the first kernel.
+};
+
+constexpr Size sizes[] = {{"small", 1000, 100}, {"events", 10'000'000, 100}, {"instructions", 1000, 200'000}};
+
+std::string numbers_below(int64_t count) {
+  return format("WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {})", count);
+}
+
+// Four threads feed eight streams, in bursts. Of 100 events, 48 are calls, 42 kernels, 6 copies and 4 ranges.
+void add_timeline(wg::report::Database& database, int64_t events) {
+  database.execute(numbers_below(events * 48 / 100) + R"(
+      INSERT INTO api_call SELECT n + 1, 1, 100 + n % 4, n + 1, at, at + 3000 + n * 7919 % 4000, 1 + (n / 8 % 8 = 7),
+                                  'runtime', 0, 0
+      FROM (SELECT n, 1700000000000000000 + n * 5000 + n / 4000 * 9000000 AS at FROM numbers);
+      INSERT INTO launch (process, correlation, node, kernel, device, stream, start_ns, end_ns, duration_ns, timing,
+                          grid_x, grid_y, grid_z, block_x, block_y, block_z, registers_per_thread)
+      SELECT 1, id, 0, kernel, 1, id % 8, end_ns, end_ns + 35000 / kernel, 35000 / kernel, 'traced', 4096, 1, 1, 256, 1, 1, 32
+      FROM (SELECT *, 1 + (id - 1) * 7 % 50 AS kernel FROM api_call WHERE name = 1);
+      INSERT INTO transfer SELECT NULL, 1, id, 1, 1, id % 8, end_ns, end_ns + 20000, 1 << 18,
+                                  iif(id % 2, 'host_to_device', 'device_to_host'), 'pinned', 'device'
+      FROM api_call WHERE name = 2;
+      INSERT INTO nvtx_range SELECT NULL, 1, thread, start_ns, start_ns + 50000, 3, NULL FROM api_call WHERE id % 12 = 1)");
+}
+
+// Five counts for each instruction. Every tenth is a load that touches too many sectors.
+void add_counters(wg::report::Builder& builder, int64_t instructions) {
+  wg::report::Database& database = builder.database();
+  const auto metric = [&](const std::string& name) { return builder.metric_id(name, wg::report::Origin::measured); };
+  database.execute(numbers_below(instructions) + R"(
+      INSERT INTO instruction SELECT n + 1, 4, 16 * n, 'sass',
+                                     iif(n % 10, 'FFMA R' || (n % 200) || ', R4, R5, R6', 'LDG.E R4, [R2.64]'), 1, 1 + n / 10
+      FROM numbers;)" +
+                   numbers_below(instructions / 10) + R"(
+      INSERT INTO source_file SELECT 1, 'generated.cu', group_concat('  sum += weights[' || n || '] * in[32 * i];', char(10))
+      FROM numbers)");
+  wg::report::Statement count =
+      database.prepare("INSERT INTO instruction_metric SELECT 1, id, ?, ? * (1 + id % 13) FROM instruction");
+  wg::report::Statement total = database.prepare("INSERT INTO launch_metric VALUES (1, ?, ?)");
+  for (const auto& [name, each] : {std::pair{"smsp__inst_executed.sum", 1000},
+                                   {"smsp__pcsamp_sample_count", 3},
+                                   {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", 100},
+                                   {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", 3200},
+                                   {"derived__ideal_sectors_mem_global_op_ld.sum", 400}}) {
+    count.run(metric(name), each);
+    total.run(metric(name), 7 * each * instructions);
+  }
+  for (const auto& [unit, percent] :
+       {std::pair{"lts__t_sectors", 88}, {"dram__throughput", 30}, {"sm__issue_active", 15}}) {
+    total.run(metric(format("{}.avg.pct_of_peak_sustained_elapsed", unit)), percent);
+  }
+}
+
+void write_report(const std::string& path, const Size& size) {
+  std::filesystem::remove(path);
+  wg::report::Builder builder(path);
+  builder.database().execute(R"(
+      INSERT INTO run (backend, mode, command, exit_status) VALUES ('gpu', 'profile', './made-up', 0);
+      INSERT INTO process (run, pid, command) VALUES (1, 100, './made-up');
+      INSERT INTO string VALUES (1, 'cudaLaunchKernel'), (2, 'cudaMemcpyAsync'), (3, 'step'), (4, 'kernel_1'))");
+  builder.device_id(1, {0, "Made-up GPU"});
+  for (int kernel = 1; kernel <= 50; ++kernel) builder.kernel_id(format("kernel_{}", kernel));
+  add_timeline(builder.database(), size.events);
+  add_counters(builder, size.instructions);
+  builder.finish();
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  if (count != 2) throw std::invalid_argument("usage: viewer_bench FOLDER");
+  std::filesystem::create_directories(words[1]);
+  for (const Size& size : sizes) write_report(format("{}/{}.wgr", words[1], size.name), size);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}

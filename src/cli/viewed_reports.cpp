@@ -1,0 +1,40 @@
+#include "cli/viewed_reports.h"
+
+#include <filesystem>
+#include <iostream>
+
+#include "analysis/wording.h"
+#include "cli/console.h"
+#include "cli/report_files.h"
+
+namespace wg::cli {
+namespace {
+
+server::NamedReport named(const std::string& file, const report::Report& report) {
+  const std::string name = std::filesystem::path(file.empty() ? report.run().program : file).filename();
+  return {name.empty() ? "report" : name, report};
+}
+
+}  // namespace
+
+void with_viewed_reports(const std::string& file, const std::string& baseline,
+                         const std::function<void(std::span<const server::NamedReport>)>& use) {
+  with_report(file, [&](const report::Report& report) {
+    if (baseline.empty()) return use(std::array{named(file, report)});
+    with_report(baseline, [&](const report::Report& other) {
+      use(std::array{named(file, report), named(baseline, other)});
+    });
+  });
+}
+
+void show_html(const std::string& file, const std::string& baseline, const output::Selection& selection) {
+  const uint64_t most_bytes = selection.everything ? UINT64_MAX : server::most_html_megabytes * 1'000'000;
+  with_viewed_reports(file, baseline, [&](auto reports) {
+    const std::vector<std::string> lacks = server::write_html(std::cout, reports, selection, most_bytes);
+    if (lacks.empty()) return;
+    say(format("to stay within {} MB, the page leaves out {}. Add --all to keep everything, or use `warpglass view`",
+               server::most_html_megabytes, analysis::listed(lacks)));
+  });
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,160 @@
+#include "analysis/advice/location.h"
+#include "analysis/launch_command.h"
+#include "analysis/occupancy.h"
+#include "analysis/sections.h"
+#include "server/resources/resources.h"
+
+namespace wg::server {
+namespace {
+
+constexpr int64_t launches_in_page = 200;
+constexpr int64_t metrics_in_page = 500;
+constexpr int64_t most_opcodes = 200;
+constexpr int64_t most_advice = 20;
+constexpr uint32_t register_step = 8;  // Every GPU rounds a thread's registers up to a multiple of this.
+constexpr uint32_t most_registers = 255;
+constexpr uint64_t shared_memory_step = 128;  // And a block's shared memory to a multiple of this.
+
+Json section_json(const analysis::Section& section) {
+  Json names = Json::array();
+  for (const analysis::Figure& figure : section.figures) names.push_back(figure.metric->name);
+  return {{"id", section.id}, {"title", section.title}, {"summary", section.summary}, {"metrics", std::move(names)}};
+}
+
+void put_analysis(Json& item, OpenReport& open, const analysis::LaunchProfile& profile) {
+  for (const char* key : {"sections", "loads"}) item[key] = Json::array();
+  item["metrics"] = Json::object();
+  for (const analysis::Section& section : analysis::sections_of(profile)) {
+    item["sections"].push_back(section_json(section));
+    for (const auto& [metric, value] : section.figures) item["metrics"][metric->name] = value_json(value);
+  }
+  for (const analysis::Load& load : analysis::loads_in(profile.metrics)) {
+    item["loads"].push_back({{"metric", load.unit->name}, {"name", load.name()}, {"isCompute", load.is_compute()}});
+  }
+  if (profile.verdict) item["verdict"] = verdict_json(*profile.verdict);
+  item["mix"] = page_of(analysis::instruction_mix(profile.sites), most_opcodes, 0, [](const auto& count) {
+    return Json{{"opcode", clip(count.opcode, name_bytes)}, {"count", value_json(count.warp_instructions)}};
+  })["rows"];
+  item["advice"] = page_of(profile.advice, most_advice, 0, [&](const analysis::Advice& advice) {
+    Json finding = advice_json(open, advice, profile.launch);
+    if (advice.instruction.empty()) return finding;
+    const auto site = std::ranges::find_if(profile.sites, [&](const report::Site& some) {
+      return some.place.line == advice.place.line && analysis::instruction_text(some) == advice.instruction;
+    });
+    if (site != profile.sites.end()) finding["instructionIndex"] = site - profile.sites.begin();
+    return finding;
+  })["rows"];
+}
+
+// Other launches of the kernel that have what this one lacks. One of the same shape is the best stand-in.
+void put_stand_ins(Json& item, OpenReport& open, const analysis::LaunchProfile& profile) {
+  const report::Launch& launch = profile.launch;
+  const auto stand_in = [&](std::string_view column) {
+    report::Statement row = open.query(format(R"(
+        SELECT launch.id FROM launch_group JOIN launch ON launch.id = {} WHERE launch_group.kernel = ?
+        ORDER BY (grid_x, grid_y, grid_z, block_x, block_y, block_z) = (?, ?, ?, ?, ?, ?) DESC, total_ns DESC LIMIT 1)",
+                                              column));
+    row.with(launch.kernel->id, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+             launch.block[2]);
+    return row.step() ? row.optional_integer(0) : std::nullopt;
+  };
+  put_if_known(item, "countedLaunch", profile.has_counters ? launch.id : stand_in("counted_launch"));
+  put_if_known(item, "codeLaunch", profile.sites.empty() ? stand_in("detailed_launch") : launch.id);
+}
+
+uint32_t blocks_that_fit(const gpu::Gpu& gpu, const gpu::BlockResources& block) {
+  const auto occupancy = gpu::theoretical_occupancy(gpu, block);
+  return occupancy ? occupancy->blocks : 0;
+}
+
+}  // namespace
+
+Json catalogue_resource(OpenReport& /*open*/, Arguments& /*arguments*/) {
+  Json all;
+  for (const analysis::MetricInfo& metric : analysis::catalogue()) {
+    all.emplace_back() = {{"name", metric.name}, {"label", metric.label}, {"section", metric.section},
+                          {"part", metric.part}, {"unit", metric.unit},   {"meaning", metric.meaning}};
+  }
+  return all;
+}
+
+Json launch_resource(OpenReport& open, Arguments& arguments) {
+  const analysis::LaunchProfile& profile = open.profile(arguments.number());
+  const report::Launch& launch = profile.launch;
+  Json item = {{"id", launch.id},
+               {"kernel", launch.kernel->id},
+               {"label", open.label(*launch.kernel)},
+               {"signature", clip(launch.kernel->signature, paragraph_bytes)},
+               {"grid", launch.grid},
+               {"block", launch.block},
+               {"pid", launch.process->pid},
+               {"stream", launch.stream},
+               {"isReplayed", launch.timing == "replayed"},
+               {"isOnTimeline", launch.start && launch.end},
+               {"isWellKnown", profile.is_well_known()},
+               {"command", clip(analysis::command_for_launch(open.report(), launch), 16 * paragraph_bytes)}};
+  for (const auto& [id, device] : open.report().devices()) {
+    if (&device == launch.device) item["device"] = {{"id", id}, {"name", clip(device.name, name_bytes)}};
+  }
+  put_analysis(item, open, profile);
+  put_stand_ins(item, open, profile);
+  return item;
+}
+
+Json launches_resource(OpenReport& open, Arguments& arguments) {
+  const report::Id kernel = arguments.number();
+  report::Statement row = open.query("SELECT total(launches) FROM launch_group WHERE kernel = ?");
+  row.run(kernel);
+  ListPage page(row.integer(0), launches_in_page, arguments.number());
+  row = open.query(R"(
+      SELECT id, EXISTS (SELECT 1 FROM launch_metric WHERE launch = coalesce(same_metrics_as, launch.id)) FROM launch
+      WHERE id IN (SELECT id FROM launch WHERE kernel = ? ORDER BY process, id LIMIT ? OFFSET ?) ORDER BY process, id)");
+  for (row.with(kernel, page.size(), page.first()); row.step();) {
+    const report::Launch launch = open.report().launch(row.integer(0));
+    Json item = {{"id", launch.id},     {"pid", launch.process->pid}, {"stream", launch.stream},
+                 {"grid", launch.grid}, {"block", launch.block},      {"hasCounters", row.integer(1) != 0}};
+    const auto origin = launch.timing == "estimated" ? report::Origin::estimated : report::Origin::measured;
+    if (launch.duration) item["time"] = value_json({static_cast<double>(*launch.duration), origin});
+    page.add(std::move(item));
+  }
+  return std::move(page).json();
+}
+
+Json metrics_resource(OpenReport& open, Arguments& arguments) {
+  const report::Metrics& metrics = open.profile(arguments.number()).metrics;
+  return page_of(metrics, metrics_in_page, arguments.number(), [](const auto& metric) {
+    Json row = value_json(metric.second);
+    row["name"] = clip(metric.first, 2 * name_bytes);
+    row["unit"] = analysis::unit_of(metric.first);
+    return row;
+  });
+}
+
+// NVIDIA's calculator in tables, so that the page can answer any what-if at once. Shared memory limits blocks whatever
+// their size, so the blocks that fit are the lesser of what the two tables give.
+Json occupancy_resource(OpenReport& open, Arguments& arguments) {
+  const auto device = open.report().devices().find(arguments.number());
+  if (device == open.report().devices().end()) throw NoSuchResource();
+  const gpu::Gpu gpu = analysis::gpu_of({.device = &device->second});
+  Json tables = {{"warpSlots", gpu.max_warps_per_multiprocessor},
+                 {"registerStep", register_step},
+                 {"byWarpsAndRegisters", Json::array()},
+                 {"bySharedMemory", Json::array()}};
+  if (blocks_that_fit(gpu, {gpu::warp_size}) == 0) return tables;
+  for (uint32_t threads = gpu::warp_size; threads <= gpu::max_threads_per_block; threads += gpu::warp_size) {
+    Json& row = tables["byWarpsAndRegisters"].emplace_back();
+    for (uint32_t registers = 0; registers < most_registers + register_step; registers += register_step) {
+      row.push_back(blocks_that_fit(gpu, {threads, std::min(registers, most_registers)}));
+    }
+  }
+  Json& steps = tables["bySharedMemory"];
+  for (uint64_t bytes = 0; bytes <= gpu.max_shared_memory_per_multiprocessor; bytes += shared_memory_step) {
+    const uint32_t blocks = blocks_that_fit(gpu, {gpu::warp_size, 0, 0, bytes});
+    if (blocks == 0) break;
+    if (steps.empty() || steps.back()["blocks"] != blocks) steps.push_back({{"blocks", blocks}});
+    steps.back()["upTo"] = bytes;
+  }
+  return tables;
+}
+
+}  // namespace wg::server

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/launch_profile.h"
+#include "output/kernel_labels.h"
+#include "report/zoom_levels.h"
+#include "server/resources/listing.h"
+#include "server/viewer.h"
+
+namespace wg::server {
+
+// A report, with what has been worked out from it so far. Nothing is, until a resource needs it.
+class OpenReport {
+ public:
+  explicit OpenReport(const NamedReport& named) : name_(named.name), report_(&named.report) {}
+
+  const std::string& name() const { return name_; }
+  const report::Report& report() const { return *report_; }
+  report::Statement query(std::string_view text) const { return report_->database().prepare(text); }
+
+  const std::vector<report::KernelTotals>& kernels();
+  std::string label(const report::Kernel& kernel);
+  const report::ZoomLevels& zoom();
+
+  // These throw NoSuchResource. What the last two return lasts until either is called for another launch.
+  report::Launch launch(report::Id id) const;
+  const analysis::LaunchProfile& profile(report::Id launch);
+  const Listing& listing(report::Id launch);
+
+ private:
+  std::string name_;
+  const report::Report* report_;
+  std::optional<std::vector<report::KernelTotals>> kernels_;
+  output::KernelLabels labels_;
+  std::optional<report::ZoomLevels> zoom_;
+  std::optional<analysis::LaunchProfile> profile_;
+  std::optional<Listing> listing_;
+};
+
+}  // namespace wg::server

@@ -1,0 +1,52 @@
+#include "server/resources/resources.h"
+
+#include <charconv>
+
+namespace wg::server {
+namespace {
+
+struct ResourceKind {
+  std::string_view name;
+  Json (*make)(OpenReport& open, Arguments& arguments);
+};
+
+constexpr ResourceKind resource_kinds[] = {
+    {"report", report_resource},       {"advice", advice_resource},
+    {"kernels", kernels_resource},     {"activities", activities_resource},
+    {"catalogue", catalogue_resource}, {"launch", launch_resource},
+    {"launches", launches_resource},   {"metrics", metrics_resource},
+    {"occupancy", occupancy_resource}, {"code", code_resource},
+    {"lines", lines_resource},         {"instructions", instructions_resource},
+    {"tracks", tracks_resource},       {"tile", tile_resource},
+    {"tiles", tiles_resource},         {"find", find_resource},
+    {"events", events_resource},       {"system", system_resource},
+    {"processes", processes_resource},
+};
+
+}  // namespace
+
+std::string_view Arguments::word() {
+  const std::string_view first = rest_.substr(0, rest_.find('/'));
+  rest_.remove_prefix(std::min(first.size() + 1, rest_.size()));
+  return first;
+}
+
+int64_t Arguments::number() {
+  const std::string_view digits = word();
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc() || end != digits.end() || value < 0) throw NoSuchResource();
+  return value;
+}
+
+Json Resources::get(std::string_view key) {
+  Arguments arguments(key);
+  const int64_t report = arguments.number();
+  const auto* kind = std::ranges::find(resource_kinds, arguments.word(), &ResourceKind::name);
+  if (report >= std::ssize(reports_) || kind == std::end(resource_kinds)) throw NoSuchResource();
+  Json resource = kind->make(reports_[report], arguments);
+  if (kind->make == report_resource) resource["reports"] = reports_.size();
+  return resource;
+}
+
+}  // namespace wg::server

@@ -1,0 +1,79 @@
+// All that the page knows of a report comes as resources: pieces of JSON of bounded size, each with a key such as
+// "0/launch/17". The first part of a key numbers the report. The server answers keys as they are asked for, and the
+// single file holds the answers.
+//
+// To add one, declare it below, list it in resources.cpp, have html_file.cpp include it, and give it a type in
+// web/src/data/types.ts.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "server/resources/json.h"
+#include "server/resources/open_report.h"
+
+namespace wg::server {
+
+class NoSuchResource : public std::runtime_error {
+ public:
+  NoSuchResource() : runtime_error("the report has no such part") {}
+};
+
+// What follows a resource's name in its key. Each part is taken once, in order.
+class Arguments {
+ public:
+  explicit Arguments(std::string_view text) : rest_(text) {}
+
+  bool is_empty() const { return rest_.empty(); }
+  std::string_view word();
+  int64_t number();
+  std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+class Resources {
+ public:
+  explicit Resources(std::span<const NamedReport> reports) : reports_(reports.begin(), reports.end()) {}
+
+  // Throws NoSuchResource, or report::DatabaseError.
+  Json get(std::string_view key);
+
+ private:
+  std::vector<OpenReport> reports_;
+};
+
+// summary.cpp
+Json report_resource(OpenReport& open, Arguments& arguments);
+Json advice_resource(OpenReport& open, Arguments& arguments);
+Json kernels_resource(OpenReport& open, Arguments& arguments);     // PAGE
+Json activities_resource(OpenReport& open, Arguments& arguments);  // KIND/PAGE
+// launch.cpp
+Json catalogue_resource(OpenReport& open, Arguments& arguments);
+Json launch_resource(OpenReport& open, Arguments& arguments);     // LAUNCH
+Json launches_resource(OpenReport& open, Arguments& arguments);   // KERNEL/PAGE
+Json metrics_resource(OpenReport& open, Arguments& arguments);    // LAUNCH/PAGE
+Json occupancy_resource(OpenReport& open, Arguments& arguments);  // DEVICE
+// code.cpp
+Json code_resource(OpenReport& open, Arguments& arguments);          // LAUNCH
+Json lines_resource(OpenReport& open, Arguments& arguments);         // LAUNCH/FILE/PAGE
+Json instructions_resource(OpenReport& open, Arguments& arguments);  // LAUNCH/PAGE
+// timeline.cpp
+Json tracks_resource(OpenReport& open, Arguments& arguments);  // PAGE
+Json tile_resource(OpenReport& open, Arguments& arguments);    // TRACK/LEVEL/INDEX
+Json tiles_resource(OpenReport& open, Arguments& arguments);   // The same, again and again.
+Json find_resource(OpenReport& open, Arguments& arguments);    // next|previous/START/KIND/ID/TEXT
+// events.cpp
+Json events_resource(OpenReport& open, Arguments& arguments);  // KIND/PAGE
+// system.cpp
+Json system_resource(OpenReport& open, Arguments& arguments);     // PAGE
+Json processes_resource(OpenReport& open, Arguments& arguments);  // PAGE
+
+// Shared by several of them.
+Json advice_json(OpenReport& open, const analysis::Advice& advice, const std::optional<report::Launch>& launch);
+Json verdict_json(const analysis::Verdict& verdict);
+std::string event_name(OpenReport& open, report::EventKind kind, report::Id name, size_t most_bytes);
+
+}  // namespace wg::server

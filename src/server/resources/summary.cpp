@@ -1,0 +1,157 @@
+// What the first view shows. Only the advice reads counts for each instruction, so the rest never waits for those.
+#include "analysis/causes/diagnosis.h"
+#include "analysis/derived_metrics.h"
+#include "analysis/launch_statistics.h"
+#include "analysis/overview.h"
+#include "report/gpu_time.h"
+#include "server/resources/resources.h"
+
+namespace wg::server {
+namespace {
+
+constexpr size_t most_causes = 12;
+constexpr size_t most_findings = 40;
+constexpr size_t kernels_with_advice = 20;
+constexpr int64_t kernels_in_page = 100;
+constexpr int64_t activities_in_page = 100;
+
+report::Origin origin_of_total(const report::LaunchTotals& totals) {
+  return totals.estimated > 0 ? report::Origin::estimated : report::Origin::measured;
+}
+
+Json cause_json(const analysis::Cause& cause) {
+  return {{"id", cause.id},
+          {"isSevere", cause.effect != analysis::Effect::degrades},
+          {"message", clip(cause.message, paragraph_bytes)},
+          {"fix", clip(cause.fix, paragraph_bytes)},
+          {"command", clip(cause.command, paragraph_bytes)}};
+}
+
+// Of the shape with counters that takes the most time.
+report::Id best_known_launch(const std::vector<report::LaunchGroup>& groups) {
+  for (const report::LaunchGroup& group : groups) {
+    if (const auto launch = group.counted_launch ? group.counted_launch : group.detailed_launch) return *launch;
+  }
+  return groups.at(0).first_launch;
+}
+
+Json kernel_json(OpenReport& open, const report::KernelTotals& totals) {
+  const report::Launch launch = open.launch(best_known_launch(open.report().groups_of(*totals.kernel)));
+  Json row = {{"id", totals.kernel->id},
+              {"label", open.label(*totals.kernel)},
+              {"name", clip(totals.kernel->name, name_bytes)},
+              {"signature", clip(totals.kernel->signature, 2 * line_bytes)},
+              {"identity", format("{:x}", std::hash<std::string>()(totals.kernel->signature))},
+              {"launches", totals.launches},
+              {"isReplayed", totals.replayed > 0},
+              {"launch", launch.id}};
+  if (totals.timed > 0) {
+    row["time"] = value_json({totals.total_ns, origin_of_total(totals)});
+    row["mean"] = value_json({totals.total_ns / static_cast<double>(totals.timed), origin_of_total(totals)});
+  }
+  report::Metrics metrics = open.report().metrics_of(launch.id);
+  const bool has_counters = !metrics.empty();
+  analysis::add_launch_statistics(launch, metrics);
+  if (has_counters) analysis::add_derived_metrics(launch, metrics);
+  if (const auto verdict = analysis::verdict_of(launch, metrics)) row["verdict"] = verdict_json(*verdict);
+  for (const auto& [key, name] : {std::pair{"compute", analysis::compute_throughput},
+                                  {"memory", analysis::memory_throughput},
+                                  {"occupancy", "sm__maximum_warps_per_active_cycle_pct"}}) {
+    if (const auto metric = metrics.find(name); metric != metrics.end()) row[key] = value_json(metric->second);
+  }
+  return row;
+}
+
+}  // namespace
+
+Json verdict_json(const analysis::Verdict& verdict) {
+  return {{"limit", verdict.limit},
+          {"isUnit", verdict.is_unit},
+          {"busiest", verdict.busiest.name()},
+          {"percent", value_json(verdict.busiest.percent)}};
+}
+
+Json advice_json(OpenReport& open, const analysis::Advice& advice, const std::optional<report::Launch>& launch) {
+  Json item = {{"id", advice.id},
+               {"message", clip(advice.message, 2 * line_bytes)},
+               {"fix", clip(advice.fix, 2 * line_bytes)},
+               {"origin", report::name_of(advice.origin)},
+               {"speedup", compact(advice.speedup)},
+               {"instruction", clip(advice.instruction, name_bytes)}};
+  if (launch) {
+    item["launch"] = launch->id;
+    item["kernel"] = open.label(*launch->kernel);
+  }
+  if (advice.place.line > 0) {
+    item["place"] = {{"file", advice.place.file_id},
+                     {"path", clip(advice.place.file, line_bytes)},
+                     {"line", advice.place.line},
+                     {"text", clip(open.report().source_line(advice.place).value_or(""), line_bytes)}};
+  }
+  return item;
+}
+
+Json report_resource(OpenReport& open, Arguments& /*arguments*/) {
+  const report::Run& run = open.report().run();
+  const analysis::Diagnosis diagnosis(open.report());
+  const report::LaunchTotals& launches = diagnosis.launches();
+  const auto& devices = open.report().devices();
+  Json head = {{"name", clip(open.name(), name_bytes)},
+               {"backend", clip(run.backend, name_bytes)},
+               {"tool", clip(run.tool, name_bytes)},
+               {"command", clip(run.command, line_bytes)},
+               {"device", devices.empty() ? "" : clip(devices.begin()->second.name, name_bytes)},
+               {"isComplete", diagnosis.is_complete()},
+               {"timeOrigin", report::name_of(run.origin_of_times())},
+               {"launches", launches.launches},
+               {"causes", Json::array()},
+               {"gpuTime", Json::object()}};
+  put_if_known(head, "exitStatus", run.exit_status);
+  if (launches.timed > 0) head["kernelTime"] = value_json({launches.total_ns, origin_of_total(launches)});
+  for (const analysis::Cause& cause : diagnosis.causes()) {
+    if (head["causes"].size() < most_causes) head["causes"].push_back(cause_json(cause));
+  }
+  // Between replayed launches lies the profiler's own work.
+  if (launches.replayed > 0) return head;
+  for (const report::Activity& part : open.report().activities(report::gpu_time_kind, activities_in_page)) {
+    head["gpuTime"][clip(part.name, name_bytes)] = compact(part.total_ns);
+  }
+  return head;
+}
+
+Json advice_resource(OpenReport& open, Arguments& /*arguments*/) {
+  const analysis::Overview overview = analysis::overview_of(open.report(), kernels_with_advice);
+  Json advice = page_of(overview.findings, most_findings, 0, [&](const analysis::Finding& finding) {
+    Json item = advice_json(open, finding.advice, finding.launch);
+    item["saving"] = compact(finding.saving_ns);
+    return item;
+  });
+  const auto* sample = overview.kernels.empty() ? nullptr : &overview.kernels.front().profile.sample;
+  advice["isWellKnown"] = sample != nullptr && sample->has_value() && (*sample)->is_well_known();
+  return advice;
+}
+
+Json kernels_resource(OpenReport& open, Arguments& arguments) {
+  return page_of(open.kernels(), kernels_in_page, arguments.number(),
+                 [&](const report::KernelTotals& totals) { return kernel_json(open, totals); });
+}
+
+Json activities_resource(OpenReport& open, Arguments& arguments) {
+  const std::string_view kind = arguments.word();
+  report::Statement row = open.query("SELECT count(*) FROM activity_summary WHERE kind = ?");
+  row.run(kind);
+  ListPage page(row.integer(0), activities_in_page, arguments.number());
+  row = open.query(R"(SELECT name, count, total_ns, longest_ns, amount FROM activity_summary WHERE kind = ?
+                      ORDER BY total_ns DESC LIMIT ? OFFSET ?)");
+  for (row.with(kind, page.size(), page.first()); row.step();) {
+    const report::Activity activity{row.text(0)};
+    page.add({{"name", clip(activity.name, line_bytes)},
+              {"count", row.integer(1)},
+              {"time", row.integer(2)},
+              {"longest", row.integer(3)},
+              {activity.counts_faults() ? "faults" : "bytes", row.integer(4)}});
+  }
+  return std::move(page).json();
+}
+
+}  // namespace wg::server

@@ -1,0 +1,66 @@
+#include "server/resources/resources.h"
+
+namespace wg::server {
+namespace {
+
+constexpr int64_t runs_in_page = 1;
+constexpr int64_t processes_in_page = 50;
+constexpr int64_t most_settings = 100;
+constexpr size_t most_devices = 32;
+constexpr int64_t most_attributes = 300;
+constexpr size_t most_peaks = 16;
+
+Json device_json(const report::Device& device) {
+  Json attributes = Json::object();
+  for (const auto& [name, value] : device.attributes) {
+    if (attributes.size() < most_attributes) attributes[clip(name, name_bytes / 2)] = compact(value);
+  }
+  return {{"ordinal", device.ordinal},
+          {"name", clip(device.name, name_bytes)},
+          {"chip", clip(device.chip, name_bytes)},
+          {"computeCapability", device.compute_capability()},
+          {"attributes", std::move(attributes)}};
+}
+
+}  // namespace
+
+// A row for each run. Only a report that joins several has more than one.
+Json system_resource(OpenReport& open, Arguments& arguments) {
+  return page_of(open.report().runs(), runs_in_page, arguments.number(), [&](const auto& entry) {
+    const auto& [id, run] = entry;
+    Json item = {{"backend", clip(run.backend, name_bytes)},     {"mode", clip(run.mode, name_bytes)},
+                 {"tool", clip(run.tool, name_bytes)},           {"host", clip(run.host, name_bytes)},
+                 {"directory", clip(run.directory, line_bytes)}, {"command", clip(run.command, paragraph_bytes)},
+                 {"signal", clip(run.signal, name_bytes)},       {"devices", Json::array()}};
+    put_if_known(item, "start", run.start);
+    put_if_known(item, "exitStatus", run.exit_status);
+    put_if_known(item, "rank", run.rank);
+    item["settings"] = page_of(run.settings, most_settings, 0, [](const auto& setting) {
+      return Json::array({clip(setting.first, name_bytes), clip(setting.second, line_bytes)});
+    })["rows"];
+    report::Statement row = open.query("SELECT id FROM device WHERE run = ? ORDER BY ordinal LIMIT ?");
+    for (row.with(id, most_devices); row.step();) {
+      item["devices"].push_back(device_json(open.report().devices().at(row.integer(0))));
+    }
+    return item;
+  });
+}
+
+Json processes_resource(OpenReport& open, Arguments& arguments) {
+  const std::vector<report::MemoryPeak> peaks = open.report().memory_peaks();
+  return page_of(open.report().processes(), processes_in_page, arguments.number(), [&](const auto& entry) {
+    const report::Process& process = entry.second;
+    Json row = {{"pid", process.pid},
+                {"command", clip(process.command, line_bytes)},
+                {"calls", process.api_calls},
+                {"peaks", Json::array()}};
+    put_if_known(row, "rank", process.run->rank);
+    for (const report::MemoryPeak& peak : peaks) {
+      if (peak.process != &process || row["peaks"].size() == most_peaks) continue;
+      row["peaks"].push_back({{"memory", clip(peak.memory, name_bytes)}, {"bytes", compact(peak.peak_bytes)}});
+    }
+    return row;
+  });
+}
+
+}  // namespace wg::server

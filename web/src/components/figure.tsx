@@ -1,0 +1,68 @@
+// Every number that comes from a run is drawn here, so that none lacks its origin.
+import type { Origin, Value } from '../data/types';
+import { capitalised, originMeanings, valueText } from '../format';
+
+// An estimate has its ~ instead.
+const originMarks: Record<Origin, string> = { measured: '●', simulated: '◆', estimated: '' };
+
+export function Figure({ of, unit }: { of: Value | undefined; unit?: string }) {
+  if (!of) return <span class="figure unknown">–</span>;
+  return (
+    <span class={`figure ${of.origin}`} data-tip={`${capitalised(of.origin)}\n${originMeanings[of.origin]}`}>
+      {valueText(of, unit)}
+    </span>
+  );
+}
+
+/** The same within SVG text. */
+export function SvgFigure({ of, unit }: { of: Value; unit?: string }) {
+  return (
+    <>
+      {valueText(of, unit)}
+      <tspan class="origin-mark" dx="2">
+        {originMarks[of.origin]}
+      </tspan>
+    </>
+  );
+}
+
+export function changeText(now: Value, base: Value, unit = ''): string {
+  const difference = now.value - base.value;
+  const mark = now.origin === 'estimated' || base.origin === 'estimated' ? '~' : '';
+  const arrow = difference > 0 ? '▲' : '▼';
+  if (unit === 'percent')
+    return Math.abs(difference) < 0.5 ? 'same' : `${arrow} ${mark}${Math.abs(difference).toFixed(0)} pts`;
+  if (Math.abs(difference) <= 0.005 * Math.abs(base.value)) return 'same';
+  if (base.value === 0) return `${arrow} from 0`;
+  const ratio = now.value / base.value;
+  if (ratio >= 2) return `${arrow} ${mark}${Number(ratio.toPrecision(2))}×`;
+  return `${arrow} ${mark}${Math.abs(100 * (ratio - 1)).toFixed(0)} %`;
+}
+
+/** How a figure differs from the baseline's. Only of a time is it plain which way is better. */
+export function Change({ now, base, unit }: { now: Value | undefined; base: Value | undefined; unit?: string }) {
+  if (!now || !base) return null;
+  const text = changeText(now, base, unit);
+  const isLike = now.origin === base.origin;
+  const judgement = now.value < base.value ? 'better' : 'worse';
+  const tone = text === 'same' ? 'same' : unit === 'ns' && isLike ? judgement : '';
+  const caution = isLike ? '' : ` This figure is ${now.origin}, so the change may come from the method alone.`;
+  return (
+    <span class={`change ${tone}`} data-tip={`Baseline\n${valueText(base, unit)}, ${base.origin}.${caution}`}>
+      {text}
+      {!isLike && ' ?'}
+    </span>
+  );
+}
+
+export function OriginLegend() {
+  return (
+    <div class="origins">
+      {(['measured', 'simulated', 'estimated'] as const).map((origin) => (
+        <span key={origin} class={`figure ${origin}`} data-tip={`${capitalised(origin)}\n${originMeanings[origin]}`}>
+          {origin === 'estimated' ? '~estimated' : origin}
+        </span>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+import { useState } from 'preact/hooks';
+import { Empty, Failure } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { useResource } from '../../data/hooks';
+import { duration } from '../../data/metrics';
+import { useBaseline } from '../../data/selection';
+import type { Launch, Report } from '../../data/types';
+import { toLaunch } from '../../state';
+import { Charts } from '../kernel/kernel';
+import { launchLine, LaunchPicker, MissingCounters, WithLaunch } from '../kernel/launch_header';
+import { MetricTable } from '../kernel/metric_table';
+import { KernelChanges } from './kernel_changes';
+
+function Outcome({ launch, base }: { launch: Launch; base: Launch }) {
+  const [now, before] = [launch.metrics[duration], base.metrics[duration]];
+  if (!now?.value || !before?.value) return <h1>One of these launches has no time.</h1>;
+  if (now.origin !== before.origin) {
+    return (
+      <h1>
+        One time is {now.origin} and the other {before.origin}, so they are not comparable.
+      </h1>
+    );
+  }
+  const ratio = Math.max(now.value / before.value, before.value / now.value);
+  const { origin } = now;
+  if (ratio < 1.02) return <h1>{launch.label} takes about as long as the baseline.</h1>;
+  return (
+    <h1>
+      {launch.label} is{' '}
+      <em class={`figure ${origin} ${now.value < before.value ? 'better' : 'worse'}`}>
+        {origin === 'estimated' && '~'}
+        {Number(ratio.toPrecision(origin === 'estimated' && ratio >= 1.1 ? 2 : 3))}×{' '}
+        {now.value < before.value ? 'faster' : 'slower'}
+      </em>{' '}
+      than the baseline.
+    </h1>
+  );
+}
+
+function Side({ launch }: { launch: Launch }) {
+  return (
+    <>
+      <p class="side-time">
+        <Figure of={launch.metrics[duration]} unit="ns" />
+        {launch.verdict && <span>limited by {launch.verdict.limit}</span>}
+      </p>
+      <p class="faint">{launchLine(launch)}</p>
+    </>
+  );
+}
+
+function Comparison({ report, launch }: { report: Report; launch: Launch }) {
+  const baseline = useBaseline(launch);
+  const other = useResource<Report>(report.reports > 1 ? '1/report' : undefined).data;
+  const [chosenReport, setChosenReport] = useState<number>();
+  const from = chosenReport ?? (baseline.data ? baseline.report : report.reports - 1);
+  const base = from === baseline.report ? baseline.data : undefined;
+  return (
+    <>
+      <section class="verdict" aria-label="Outcome">
+        {base ? <Outcome launch={launch} base={base} /> : <h1>Choose a baseline to compare with.</h1>}
+      </section>
+      <div class="cards">
+        <section class="card side" aria-label="This launch">
+          <h2 class="key">{other ? report.name : 'This launch'}</h2>
+          <LaunchPicker label="Kernel" report={0} launch={launch} choose={toLaunch} />
+          <Side launch={launch} />
+        </section>
+        <section class="card side" aria-label="Baseline">
+          <h2 class="key baseline">
+            Baseline
+            {other && (
+              <span class="segments">
+                {[report, other].map(({ name }, index) => (
+                  <button key={index} aria-pressed={index === from} onClick={() => setChosenReport(index)}>
+                    {name}
+                  </button>
+                ))}
+              </span>
+            )}
+          </h2>
+          <LaunchPicker
+            label="Baseline kernel"
+            report={from}
+            launch={base}
+            choose={(id) => ({ base: `${from}.${id}` })}
+          />
+          {base && <Side launch={base} />}
+          {baseline.error && <Failure error={baseline.error} />}
+        </section>
+        {other && <KernelChanges current={launch.kernel} />}
+      </div>
+      {base && <MissingCounters launch={launch} />}
+      {base && (
+        <div class="cards">
+          <Charts launch={launch} base={base} />
+          <MetricTable launch={launch} base={base} baseReport={from} onlyChanges />
+        </div>
+      )}
+      {!base && !other && (
+        <Empty>
+          <p>
+            Any launch can be the baseline. To compare with another run: <code>warpglass view NEW --baseline OLD</code>
+          </p>
+        </Empty>
+      )}
+    </>
+  );
+}
+
+export function CompareView({ report }: { report: Report }) {
+  return <WithLaunch>{(launch) => <Comparison report={report} launch={launch} />}</WithLaunch>;
+}

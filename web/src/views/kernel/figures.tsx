@@ -1,0 +1,52 @@
+// What the cards of the Kernel and Compare views have in common.
+import type { BarRow, Tone } from '../../components/bars';
+import { Change, Figure } from '../../components/figure';
+import { explanation, metricInfo } from '../../data/metrics';
+import type { Launch, Section } from '../../data/types';
+import { capitalised } from '../../format';
+
+export interface Pair {
+  launch: Launch;
+  base: Launch | undefined;
+}
+
+export function sectionOf(launch: Launch, id: string): Section {
+  return launch.sections.find((section) => section.id === id) ?? { id, title: '', summary: '', metrics: [] };
+}
+
+export function barRow({ launch, base }: Pair, name: string, tone: Tone, label = metricInfo(name).label): BarRow {
+  return {
+    label: capitalised(label),
+    tip: explanation(name),
+    value: launch.metrics[name],
+    base: base?.metrics[name],
+    tone,
+  };
+}
+
+/** Labels and values, under the catalogue's headings. */
+export function FigureList({ launch, base, names }: Pair & { names: string[] }) {
+  const parts = [...new Set(names.map((name) => metricInfo(name).part))];
+  const row = (name: string) => {
+    const { label, unit } = metricInfo(name);
+    return (
+      <div key={name} data-tip={explanation(name)} tabIndex={0}>
+        <dt>{capitalised(label)}</dt>
+        <dd>
+          <Change now={launch.metrics[name]} base={base?.metrics[name]} unit={unit} />
+          <Figure of={launch.metrics[name]} unit={unit} />
+        </dd>
+      </div>
+    );
+  };
+  return (
+    <div class="figure-groups">
+      {parts.map((part) => (
+        <section key={part}>
+          {part && <h3>{part}</h3>}
+          <dl class="facts">{names.filter((name) => metricInfo(name).part === part).map(row)}</dl>
+        </section>
+      ))}
+    </div>
+  );
+}

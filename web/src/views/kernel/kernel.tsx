@@ -1,0 +1,114 @@
+import { AdviceItem } from '../../components/advice';
+import { Card, Command, Link, Stat } from '../../components/basics';
+import { Change, Figure } from '../../components/figure';
+import { duration, explanation } from '../../data/metrics';
+import { useBaseline } from '../../data/selection';
+import { Kind, type Launch } from '../../data/types';
+import { capitalised } from '../../format';
+import { go, toLaunch } from '../../state';
+import { InstructionMix, SpeedOfLight, Stalls } from './bar_cards';
+import type { Pair } from './figures';
+import { launchLine, LaunchPicker, MissingCounters, WithLaunch } from './launch_header';
+import { Memory } from './memory';
+import { MetricTable } from './metric_table';
+import { Occupancy } from './occupancy';
+import { Roofline } from './roofline';
+
+const headlineMetrics = [
+  ['Duration', duration, 'ns'],
+  ['DRAM bandwidth', 'dram__bytes.sum.per_second', 'bytes/s'],
+  ['Registers', 'launch__registers_per_thread', ''],
+  ['Waves', 'launch__waves_per_multiprocessor', ''],
+] as const;
+
+export function LaunchStats({ launch, base }: Pair) {
+  return (
+    <div class="stats">
+      {headlineMetrics.map(
+        ([label, name, unit]) =>
+          launch.metrics[name] && (
+            <Stat
+              key={name}
+              label={name === duration && launch.isReplayed ? 'Duration, in replay' : label}
+              tip={explanation(name)}
+            >
+              <Figure of={launch.metrics[name]} unit={unit} />
+              <Change now={launch.metrics[name]} base={base?.metrics[name]} unit={unit} />
+            </Stat>
+          ),
+      )}
+      {launch.verdict && <Stat label="Limited by">{capitalised(launch.verdict.limit)}</Stat>}
+    </div>
+  );
+}
+
+export function Charts(pair: Pair) {
+  if (pair.launch.countedLaunch !== pair.launch.id) return <Occupancy {...pair} />;
+  return (
+    <>
+      <SpeedOfLight {...pair} />
+      <Roofline {...pair} />
+      <Memory {...pair} />
+      <Occupancy {...pair} />
+      <Stalls {...pair} />
+      <InstructionMix {...pair} />
+    </>
+  );
+}
+
+function Details({ launch }: { launch: Launch }) {
+  const baseline = useBaseline(launch);
+  const isBaseline = baseline.report === 0 && baseline.data?.id === launch.id;
+  const pair = { launch, base: isBaseline ? undefined : baseline.data };
+  return (
+    <>
+      <div class="toolbar">
+        <LaunchPicker label="Kernel" report={0} launch={launch} choose={toLaunch} />
+        <span class="spacer" />
+        {pair.base && (
+          <Link class="key baseline" to={{ view: 'compare' }}>
+            Baseline: {pair.base.label}, launch {pair.base.id}
+          </Link>
+        )}
+        {baseline.data && <button onClick={() => go({ base: 'none' })}>Clear baseline</button>}
+        {!isBaseline && <button onClick={() => go({ base: `0.${launch.id}` })}>Use as baseline</button>}
+        {launch.isOnTimeline && (
+          <Link
+            class="button"
+            to={{ view: 'timeline', event: `${Kind.Launch}.${launch.id}`, from: undefined, to: undefined }}
+          >
+            Show on timeline
+          </Link>
+        )}
+      </div>
+      <section class="verdict" aria-label="Launch">
+        <h1 data-tip={`${launch.label}\n\n${launch.signature}`}>{launch.label}</h1>
+        <p class="eyebrow">{launchLine(launch)}</p>
+        <LaunchStats {...pair} />
+      </section>
+      <MissingCounters launch={launch} />
+      <div class="cards">
+        {launch.advice.length > 0 && (
+          <Card title="Advice" wide>
+            <ol class="advice-list">
+              {launch.advice.map((advice, index) => (
+                <AdviceItem key={index} advice={advice} />
+              ))}
+            </ol>
+          </Card>
+        )}
+        <Charts {...pair} />
+        {launch.countedLaunch === launch.id && !launch.isWellKnown && (
+          <Card title="More counters" wide summary="Only some were collected for this launch. To collect them all:">
+            <Command text={launch.command} />
+          </Card>
+        )}
+        <MetricTable {...pair} baseReport={baseline.report} />
+      </div>
+    </>
+  );
+}
+
+export function KernelView() {
+  return <WithLaunch>{(launch) => <Details launch={launch} />}</WithLaunch>;
+}

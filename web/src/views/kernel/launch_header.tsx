@@ -1,0 +1,103 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { Command, Empty, Link, When } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { type Column, RemoteTable } from '../../components/table';
+import { useWholeList } from '../../data/hooks';
+import { useLaunch } from '../../data/selection';
+import type { Kernel, Launch, LaunchRow } from '../../data/types';
+import { counted, shapeText } from '../../format';
+import { type Changes, go, toLaunch } from '../../state';
+
+// A browser takes long to open a longer menu. The summary's table finds the rest.
+const mostKernelsInMenu = 300;
+
+export function WithLaunch({ children }: { children: (launch: Launch) => ComponentChildren }) {
+  return (
+    <When loaded={useLaunch()}>
+      {(launch) => (launch ? children(launch) : <Empty>This report has no launches.</Empty>)}
+    </When>
+  );
+}
+
+interface PickerProps {
+  label: string;
+  report: number;
+  launch: Launch | undefined;
+  choose: (launch: number) => Changes;
+}
+
+/** Chooses a kernel, and then any of its launches. */
+export function LaunchPicker({ label, report, launch, choose }: PickerProps) {
+  const [isOpen, setOpen] = useState(false);
+  const kernels = useWholeList<Kernel>(`${report}/kernels`).data?.rows ?? [];
+  const listed = kernels.filter(({ id }, index) => index < mostKernelsInMenu || id === launch?.kernel);
+  const count = kernels.find(({ id }) => id === launch?.kernel)?.launches ?? 1;
+  const columns: Column<LaunchRow>[] = [
+    { title: 'Launch', kind: 'text', cell: ({ id }) => <Link to={choose(id)}>Launch {id}</Link> },
+    { title: 'Time', cell: ({ time }) => <Figure of={time} unit="ns" /> },
+    { title: 'Grid', cell: ({ grid }) => shapeText(grid) },
+    { title: 'Block', cell: ({ block }) => shapeText(block) },
+    { title: 'Process', cell: ({ pid }) => pid },
+    { title: 'Stream', cell: ({ stream }) => stream },
+    { title: 'Counters', cell: ({ hasCounters }) => (hasCounters ? 'yes' : '–') },
+  ];
+  return (
+    <div class="picker">
+      <select aria-label={label} onChange={(event) => go(choose(Number(event.currentTarget.value)))}>
+        {!launch && (
+          <option selected disabled>
+            Choose a kernel…
+          </option>
+        )}
+        {listed.map((kernel) => (
+          <option key={kernel.id} value={kernel.launch} selected={kernel.id === launch?.kernel}>
+            {kernel.label}
+          </option>
+        ))}
+      </select>
+      {launch && count > 1 && (
+        <button aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {counted(count, 'launch', 'launches')} {isOpen ? '▴' : '▾'}
+        </button>
+      )}
+      {launch && count > 1 && isOpen && (
+        <div class="card launches">
+          <RemoteTable
+            key={launch.kernel}
+            list={`${report}/launches/${launch.kernel}`}
+            size={8}
+            columns={columns}
+            isCurrent={({ id }) => id === launch.id}
+          />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function launchLine(launch: Launch): string {
+  const shape = launch.grid[0]
+    ? `${shapeText(launch.grid)} ${shapeText(launch.grid) === '1' ? 'block' : 'blocks'} of ${shapeText(launch.block)} threads`
+    : '';
+  return [`Launch ${launch.id}`, shape, launch.device?.name].filter(Boolean).join(' · ');
+}
+
+export function MissingCounters({ launch }: { launch: Launch }) {
+  const { id, countedLaunch: other } = launch;
+  if (other === id) return null;
+  return (
+    <section class="notice" aria-label="No counters">
+      <p>
+        <b>This launch has no counters.</b>{' '}
+        {other && (
+          <>
+            <Link to={{ ...toLaunch(other), view: 'kernel' }}>Launch {other}</Link> of the same kernel has.{' '}
+          </>
+        )}
+        To collect them for this one:
+      </p>
+      <Command text={launch.command} />
+    </section>
+  );
+}

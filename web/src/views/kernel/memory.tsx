@@ -1,0 +1,234 @@
+// The memory system as boxes, with the traffic on each link. Reads flow to the left, towards the kernel.
+import { Card } from '../../components/basics';
+import { changeText, SvgFigure } from '../../components/figure';
+import { explanation } from '../../data/metrics';
+import type { Launch, Value } from '../../data/types';
+import { clamp, weakest } from '../../format';
+import { FigureList, type Pair, sectionOf } from './figures';
+
+const bytesInSector = 32;
+const ofPeak = '.avg.pct_of_peak_sustained_elapsed';
+
+/** The sum of those of the metrics that are known. */
+interface Flow {
+  word: string;
+  metrics: string[];
+  scale?: number;
+  unit?: string;
+  isRead: boolean;
+}
+
+interface Link {
+  from: number;
+  to: number;
+  y: number;
+  flows: Flow[];
+}
+
+const sectors = (space: string, ...operations: string[]) => ({
+  metrics: operations.map((operation) => `l1tex__t_sectors_pipe_lsu_mem_${space}_op_${operation}.sum`),
+  scale: bytesInSector,
+});
+const wavefronts = (operation: string) => ({
+  metrics: [`l1tex__data_pipe_lsu_wavefronts_mem_shared_op_${operation}.sum`],
+  unit: 'brief',
+});
+
+const globalFlows: Flow[] = [
+  { word: 'global loads', isRead: true, ...sectors('global', 'ld') },
+  { word: 'global stores', isRead: false, ...sectors('global', 'st') },
+];
+const rareFlows: Flow[] = [
+  { word: 'atomics', isRead: false, ...sectors('global', 'atom', 'red') },
+  { word: 'local loads', isRead: true, ...sectors('local', 'ld') },
+  { word: 'local stores', isRead: false, ...sectors('local', 'st') },
+  { word: 'textures', isRead: true, metrics: ['l1tex__t_sectors_pipe_tex_mem_texture.sum'], scale: bytesInSector },
+];
+const sharedFlows: Flow[] = [
+  { word: 'load wavefronts', isRead: true, ...wavefronts('ld') },
+  { word: 'store wavefronts', isRead: false, ...wavefronts('st') },
+];
+const readAndWrite = (read: string, written: string): Flow[] => [
+  { word: 'read', isRead: true, metrics: [read] },
+  { word: 'written', isRead: false, metrics: [written] },
+];
+
+function amountOf({ metrics, scale = 1 }: Flow, launch: Launch | undefined): Value | undefined {
+  const known = metrics.flatMap((name) => launch?.metrics[name] ?? []);
+  if (known.length === 0) return undefined;
+  return {
+    value: scale * known.reduce((sum, { value }) => sum + value, 0),
+    origin: weakest(...known.map(({ origin }) => origin)),
+  };
+}
+
+const flowPitch = 52;
+const bytesInWavefront = 128;
+const weightOf = (flow: Flow, launch: Launch) =>
+  (amountOf(flow, launch)?.value ?? 0) * (flow.unit ? bytesInWavefront : 1);
+
+function Arrows({ launch, base, link, heaviest }: Pair & { link: Link; heaviest: number }) {
+  return link.flows.map((flow, index) => {
+    const [amount, before] = [amountOf(flow, launch), amountOf(flow, base)];
+    const y = link.y + (index - (link.flows.length - 1) / 2) * flowPitch + 9;
+    const half = amount?.value ? 1 + 7 * Math.sqrt(weightOf(flow, launch) / heaviest) : 0.6;
+    const [tail, tip] = flow.isRead ? [link.to - 4, link.from + 4] : [link.from + 4, link.to - 4];
+    const neck = tip + (flow.isRead ? 1 : -1) * (7 + half);
+    const change = amount && before && changeText(amount, before);
+    return (
+      <g key={flow.word} data-tip={explanation(flow.metrics[0] ?? '')}>
+        <path
+          class={amount?.value ? 'arrow' : 'arrow idle'}
+          d={`M${tail},${y - half} H${neck} v-4 L${tip},${y} L${neck},${y + half + 4} v-4 H${tail}z`}
+        />
+        <text x={(link.from + link.to) / 2} y={y - half - 7} text-anchor="middle" class={amount?.value ? '' : 'faint'}>
+          <tspan class="strong">{amount ? <SvgFigure of={amount} unit={flow.unit ?? 'bytes'} /> : '–'}</tspan>{' '}
+          {flow.word}
+          {change && change !== 'same' && <tspan class="versus"> {change}</tspan>}
+        </text>
+      </g>
+    );
+  });
+}
+
+interface Box {
+  title: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** The first of these that is known. */
+  loads?: string[];
+  facts?: [word: string, metric: string, unit: string][];
+}
+
+function Unit({ launch, base, box }: Pair & { box: Box }) {
+  const { title, x, y, width, height, loads = [], facts = [] } = box;
+  const busiest = launch.loads.find(({ metric }) => loads.includes(metric))?.metric;
+  const lines = [...(busiest ? [['of peak', busiest, 'percent'] as const] : []), ...facts].filter(
+    ([, name]) => launch.metrics[name],
+  );
+  const top = height / 2 - 10 * lines.length + 2;
+  const meter = (of: Launch | undefined) => clamp((of?.metrics[busiest ?? '']?.value ?? 0) / 100, 0, 1) * (width - 28);
+  return (
+    <g transform={`translate(${x} ${y})`} text-anchor="middle">
+      <rect
+        class={busiest && busiest === launch.loads[0]?.metric && launch.verdict?.isUnit ? 'unit limit' : 'unit'}
+        width={width}
+        height={height}
+        rx={10}
+      />
+      <text class="title" x={width / 2} y={top}>
+        {title}
+      </text>
+      {lines.map(([word, name, unit], index) => {
+        const value = launch.metrics[name];
+        return (
+          <text key={name} x={width / 2} y={top + 21 + 19 * index} data-tip={explanation(name)}>
+            <tspan class="strong">{value && <SvgFigure of={value} unit={unit} />}</tspan> {word}
+          </text>
+        );
+      })}
+      {busiest && (
+        <g transform={`translate(14 ${height - 18})`}>
+          <rect class="meter-track" width={width - 28} height={6} rx={3} />
+          <rect class="meter-fill" width={meter(launch)} height={6} rx={3} />
+          <rect class="meter-fill baseline" y={8} width={meter(base)} height={3} rx={1.5} />
+        </g>
+      )}
+    </g>
+  );
+}
+
+function Diagram(pair: Pair) {
+  const { launch, base } = pair;
+  const l1Flows = [
+    ...globalFlows,
+    ...rareFlows.filter((flow) => amountOf(flow, launch)?.value || amountOf(flow, base)?.value),
+  ];
+  const upper = Math.max(140, l1Flows.length * flowPitch + 16);
+  const lower = 112;
+  const height = upper + 14 + lower;
+  const links: Link[] = [
+    { from: 96, to: 356, y: upper / 2, flows: l1Flows },
+    { from: 96, to: 356, y: height - lower / 2, flows: sharedFlows },
+    {
+      from: 526,
+      to: 726,
+      y: upper / 2,
+      flows: readAndWrite('l1tex__m_xbar2l1tex_read_bytes.sum', 'l1tex__m_l1tex2xbar_write_bytes.sum'),
+    },
+    { from: 876, to: 1076, y: upper / 2, flows: readAndWrite('dram__bytes_read.sum', 'dram__bytes_write.sum') },
+  ];
+  const conflicts = (operation: string) => `l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_${operation}.sum`;
+  const loadsOf = (prefix: string) =>
+    launch.loads.map(({ metric }) => metric).filter((name) => name.startsWith(prefix));
+  const boxes: Box[] = [
+    { title: 'Kernel', x: 0, y: 0, width: 96, height },
+    {
+      title: 'L1 cache',
+      x: 356,
+      y: 0,
+      width: 170,
+      height: upper,
+      loads: loadsOf('l1tex__'),
+      facts: [['hits', 'l1tex__t_sector_hit_rate.pct', 'percent']],
+    },
+    {
+      title: 'Shared memory',
+      x: 356,
+      y: height - lower,
+      width: 170,
+      height: lower,
+      facts: [
+        ['load conflicts', conflicts('ld'), 'brief'],
+        ['store conflicts', conflicts('st'), 'brief'],
+      ],
+    },
+    {
+      title: 'L2 cache',
+      x: 726,
+      y: 0,
+      width: 150,
+      height,
+      loads: loadsOf('lts__'),
+      facts: [['hits', 'lts__t_sector_hit_rate.pct', 'percent']],
+    },
+    {
+      title: 'DRAM',
+      x: 1076,
+      y: 0,
+      width: 150,
+      height,
+      loads: [`dram__throughput${ofPeak}`],
+      facts: [['', 'dram__bytes.sum.per_second', 'bytes/s']],
+    },
+  ];
+  const heaviest = Math.max(...links.flatMap(({ flows }) => flows.map((flow) => weightOf(flow, launch))));
+  return (
+    <div class="table">
+      <svg class="chart diagram" viewBox={`-2 -2 1230 ${height + 4}`} role="img" aria-label="Memory diagram">
+        {links.map((link, index) => (
+          <Arrows key={index} {...pair} link={link} heaviest={heaviest} />
+        ))}
+        {boxes.map((box) => (
+          <Unit key={box.title} {...pair} box={box} />
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+export function Memory(pair: Pair) {
+  const { summary, metrics } = sectionOf(pair.launch, 'memory');
+  if (metrics.length === 0) return null;
+  return (
+    <Card title="Memory" summary={summary} wide>
+      <Diagram {...pair} />
+      <details>
+        <summary>All memory figures</summary>
+        <FigureList {...pair} names={metrics} />
+      </details>
+    </Card>
+  );
+}

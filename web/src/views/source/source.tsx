@@ -1,0 +1,243 @@
+import { useEffect } from 'preact/hooks';
+import { Command, Empty, Link, When } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { Highlighted } from '../../components/highlight';
+import { useResource, useRows } from '../../data/hooks';
+import { explanation, fullLabel, stallSamples, warpInstructions } from '../../data/metrics';
+import type { Advice, Code, CodeColumn, CodeFile, HotSpot, Instruction, Launch, Line } from '../../data/types';
+import { capitalised, fileName, speedupText } from '../../format';
+import { isTyping } from '../../help';
+import { adjust, type Changes, numberIn, toLaunch, usePageState } from '../../state';
+import { LaunchPicker, WithLaunch } from '../kernel/launch_header';
+import { CodeList, type Note } from './code_list';
+
+/** The count that shows what each kind of advice is about. */
+const adviceMetrics: [RegExp, RegExp][] = [
+  [/global/, /^l1tex__t_sectors.*global/],
+  [/bank/, /bank_conflicts/],
+  [/local/, /^l1tex__t_sectors.*local/],
+  [/diverg/, /divergent/],
+];
+
+function defaultColumn(columns: CodeColumn[], advice: Advice | undefined): CodeColumn | undefined {
+  const pattern = adviceMetrics.find(([id]) => advice && id.test(advice.id))?.[1];
+  const telling = columns
+    .filter(({ name }) => pattern?.test(name))
+    .sort((left, right) => right.total.value - left.total.value);
+  const named = (wanted: string) => columns.find(({ name }) => name === wanted);
+  return named(stallSamples) ?? telling[0] ?? named(warpInstructions) ?? columns[0];
+}
+
+function Heat({
+  count,
+  hottest,
+  column,
+}: {
+  count: number | undefined;
+  hottest: HotSpot | undefined;
+  column: CodeColumn;
+}) {
+  if (!count || !hottest) return <span class="heat" />;
+  return (
+    <span class="heat" style={{ '--heat': count / hottest.count }}>
+      <Figure of={{ value: count, origin: column.total.origin }} unit="brief" />
+      <span class="share">{Math.round((100 * count) / column.total.value) || '<1'} %</span>
+    </span>
+  );
+}
+
+function AdviceNote({ advice }: { advice: Advice }) {
+  return (
+    <div role="note">
+      <p>
+        <b class={`figure ${advice.origin}`}>{capitalised(advice.message)}</b>{' '}
+        <span class="tag">up to {speedupText(advice.speedup)}</span>
+      </p>
+      <p>{advice.fix}</p>
+    </div>
+  );
+}
+
+const rowOf = (file: CodeFile, line: number) => (file.bareLines ? file.bareLines.indexOf(line) : line - 1);
+
+function Panes({ launch, code }: { launch: Launch; code: Code }) {
+  const state = usePageState();
+  const id = launch.codeLaunch ?? launch.id;
+  const columns = code.columns.filter(({ total }) => total.value > 0);
+  const column =
+    columns.find(({ name }) => name === state.heat) ?? defaultColumn(columns, launch.advice[0]) ?? code.columns[0];
+  const hasLines = code.files.length > 0;
+  const spots = (hasLines ? column?.hotLines : column?.hotInstructions) ?? [];
+  const file = code.files.find((some) => some.id === (numberIn(state.file) ?? spots[0]?.file)) ?? code.files[0];
+  const isChosen = state.line !== undefined || state.instruction !== undefined;
+  const line = isChosen ? numberIn(state.line) : column?.hotLines.find((spot) => spot.file === file?.id)?.row;
+  const lineRow = file && line !== undefined ? rowOf(file, line) : undefined;
+  const lineList = file && `0/lines/${id}/${file.id}`;
+  const linked = useRows<Line>(lineList, lineRow ?? 0, 1).data?.at(lineRow ?? -1)?.firstInstruction;
+  const instruction = numberIn(state.instruction) ?? (hasLines ? linked : spots[0]?.row);
+
+  const toSpot = (spot: HotSpot): Changes =>
+    hasLines ? { file: spot.file, line: spot.row, instruction: undefined } : { instruction: spot.row };
+  const spotIndex = spots.findIndex((spot) =>
+    hasLines ? spot.file === file?.id && spot.row === line : spot.row === instruction,
+  );
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      if (isTyping(event) || (event.key !== 'n' && event.key !== 'p')) return;
+      const spot = spots.at(event.key === 'n' ? (spotIndex + 1) % spots.length : Math.max(0, spotIndex) - 1);
+      if (spot) adjust(toSpot(spot));
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  });
+  if (!column) return <Empty>This launch has no counts for its instructions.</Empty>;
+
+  const countIn = (counts: number[] | undefined) => counts?.[code.columns.indexOf(column)];
+  const noteAt = (row: number | undefined, advice: Advice): Note[] =>
+    row === undefined || row < 0 ? [] : [{ row, content: <AdviceNote advice={advice} /> }];
+  const lineNotes = launch.advice.flatMap((advice) =>
+    noteAt(file && advice.place?.file === file.id ? rowOf(file, advice.place.line) : undefined, advice),
+  );
+  const instructionNotes = launch.advice.flatMap((advice) =>
+    noteAt(advice.place ? undefined : advice.instructionIndex, advice),
+  );
+  const spotName = (spot: HotSpot) => {
+    if (!hasLines) return `#${spot.row + 1}`;
+    return spot.file === file?.id
+      ? `line ${spot.row}`
+      : `${fileName(code.files.find((some) => some.id === spot.file)?.path ?? '')}:${spot.row}`;
+  };
+  return (
+    <>
+      <div class="toolbar">
+        <LaunchPicker label="Kernel" report={0} launch={launch} choose={toLaunch} />
+        <label data-tip={explanation(column.name)}>
+          Heat by{' '}
+          <select onChange={(event) => adjust({ heat: event.currentTarget.value })}>
+            {columns.map(({ name }) => (
+              <option key={name} value={name} selected={name === column.name}>
+                {fullLabel(name)}
+              </option>
+            ))}
+          </select>
+        </label>
+        <span class="spacer" />
+        <span class="faint">Hottest</span>
+        <span class="segments">
+          {spots.slice(0, 5).map((spot, index) => (
+            <button key={index} aria-pressed={index === spotIndex} onClick={() => adjust(toSpot(spot))}>
+              {spotName(spot)}
+            </button>
+          ))}
+        </span>
+      </div>
+      {id !== launch.id && (
+        <p class="notice">
+          These counts are those of <Link to={toLaunch(id)}>launch {id}</Link>, since launch {launch.id} has none for
+          its instructions.
+        </p>
+      )}
+      {!hasLines && (
+        <p class="notice">
+          Build with <code>nvcc -lineinfo</code> to see source lines here. It does not slow the program down.
+        </p>
+      )}
+      <div class="panes">
+        {file && lineList && (
+          <section class="card pane">
+            <header>
+              <h2>CUDA</h2>
+              <select
+                aria-label="File"
+                title={file.path}
+                onChange={(event) =>
+                  adjust({ file: event.currentTarget.value, line: undefined, instruction: undefined })
+                }
+              >
+                {code.files.map((some) => (
+                  <option key={some.id} value={some.id} selected={some === file}>
+                    {fileName(some.path)}
+                  </option>
+                ))}
+              </select>
+              {file.bareLines && <span class="faint">The report does not hold this file’s text.</span>}
+            </header>
+            <CodeList<Line>
+              key={lineList}
+              label="Source lines"
+              list={lineList}
+              notes={lineNotes}
+              current={lineRow}
+              isLinked={(row) => row.line === line}
+              onChoose={(row) => adjust({ file: file.id, line: row.line, instruction: undefined })}
+            >
+              {(row) => (
+                <>
+                  <Heat count={countIn(row.counts)} hottest={column.hotLines[0]} column={column} />
+                  <span class="number">{row.line}</span>
+                  <Highlighted text={row.text ?? ''} />
+                </>
+              )}
+            </CodeList>
+          </section>
+        )}
+        <section class="card pane">
+          <header>
+            <h2>{code.language}</h2>
+            <span class="faint">
+              {capitalised(fullLabel(column.name))} in all: <Figure of={column.total} />
+            </span>
+          </header>
+          <CodeList<Instruction>
+            key={id}
+            label="Instructions"
+            list={`0/instructions/${id}`}
+            notes={instructionNotes}
+            current={instruction}
+            isLinked={(row, index) =>
+              index === instruction || (line !== undefined && row.line === line && row.file === file?.id)
+            }
+            onChoose={(row, index) => adjust({ instruction: index, file: row.file ?? file?.id, line: row.line })}
+          >
+            {(row) => (
+              <>
+                <Heat count={countIn(row.counts)} hottest={column.hotInstructions[0]} column={column} />
+                <span class="number">
+                  {code.language === 'SASS' ? row.position.toString(16).padStart(4, '0') : row.position}
+                </span>
+                {row.text ? <Highlighted text={row.text} isAssembly /> : <span class="faint">not disassembled</span>}
+                {row.line && (
+                  <span class="from-line">{row.file === file?.id ? `line ${row.line}` : 'another file'}</span>
+                )}
+              </>
+            )}
+          </CodeList>
+        </section>
+      </div>
+    </>
+  );
+}
+
+function LaunchSource({ launch }: { launch: Launch }) {
+  const code = useResource<Code>(launch.codeLaunch === undefined ? undefined : `0/code/${launch.codeLaunch}`);
+  if (launch.codeLaunch !== undefined)
+    return <When loaded={code}>{(data) => <Panes launch={launch} code={data} />}</When>;
+  return (
+    <>
+      <div class="toolbar">
+        <LaunchPicker label="Kernel" report={0} launch={launch} choose={toLaunch} />
+      </div>
+      <section class="notice" aria-label="No counts">
+        <p>
+          <b>This kernel has no counts for its lines or instructions.</b> Build with <code>nvcc -lineinfo</code>, and
+          collect them with:
+        </p>
+        <Command text={launch.command} />
+      </section>
+    </>
+  );
+}
+
+export function SourceView() {
+  return <WithLaunch>{(launch) => <LaunchSource launch={launch} />}</WithLaunch>;
+}

@@ -1,0 +1,66 @@
+import { Card, Link } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { type Column, RemoteTable } from '../../components/table';
+import { useResource } from '../../data/hooks';
+import type { Activity, Origin, Page } from '../../data/types';
+import { bytesText, counted, withCommas } from '../../format';
+import { adjust, usePageState } from '../../state';
+
+const kinds = [
+  { id: 'transfer', title: 'Copies', movesData: true },
+  { id: 'api_call', title: 'API calls', movesData: false },
+  { id: 'nvtx_range', title: 'Ranges', movesData: false },
+  { id: 'unified_memory', title: 'Unified memory', movesData: true },
+];
+
+function columnsFor(movesData: boolean, origin: Origin): Column<Activity>[] {
+  const time = (value: number) => <Figure of={{ value, origin }} unit="ns" />;
+  const nameOf = ({ name }: Activity) => (movesData ? name.replaceAll('_', ' ').replace(/^set$/, 'memset') : name);
+  const columns: Column<Activity>[] = [
+    {
+      title: 'Name',
+      kind: 'name',
+      cell: (row) => <Link to={{ view: 'timeline', find: nameOf(row).replace(/…$/, '') }}>{nameOf(row)}</Link>,
+    },
+    { title: 'Count', cell: (row) => withCommas(row.count) },
+    { title: 'Time', cell: (row) => time(row.time) },
+    { title: 'Mean', cell: (row) => time(row.time / row.count) },
+    { title: 'Longest', cell: (row) => time(row.longest) },
+  ];
+  if (!movesData) return columns;
+  return columns.concat(
+    {
+      title: 'Amount',
+      cell: ({ bytes, faults = 0 }) => (bytes === undefined ? counted(faults, 'fault') : bytesText(bytes)),
+    },
+    {
+      title: 'Rate',
+      cell: ({ bytes, time }) => (
+        <Figure of={bytes && time ? { value: (1e9 * bytes) / time, origin } : undefined} unit="bytes/s" />
+      ),
+    },
+  );
+}
+
+export function Activities({ origin }: { origin: Origin }) {
+  const { activity } = usePageState();
+  const totals = kinds.map(({ id }) => useResource<Page<Activity>>(`0/activities/${id}/0`).data?.total);
+  const present = totals.includes(undefined) ? [] : kinds.filter((_, index) => totals[index]);
+  const shown = present.find(({ id }) => id === activity) ?? present[0];
+  if (!shown) return null;
+  const tabs = present.map(({ id, title }) => (
+    <button key={id} aria-pressed={id === shown.id} onClick={() => adjust({ activity: id })}>
+      {title}
+    </button>
+  ));
+  return (
+    <Card title="Around the kernels" wide tools={<div class="segments">{tabs}</div>}>
+      <RemoteTable
+        key={shown.id}
+        list={`0/activities/${shown.id}`}
+        size={10}
+        columns={columnsFor(shown.movesData, origin)}
+      />
+    </Card>
+  );
+}

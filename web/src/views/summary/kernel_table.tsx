@@ -1,0 +1,113 @@
+import { useMemo } from 'preact/hooks';
+import { Bar, type Tone } from '../../components/bars';
+import { Card, Empty, Link, Search, When } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { type Column, PagedTable, sorted } from '../../components/table';
+import { useWholeList } from '../../data/hooks';
+import { computeThroughput, memoryThroughput, metricInfo } from '../../data/metrics';
+import type { Kernel, Report, Value } from '../../data/types';
+import { weakest, withCommas } from '../../format';
+import { adjust, numberIn, toLaunch, usePageState } from '../../state';
+
+const kernelsInPage = 15;
+
+export function shareOf({ time }: Kernel, { kernelTime }: Report): Value | undefined {
+  if (!time || !kernelTime?.value) return undefined;
+  return { value: (100 * time.value) / kernelTime.value, origin: weakest(time.origin, kernelTime.origin) };
+}
+
+function percentColumn(
+  title: string,
+  tip: string,
+  tone: Tone,
+  of: (kernel: Kernel) => Value | undefined,
+): Column<Kernel> {
+  const cell = (kernel: Kernel) => (
+    <span class="meter">
+      <Figure of={of(kernel)} unit="percent" />
+      <Bar of={of(kernel)} most={100} tone={tone} />
+    </span>
+  );
+  return { title, tip, cell, sortKey: (kernel) => of(kernel)?.value };
+}
+
+function columnsFor(report: Report, kernels: Kernel[]): Column<Kernel>[] {
+  const columns: Column<Kernel>[] = [
+    {
+      title: 'Kernel',
+      kind: 'name',
+      cell: ({ launch, label, signature }) => (
+        <Link to={{ ...toLaunch(launch), view: 'kernel' }} data-tip={`${label}\n\n${signature}`}>
+          {label}
+        </Link>
+      ),
+      sortKey: (kernel) => kernel.label.toLowerCase(),
+    },
+    { title: 'Launches', cell: (kernel) => withCommas(kernel.launches), sortKey: (kernel) => kernel.launches },
+    { title: 'Time', cell: (kernel) => <Figure of={kernel.time} unit="ns" />, sortKey: (kernel) => kernel.time?.value },
+    percentColumn('Share', 'Of the time of all kernels.', 'plain', (kernel) => shareOf(kernel, report)),
+    { title: 'Mean', cell: (kernel) => <Figure of={kernel.mean} unit="ns" />, sortKey: (kernel) => kernel.mean?.value },
+  ];
+  if (kernels.some((kernel) => kernel.occupancy)) {
+    columns.push({
+      title: 'Occupancy',
+      tip: metricInfo('sm__maximum_warps_per_active_cycle_pct').meaning,
+      cell: (kernel) => <Figure of={kernel.occupancy} unit="percent" />,
+      sortKey: (kernel) => kernel.occupancy?.value,
+    });
+  }
+  if (!kernels.some((kernel) => kernel.verdict)) return columns;
+  return columns.concat(
+    percentColumn('Compute', metricInfo(computeThroughput).meaning, 'compute', (kernel) => kernel.compute),
+    percentColumn('Memory', metricInfo(memoryThroughput).meaning, 'memory', (kernel) => kernel.memory),
+    {
+      title: 'Limited by',
+      kind: 'text',
+      cell: ({ verdict }) => verdict?.limit ?? <span class="faint">too few counters</span>,
+      sortKey: (kernel) => kernel.verdict?.limit,
+    },
+  );
+}
+
+export function KernelTable({ report }: { report: Report }) {
+  const { search = '', sort = '-Time', page } = usePageState();
+  const list = useWholeList<Kernel>('0/kernels');
+  const { rows: all = [], total = 0 } = list.data ?? {};
+  const columns = useMemo(() => columnsFor(report, all), [report, all]);
+  const rows = useMemo(() => {
+    const text = search.toLowerCase();
+    const matches = ({ label, signature }: Kernel) =>
+      label.toLowerCase().includes(text) || signature.toLowerCase().includes(text);
+    return sorted(text ? all.filter(matches) : all, columns, sort);
+  }, [all, columns, search, sort]);
+  const replayNote =
+    all.some((kernel) => kernel.isReplayed) && 'Times include launches that were replayed to read counters.';
+  return (
+    <Card
+      title="Kernels"
+      wide
+      summary={all.length < total ? `Reading ${withCommas(all.length)} of ${withCommas(total)}…` : replayNote}
+      tools={
+        <Search label="Search kernels" text={search} onChange={(text) => adjust({ search: text, page: undefined })} />
+      }
+    >
+      <When loaded={list}>
+        {() =>
+          rows.length === 0 ? (
+            <Empty>No kernel matches.</Empty>
+          ) : (
+            <PagedTable
+              columns={columns}
+              rows={rows}
+              size={kernelsInPage}
+              sort={sort}
+              onSort={(next) => adjust({ sort: next, page: undefined })}
+              page={(numberIn(page) ?? 1) - 1}
+              onPage={(next) => adjust({ page: next + 1 })}
+            />
+          )
+        }
+      </When>
+    </Card>
+  );
+}

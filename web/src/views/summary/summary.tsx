@@ -1,0 +1,144 @@
+import { useState } from 'preact/hooks';
+import { AdviceItem } from '../../components/advice';
+import { Card, Command, Link, Stat, When } from '../../components/basics';
+import { Figure } from '../../components/figure';
+import { Pager } from '../../components/table';
+import { useResource } from '../../data/hooks';
+import type { Cause, Findings, Kernel, Launch, Page, Report } from '../../data/types';
+import { capitalised, counted, withCommas } from '../../format';
+import { toLaunch } from '../../state';
+import { Activities } from './activities';
+import { KernelTable, shareOf } from './kernel_table';
+
+const findingsInPage = 3;
+
+function CauseNotice({ cause }: { cause: Cause }) {
+  return (
+    <section class={cause.isSevere ? 'notice severe' : 'notice'} aria-label={`Cause: ${cause.id}`}>
+      <p>
+        <span class="tag">{cause.id}</span> <b>{capitalised(cause.message)}</b>
+      </p>
+      <p>{cause.fix}</p>
+      {cause.command && <Command text={cause.command} />}
+    </section>
+  );
+}
+
+export function provenance({ backend, device, tool }: Report): string {
+  if (backend === 'sim') return `Simulated ${device || 'GPU'}`;
+  return `Measured on ${device || 'a GPU'}${backend === 'import' && tool ? ` by ${tool}` : ''}`;
+}
+
+function Headline({ report, kernels }: { report: Report; kernels: Page<Kernel> }) {
+  const top = kernels.rows[0];
+  if (!top) return <h1>No kernel was profiled.</h1>;
+  const share = shareOf(top, report);
+  return (
+    <h1>
+      <Link to={{ ...toLaunch(top.launch), view: 'kernel' }}>{top.label}</Link>{' '}
+      {kernels.total === 1 ? (
+        'is the only kernel'
+      ) : share ? (
+        <>
+          takes <Figure of={share} unit="percent" /> of kernel time
+        </>
+      ) : (
+        'has no time in this report'
+      )}
+      {top.verdict && (
+        <>
+          , and is limited by <em>{top.verdict.limit}</em>
+        </>
+      )}
+      .
+    </h1>
+  );
+}
+
+function Verdict({ report, kernels }: { report: Report; kernels: Page<Kernel> }) {
+  const { span, kernels_or_copies: busy, copies } = report.gpuTime;
+  const origin = report.timeOrigin;
+  return (
+    <section class="verdict" aria-label="Verdict">
+      <p class="eyebrow">
+        {report.launches > 0 && <span>{provenance(report)}</span>}
+        {report.command && <code>{report.command}</code>}
+        {!!report.exitStatus && <span class="tag severe">exit status {report.exitStatus}</span>}
+        {!report.isComplete && <span class="tag severe">incomplete</span>}
+      </p>
+      <Headline report={report} kernels={kernels} />
+      {report.launches > 0 && (
+        <div class="stats">
+          <Stat label="Kernel time">
+            <Figure of={report.kernelTime} unit="ns" />
+          </Stat>
+          <Stat label="Launches">{withCommas(report.launches)}</Stat>
+          <Stat label="Kernels">{withCommas(kernels.total)}</Stat>
+          {!!copies && (
+            <Stat label="Copy time">
+              <Figure of={{ value: copies, origin }} unit="ns" />
+            </Stat>
+          )}
+          {!!span && busy !== undefined && (
+            <Stat
+              label="GPU busy"
+              tip={'GPU busy\nThe share of the time from its first work to its last in which a kernel or a copy ran.'}
+            >
+              <Figure of={{ value: (100 * busy) / span, origin }} unit="percent" />
+            </Stat>
+          )}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function NoFindings({ findings, top }: { findings: Findings; top: Kernel }) {
+  const launch = useResource<Launch>(findings.isWellKnown ? undefined : `0/launch/${top.launch}`);
+  if (findings.isWellKnown) return <p>Nothing to fix.</p>;
+  return (
+    <>
+      <p>Advice on kernels takes more counters than this report has. To collect them for the longest:</p>
+      {launch.data && <Command text={launch.data.command} />}
+    </>
+  );
+}
+
+function RankedAdvice({ top }: { top: Kernel }) {
+  const [page, setPage] = useState(0);
+  const findings = useResource<Findings>('0/advice');
+  const { total = 0, rows = [] } = findings.data ?? {};
+  const count =
+    total > rows.length ? `The first ${rows.length} of ${withCommas(total)} findings` : counted(total, 'finding');
+  return (
+    <Card title="Advice" wide summary={total > 1 && `${count}, by the time that each could save.`}>
+      <When loaded={findings}>{(data) => total === 0 && <NoFindings findings={data} top={top} />}</When>
+      <ol class="advice-list">
+        {rows.slice(page * findingsInPage, (page + 1) * findingsInPage).map((advice, index) => (
+          <AdviceItem key={index} advice={advice} />
+        ))}
+      </ol>
+      <Pager page={page} size={findingsInPage} total={rows.length} onPage={setPage} />
+    </Card>
+  );
+}
+
+export function SummaryView({ report }: { report: Report }) {
+  return (
+    <When loaded={useResource<Page<Kernel>>('0/kernels/0')}>
+      {(kernels) => (
+        <>
+          {report.causes.map((cause, index) => (
+            <CauseNotice key={index} cause={cause} />
+          ))}
+          <Verdict report={report} kernels={kernels} />
+          <div class="cards">
+            {kernels.rows[0] && <RankedAdvice top={kernels.rows[0]} />}
+            {kernels.total > 0 && <KernelTable report={report} />}
+            <Activities origin={report.timeOrigin} />
+          </div>
+        </>
+      )}
+    </When>
+  );
+}

@@ -1,0 +1,40 @@
+import { expect } from '@playwright/test';
+import { pathToFileURL } from 'node:url';
+import { hostileName, pytorchTrace } from './support/files';
+import { region, searchTimeline, tab, test } from './support/fixtures';
+
+test('one file holds every view, and works in a notebook’s frame', async ({ page, workspace }) => {
+  const { stdout: html, stderr } = workspace.run('show', workspace.simulated(), '--format', 'html');
+  expect(stderr).toBe('');
+  await page.setContent('<iframe width="1200" height="700"></iframe>');
+  await page.locator('iframe').evaluate((frame: HTMLIFrameElement, text) => (frame.srcdoc = text), html);
+  const frame = page.frameLocator('iframe');
+  await frame.getByRole('link', { name: 'scene.cu:8' }).click();
+  await expect(frame.getByLabel('Source lines')).toContainText('</script><img src=x');
+  await frame.getByRole('link', { name: 'Kernel', exact: true }).click();
+  await expect(frame.getByRole('img', { name: /^Occupancy by/ })).toHaveCount(3);
+  await frame.getByRole('link', { name: 'Show on timeline' }).click();
+  await expect(frame.getByLabel('Selected event')).toContainText('cudaLaunchKernel');
+  await frame.getByRole('link', { name: 'System' }).click();
+  await expect(frame.getByLabel('Processes')).toContainText('scene');
+  await expect(frame.getByRole('note')).toHaveCount(0);
+});
+
+test('past its size, the file keeps the summaries and says what it left out', async ({ page, workspace }) => {
+  const { stdout: html, stderr } = workspace.run(
+    'show',
+    workspace.file('long.json', pytorchTrace(12_000)),
+    '--format',
+    'html',
+  );
+  expect(Buffer.byteLength(html)).toBeLessThanOrEqual(16e6);
+  expect(stderr).toContain('leaves out some launches');
+  await page.goto(pathToFileURL(workspace.file('long.html', html)).href);
+  await expect(page.getByRole('note')).toContainText('This file leaves out some launches');
+  await expect(region(page, 'Verdict')).toContainText('Launches12,000');
+  await tab(page, 'Timeline').click();
+  await searchTimeline(page, 'kernel_39');
+  await expect(region(page, 'Selected event')).toContainText('Duration49.0 µs');
+  await tab(page, 'Kernel').click();
+  await expect(page.getByRole('heading', { level: 1 })).toContainText(hostileName.slice(0, 20));
+});
