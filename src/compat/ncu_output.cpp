@@ -15,6 +15,8 @@ using output::printable;
 
 // ncu names the host by its address as the profiled program sees it.
 constexpr const char* ncu_host = "127.0.0.1";
+// The one metric that is text.
+constexpr const char* device_name_metric = "device__attribute_display_name";
 
 const Cells launch_headings = {"ID",     "Process ID", "Process Name", "Host Name", "Kernel Name", "Context",
                                "Stream", "Block Size", "Grid Size",    "Device",    "CC"};
@@ -44,6 +46,7 @@ std::string process_name(const report::Process& process) {
 struct Figures {
   NcuRow row;
   Extent extent;
+  std::string text = "n/a";  // Where there is no number.
 };
 
 class NcuWriter {
@@ -89,10 +92,12 @@ class NcuWriter {
 
   std::vector<Figures> figures_of(const report::Launch& launch) {
     const MetricLookup lookup(report_, launch);
+    const bool has_device_name = launch.device != nullptr && !launch.device->name.empty();
     std::vector<NcuRow> rows = metrics_.rows(lookup);
     if (printing_.page == "raw") {
       report::ByName<std::optional<report::Value>> values;
       if (printing_.raw_has_everything) values.insert(lookup.stored().begin(), lookup.stored().end());
+      if (printing_.raw_has_everything && has_device_name) values.try_emplace(device_name_metric);
       for (const NcuRow& row : rows) values[row.metric] = row.value;
       rows.clear();
       for (const auto& [name, value] : values) rows.push_back({"", name, name, ncu_unit_of(name), value});
@@ -103,7 +108,13 @@ class NcuWriter {
         row.label = printing_.metric_name == "name" ? row.metric : format("{} ({})", row.label, row.metric);
       }
       Figures& added = figures.emplace_back(Figures{row});
-      row.value ? added.extent.add(*row.value) : void(printed_.unknown_metrics.insert(row.metric));
+      if (row.value) {
+        added.extent.add(*row.value);
+      } else if (row.metric == device_name_metric && has_device_name) {
+        added.text = printable(launch.device->name);
+      } else {
+        printed_.unknown_metrics.insert(row.metric);
+      }
     }
     return figures;
   }
@@ -120,7 +131,7 @@ class NcuWriter {
     // A summary's values all have decimals.
     const bool is_summary = printing_.summary != "none";
     const auto text = [&](double value) {
-      return extent.count == 0 ? "n/a" : ncu_number(is_summary ? "." : row.metric, value, scale, printing_.csv);
+      return extent.count == 0 ? figures.text : ncu_number(is_summary ? "." : row.metric, value, scale, printing_.csv);
     };
     if (!is_summary) return {row.label, scale.unit, text(extent.most)};
     return {row.label, scale.unit, text(extent.least), text(extent.most), text(extent.mean())};
@@ -186,8 +197,8 @@ class NcuWriter {
     write_csv_row(out_, report_, in_quotes(units), "");
     for_each_chosen(report_, choice_, [&](const report::Launch& launch) {
       report::ByName<std::string> texts;
-      for (const auto& [row, extent] : figures_of(launch)) {
-        texts[row.metric] = extent.count == 0 ? "n/a" : ncu_number(row.metric, extent.most, columns[row.metric], true);
+      for (const auto& [row, extent, text] : figures_of(launch)) {
+        texts[row.metric] = extent.count == 0 ? text : ncu_number(row.metric, extent.most, columns[row.metric], true);
       }
       Cells cells = cells_of(launch, printed_.launches++);
       for (const auto& [name, scale] : columns) cells.push_back(texts[name]);
