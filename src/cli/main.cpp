@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
     // Through a link with one of these names, warpglass stands in for that tool.
     const std::string own_name = std::filesystem::path(argc > 0 ? argv[0] : "").filename();
     if (own_name == "ncu" || own_name == "nvprof") words.insert(words.begin(), own_name);
+    if (own_name == "nv-nsight-cu-cli") words.insert(words.begin(), "ncu");
     const int status = wg::cli::dispatch(std::move(words));
     if (std::cout.flush()) return status;
     wg::cli::say("cannot write to standard output");

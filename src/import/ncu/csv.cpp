@@ -2,10 +2,13 @@
 // row for each launch with a column for each metric.
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <sstream>
 
 #include "gpu/table.h"
 #include "import/import.h"
 #include "import/ncu/csv_rows.h"
+#include "import/ncu/csv_values.h"
 #include "import/ncu/result.h"
 #include "import/ncu/vocabulary.h"
 #include "import/numbers.h"
@@ -17,6 +20,9 @@ namespace wg::import {
 namespace {
 
 using Kind = CsvRows::Kind;
+
+constexpr std::array describing_columns = {"kernelname", "processname", "device",    "context",
+                                           "stream",     "gridsize",    "blocksize", "cc"};
 
 // A metric with instances is printed as "total (first; second)" or "total {count}".
 std::optional<Number> metric_value_in(std::string_view cell) {
@@ -80,12 +86,13 @@ char decimal_mark_of(const std::string& path) {
 
 class NcuCsvReader {
  public:
-  NcuCsvReader(const std::string& path, Sink& sink) : path_(path), sink_(sink), rows_(path) {}
+  NcuCsvReader(const std::string& path, Sink& sink)
+      : path_(path), sink_(sink), rows_(path), values_(sink.builder().database()) {}
 
   bool read() {
     for (Kind kind{}; (kind = rows_.next()) != Kind::end;) {
       if (kind == Kind::header) {
-        finish_launch();
+        ++table_;
         units_.clear();
       } else if (kind == Kind::broken_row) {
         sink_.note_damage(format("line {} is cut short", rows_.line_number()));
@@ -97,7 +104,7 @@ class NcuCsvReader {
         read_raw_row();
       }
     }
-    finish_launch();
+    values_.for_each([&](const CsvValues::Launch& launch, const auto& values) { store(launch, values); });
     if (!rows_.problem().empty()) sink_.note_damage(rows_.problem());
     return !rows_.header().empty() || has_messages_;
   }
@@ -114,15 +121,8 @@ class NcuCsvReader {
     const std::string_view label = rows_.cell("metricname");
     if (label.empty() || rows_.cell("kernelname").empty()) return;
     const std::string_view unit = rows_.cell("metricunit");
-    std::string key = format("{} {} {}", rows_.cell("id"), rows_.cell("processid"), rows_.cell("kernelname"));
-    // Without ids, or in files joined without their headers, a launch ends where its first row comes again.
-    const std::string row_name = format("{} {}", rows_.cell("sectionname"), label);
-    if (!result_ || key != key_ || row_name == first_row_) {
-      start_launch();
-      key_ = std::move(key);
-      first_row_ = row_name;
-    }
-    add_value(metric_labelled(label, unit), rows_.cell("metricvalue"), unit);
+    add_value(launch_in_row(), format("{} {}", rows_.cell("sectionname"), label), metric_labelled(label, unit),
+              rows_.cell("metricvalue"), unit);
   }
 
   // A label that is not known becomes a metric's name, with its section.
@@ -143,44 +143,32 @@ class NcuCsvReader {
       if (units_.empty() && std::ranges::any_of(cells, [](const auto& cell) { return !cell.empty(); })) units_ = cells;
       return;
     }
-    start_launch();
+    const CsvValues::Launch launch = launch_in_row();
     units_.resize(rows_.header().size());
     for (size_t index = 0; index < std::min(rows_.header().size(), cells.size()); ++index) {
-      if (is_metric_column(rows_.header()[index])) add_value(rows_.header()[index], cells[index], units_[index]);
+      const std::string& name = rows_.header()[index];
+      if (is_metric_column(name)) add_value(launch, std::to_string(index), name, cells[index], units_[index]);
     }
   }
 
-  void start_launch() {
-    finish_launch();
-    const int64_t pid = integer_in(rows_.cell("processid")).value_or(0);
-    result_ = NcuResult{.event = {.pid = pid,
-                                  .device = integer_in(rows_.cell("device")),
-                                  .context = integer_in(rows_.cell("context")),
-                                  .stream = integer_in(rows_.cell("stream"))},
-                        .kernel = std::string(rows_.cell("kernelname")),
-                        .grid = shape_in_cell(rows_.cell("gridsize")),
-                        .block = shape_in_cell(rows_.cell("blocksize"))};
-    if (const std::string program(rows_.cell("processname")); !program.empty()) {
-      sink_.name_process(pid, platform::shell_line({program}));
-    }
-    if (const auto capability = read_number(rows_.cell("cc")); capability && capability->value < 100) {
-      const int64_t tenths = whole_number(capability->value * 10).value_or(0);
-      const int64_t major = tenths / 10;
-      result_->metrics["device__attribute_compute_capability_major"] = static_cast<double>(major);
-      result_->metrics["device__attribute_compute_capability_minor"] = static_cast<double>(tenths % 10);
-    }
+  CsvValues::Launch launch_in_row() const {
+    CsvValues::Launch launch{table_, integer_in(rows_.cell("processid")).value_or(0),
+                             integer_in(rows_.cell("id")).value_or(0)};
+    for (const char* column : describing_columns) launch.description.append(rows_.cell(column)).push_back('\n');
+    return launch;
   }
 
-  void add_value(const std::string& name, std::string_view cell, std::string_view unit) {
-    if (!result_) return;
-    if (name == "device__attribute_display_name") device_name_ = cell;
+  void add_value(const CsvValues::Launch& launch, std::string_view row_name, const std::string& metric,
+                 std::string_view cell, std::string_view unit) {
+    if (metric == "device__attribute_display_name")
+      sink_.device(integer_in(rows_.cell("device")).value_or(0)).name = cell;
     const auto number = metric_value_in(cell);
-    if (!number) return;
-    result_->metrics[name] = settled(*number, cell, unit) * scale_of(unit);
     // `warpglass ncu` adds this column to simulated results. On the raw page, one cell speaks for estimates too.
-    const std::string origin = gpu::fold(rows_.cell("origin"));
-    if (origin != "simulated" && origin != "estimated") return;
-    result_->origins[name] = origin == "simulated" && rows_.has("metricvalue") ? Origin::simulated : Origin::estimated;
+    const std::string word = gpu::fold(rows_.cell("origin"));
+    const Origin origin = word == "simulated" && rows_.has("metricvalue") ? Origin::simulated
+                          : word == "simulated" || word == "estimated"    ? Origin::estimated
+                                                                          : Origin::measured;
+    values_.add(launch, row_name, {metric, number ? settled(*number, cell, unit) * scale_of(unit) : NAN, origin});
   }
 
   double settled(const Number& number, std::string_view cell, std::string_view unit) {
@@ -197,23 +185,37 @@ class NcuCsvReader {
                rows_.line_number(), cell, number.value, number.value / 1000));
   }
 
-  void finish_launch() {
-    if (!result_) return;
-    const Id launch = add_ncu_launch(sink_, *result_);
-    if (!device_name_.empty()) sink_.device(result_->event.device.value_or(0)).name = std::exchange(device_name_, {});
-    add_ncu_metrics(sink_, launch, *result_, {});
-    result_.reset();
+  void store(const CsvValues::Launch& launch, const std::vector<CsvValues::Value>& values) {
+    std::array<std::string, describing_columns.size()> cells;
+    std::istringstream lines(launch.description);
+    for (std::string& cell : cells) std::getline(lines, cell);
+    const auto& [kernel, program, device, context, stream, grid, block, capability] = cells;
+    NcuResult result{.event = {.pid = launch.pid,
+                               .device = integer_in(device),
+                               .context = integer_in(context),
+                               .stream = integer_in(stream)},
+                     .kernel = kernel,
+                     .grid = shape_in_cell(grid),
+                     .block = shape_in_cell(block)};
+    if (!program.empty()) sink_.name_process(launch.pid, platform::shell_line({program}));
+    if (const auto number = read_number(capability); number && number->value < 100) {
+      result.metrics["device__attribute_compute_capability_major"] = std::floor(number->value);
+      result.metrics["device__attribute_compute_capability_minor"] = std::round(std::fmod(number->value, 1) * 10);
+    }
+    for (const CsvValues::Value& value : values) {
+      result.metrics[value.metric] = value.number;
+      if (value.origin != Origin::measured) result.origins[value.metric] = value.origin;
+    }
+    add_ncu_metrics(sink_, add_ncu_launch(sink_, result), result, {});
   }
 
   const std::string& path_;
   Sink& sink_;
   CsvRows rows_;
+  CsvValues values_;
+  int64_t table_ = 0;
   std::optional<char> decimal_mark_;
   std::vector<std::string> units_;
-  std::optional<NcuResult> result_;
-  std::string key_;
-  std::string first_row_;
-  std::string device_name_;
   bool has_messages_ = false;
 };
 

@@ -1,0 +1,44 @@
+// The values of ncu's CSV, gathered by launch. A spreadsheet may have sorted the rows in any order, and a script may
+// have appended several runs, so they wait on the disk until all are read.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "import/sink.h"
+
+namespace wg::import {
+
+class CsvValues {
+ public:
+  struct Launch {
+    int64_t table;  // How many headers came before.
+    int64_t pid;
+    int64_t id;
+    std::string description;  // All else that tells launches apart.
+
+    friend bool operator==(const Launch&, const Launch&) = default;
+  };
+  struct Value {
+    std::string metric;
+    double number;  // NaN for a row that has none.
+    Origin origin;
+  };
+
+  explicit CsvValues(report::Database& scratch);
+
+  // If a launch already has a row of this name, the value is taken for a later run's.
+  void add(const Launch& launch, std::string_view row_name, const Value& value);
+
+  // In the order of the tables, the processes and the ids.
+  void for_each(const std::function<void(const Launch&, const std::vector<Value>&)>& visit);
+
+ private:
+  report::Database& scratch_;
+  report::Statement add_launch_;
+  report::Statement add_value_;
+  std::optional<Launch> last_launch_;
+  Id last_row_ = 0;
+};
+
+}  // namespace wg::import

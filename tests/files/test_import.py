@@ -1,0 +1,167 @@
+import gzip
+import json
+import random
+import sqlite3
+
+import samples
+from shell import GATHER_LINE, SECTORS, SOURCE, TIME, Shell, ids_of, values_of
+
+
+def totals_of(activities):
+    return {item["name"]: (item["count"], item["total_ns"]) for item in activities}
+
+
+class NsightCompute(Shell):
+    def test_has_launches_metrics_and_the_device(self):
+        report = self.show(samples.ncu_report())
+        self.assertEqual((report["backend"], report["complete"], report["causes"]), ("import", True, []))
+        self.assertEqual([(gpu["name"], gpu["compute_capability"]) for gpu in report["devices"]], [("Test GPU", "8.6")])
+        first, second = report["launches"]
+        self.assertEqual((first["kernel"], first["pid"], first["grid"]), ("gather", 77, [25, 1, 1]))
+        self.assertEqual([values_of(launch)[TIME] for launch in (first, second)], [2000, 3000])
+        self.assertEqual(second["metrics"][SECTORS], {"value": 3200, "unit": "sectors", "origin": "measured"})
+        self.assertEqual(values_of(first)["sass__inst_executed_per_opcode[LDG]"], 100)
+        self.assertNotIn("not_a_number", first["metrics"])
+
+    def test_finds_the_line_and_quotes_the_source_that_the_file_holds(self):
+        file = self.file(samples.ncu_report(load_offset=0x70))
+        [advice] = self.show(file)["launches"][0]["advice"]
+        self.assertEqual((advice["id"], advice["file"], advice["line"]), ("uncoalesced-global", str(SOURCE), GATHER_LINE))
+        self.assertIn("32 sectors where 4", advice["message"])
+        self.assertIn("kept line", self.warpglass("show", file))
+
+    def test_takes_listed_instructions_but_never_reads_the_files_that_they_name(self):
+        secret = self.file("private words\n", "secret.cu")
+        listed = samples.message((1, samples.ENTRY + 0x80), (2, "LDG.E R2, [R4]"),
+                                 (5, samples.message((2, 1), (4, str(secret)))))
+        file = self.file(samples.ncu_report(with_code=False, more_fields=[(12, listed)]))
+        [advice] = self.show(file)["launches"][0]["advice"]
+        self.assertEqual((advice["instruction"], advice["line"]), ("LDG.E R2, [R4]", 1))
+        self.warpglass("merge", "-o", "kept", file)
+        self.assertNotIn(b"private words", (self.folder / "kept.wgr").read_bytes())
+
+    def test_says_that_ranges_are_left_out(self):
+        report = self.show(samples.ncu_report() + samples.ncu_block(more=[(7, 2)]))
+        self.assertEqual((ids_of(report["causes"]), report["complete"]), (["import-partial"], True))
+
+
+class Databases(Shell):
+    def test_nvprof(self):
+        report = self.show(samples.database(samples.nvprof_tables()))
+        self.assertEqual([(launch["kernel"], launch["pid"], values_of(launch)[TIME]) for launch in report["launches"]],
+                         [("fill", 77, 3000), ("gather", 77, 500)])
+        [line] = report["launches"][1]["lines"]
+        self.assertEqual((line["file"], line["line"], line["metrics"][SECTORS]), ("/src/app.cu", 12, 320))
+        self.assertEqual(totals_of(report["api_calls"]), {"cudaMalloc": (1, 300)})
+        self.assertEqual(totals_of(report["transfers"]), {"host_to_device": (1, 200)})
+        self.assertEqual(totals_of(report["nvtx_ranges"]), {"step": (1, 8000)})
+
+    def test_an_empty_file_says_what_it_holds_and_what_failed(self):
+        tables = samples.nvprof_tables()
+        del tables["CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL"]
+        [cause] = self.show(samples.database(tables))["causes"]
+        self.assertEqual(cause["id"], "import-empty")
+        self.assertRegex(cause["message"], "1 API call.*cudaMalloc returned error 2")
+
+    def test_nsight_systems(self):
+        file = self.file(samples.database(samples.nsys_tables()))
+        report = self.show(file)
+        self.assertEqual([gpu["name"] for gpu in report["devices"]], ["Tesla T4"])
+        self.assertEqual([(launch["kernel"], launch["pid"], launch["start"]) for launch in report["launches"]],
+                         [("scan", 77, 10**18 + 1000), ("scan", 77, 10**18 + 2000)])
+        self.assertEqual(totals_of(report["api_calls"]), {"cudaLaunchKernel": (1, 30)})
+        self.assertEqual(totals_of(report["transfers"]), {"host_to_device": (1, 40)})
+        self.assertEqual(totals_of(report["unified_memory"]), {"host_to_device": (1, 40)})
+        self.warpglass("merge", "-o", "kept", file)
+        self.assertNotIn(b"secret", (self.folder / "kept.wgr").read_bytes())
+
+    def test_any_table_may_be_absent(self):
+        for absent in list(samples.nsys_tables())[1:-1]:
+            tables = {name: rows for name, rows in samples.nsys_tables().items() if name != absent}
+            self.assertEqual(len(self.show(samples.database(tables))["launches"]), 2, absent)
+
+    def test_a_database_with_a_write_ahead_log_is_left_as_it_is(self):
+        file = self.file(samples.database(samples.nsys_tables()), "odd?name#%41.sqlite")
+        connection = sqlite3.connect(file)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.close()
+        before = file.read_bytes()
+        self.assertEqual(len(self.show(file)["launches"]), 2)
+        self.assertEqual((file.read_bytes(), list(self.folder.glob("odd*"))), (before, [file]))
+
+
+class PyTorch(Shell):
+    def test_plain_or_compressed(self):
+        text = samples.pytorch_trace(rank=3)
+        for content in (text, gzip.compress(text.encode()), "\ufeff" + json.dumps(json.loads(text), indent=2)):
+            report = self.show(content)
+            self.assertEqual([(launch["kernel"], launch["pid"], values_of(launch)[TIME]) for launch in report["launches"]],
+                             [("triton_fused", 77, 2000), ("add", 77, 4928)])
+            self.assertEqual((report["rank"], report["devices"][0]["name"]), (3, "A100"))
+            self.assertEqual(totals_of(report["transfers"]), {"host_to_device": (1, 2000)})
+
+    def test_keeps_nanoseconds_that_a_double_would_lose(self):
+        text = '[{"ph": "X", "cat": "Kernel", "name": "k", "ts": 1712195495505583.123, "dur": 1e1}]'
+        [launch] = self.show(text)["launches"]
+        self.assertEqual((launch["start"], values_of(launch)[TIME]), (1712195495505583123, 10000))
+
+
+class Damage(Shell):
+    def test_what_comes_before_a_cut_is_kept_and_the_report_is_incomplete(self):
+        kernels = [samples.pytorch_kernel(f"k{number ** 7}", number, 1) for number in range(1, 200)]
+        trace = samples.pytorch_trace(kernels).encode()
+        for content in (samples.ncu_report([1000.0] * 20, with_code=False), samples.database(samples.nsys_tables(400)),
+                        trace, gzip.compress(trace), samples.as_ncu_writes(samples.DETAILS).encode()):
+            whole = len(self.show(content)["launches"])
+            report = self.show(content[:len(content) // 2 + 3])
+            self.assertEqual((report["complete"], ids_of(report["causes"])), (False, ["file-damaged"]))
+            self.assertTrue(0 < len(report["launches"]) < whole)
+
+    def test_changed_bytes_give_a_report_or_an_error(self):
+        chance = random.Random(5)
+        for name, make in samples.SAMPLES.items():
+            whole = make()
+            for _ in range(15):
+                content = bytearray(whole)
+                for _ in range(4):
+                    content[chance.randrange(len(content))] = chance.randrange(256)
+                out = self.warpglass("show", self.file(content), "--format", "json", status=None)
+                self.assertTrue("launches" in json.loads(out) if self.status == 0 else
+                                self.status == 2 and "cannot read" in self.err, (name, self.status, self.err))
+
+    def test_limits(self):
+        for content, saying in ((b"NVR\0" + b"\xff" * 8, "1 GiB"), ("x" * (5 << 20), "4 MiB")):
+            self.refuses(["show", self.file(content)], saying)
+        [cause] = self.show('{"traceEvents": ' + "[" * 100000)["causes"]
+        self.assertIn("nested over 64", cause["message"])
+
+    def test_what_is_refused_is_named(self):
+        for content, saying in (
+            ("", "empty"),
+            ('<?xml version="1.0"?>\n<session version="2">', "Visual Profiler"),
+            ("NVIDIA Tegra Profiler Report 2025", "nsys export --type sqlite"),
+            ("version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+            ('{"nodes": []}', "no traceEvents"),
+            ("ID".encode("utf-16"), "UTF-16"),
+            (samples.database({"other": [{"a": 1}]}), "not one of"),
+            (gzip.compress(samples.database(samples.nsys_tables())), "gunzip"),
+        ):
+            self.refuses(["show", self.file(content)], saying)
+
+
+class Cache(Shell):
+    def entries(self):
+        return [(path.name, path.stat().st_ino) for path in self.folder.glob(".cache/warpglass/imports/*")]
+
+    def test_converts_once_and_again_when_the_file_changes(self):
+        file = self.file(samples.ncu_report([1000.0]))
+        self.show(file)
+        [entry] = self.entries()
+        self.show(file)
+        self.assertEqual(self.entries(), [entry])
+        self.assertEqual(values_of(self.show(samples.ncu_report([2000.0]))["launches"][0])[TIME], 2000)
+        self.assertEqual(len(self.entries()), 1)
+
+    def test_does_without_a_cache_folder(self):
+        self.environment["XDG_CACHE_HOME"] = str(self.file("", "not-a-folder"))
+        self.assertEqual(len(self.show(samples.ncu_report())["launches"]), 2)
