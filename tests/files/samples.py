@@ -169,7 +169,8 @@ def pytorch_kernel(name, start, duration, correlation=0, grid=4, stream=7):
 def pytorch_trace(kernels=None, rank=0):
     events = [
         dict(ph="X", cat="cuda_runtime", name="cudaLaunchKernel", pid=77, tid=5, ts=10, dur=3, args={"correlation": 1}),
-        dict(ph="X", cat="user_annotation", name="step", pid=77, tid=5, ts=9, dur=30, args={"Input Dims": [[2, 3], []]}),
+        dict(ph="X", cat="user_annotation", name="step", pid=77, tid=5, ts=9, dur=30,
+             args={"Input Dims": [[2, 3], []]}),
         dict(ph="X", cat="gpu_memcpy", name="Memcpy HtoD (Pinned -> Device)", ts=11, dur=2, args={"bytes": 4096}),
     ]
     if kernels is None:

@@ -84,10 +84,13 @@ class Check(Measured):
         rules = self.file(f'baseline = "../good.wgr"\n[[rule]]\nkernel = "gather"\nmetric = "{SECTORS}"\nmax = 8_192\n'
                           'max_increase = "0%"\n[[rule]]\nforbid = ["uncoalesced-global"]\n', "ci/rules.toml")
         self.warpglass("check", "--rules", rules)
-        found = json.loads(self.warpglass("check", self.simulate("bad", 32), "--rules", rules, "--format", "json", status=1))
+        found = json.loads(self.warpglass("check", self.simulate("bad", 32), "--rules", rules, "--format", "json",
+                                          status=1))
         self.assertEqual([check["passed"] for check in found["checks"]].count(False), 3)
-        for text, saying in (('[[rule]]\nmetric = "time"\nmaxx = 1', ":3: 'maxx'"), ('[[rule]]\nmetric = "time"', "no limit"),
-                             ('[[rule]]\nforbid = "bank-conflict"', "bank-conflicts"), ("[rule\n", ":1: this is not TOML")):
+        for text, saying in (('[[rule]]\nmetric = "time"\nmaxx = 1', ":3: 'maxx'"),
+                             ('[[rule]]\nmetric = "time"', "no limit"),
+                             ('[[rule]]\nforbid = "bank-conflict"', "bank-conflicts"),
+                             ("[rule\n", ":1: this is not TOML")):
             self.refuses(["check", "--rules", self.file(text)], saying)
 
 
@@ -95,7 +98,8 @@ class Ranks(Measured):
     def test_under_open_mpi(self):
         if not shutil.which("mpirun"):
             raise unittest.SkipTest("mpirun is not installed")
-        self.command("mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 3, WARPGLASS, "--gpu", "t4", "-o", "run", JOB)
+        self.command("mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 3, WARPGLASS, "--gpu", "t4", "-o",
+                     "run", JOB)
         text = self.warpglass("merge", "-o", "all", *sorted(self.folder.glob("run.rank?.wgr"), reverse=True))
         self.assertRegex(text, r"3 ranks: imbalance 1\.\d+x.* on rank 2")
         report = self.show(self.folder / "all.wgr")
@@ -123,7 +127,8 @@ class Ranks(Measured):
     def test_hosts_and_ranks_of_imported_files(self):
         self.warpglass("merge", "-o", "all", self.trace("b", rank=10, k=[300]), self.trace("a", rank=2, k=[100]))
         report = self.show(self.folder / "all.wgr")
-        self.assertEqual([(launch["rank"], launch["host"]) for launch in report["launches"]], [(2, "node2"), (10, "node10")])
+        self.assertEqual([(launch["rank"], launch["host"]) for launch in report["launches"]],
+                         [(2, "node2"), (10, "node10")])
         self.assertEqual(report["imbalance"], 1.5)
 
     def test_a_rank_that_died_or_is_missing_shows(self):

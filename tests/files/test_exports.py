@@ -14,7 +14,8 @@ class Exports(Shell):
         self.assertEqual({(int(row["launch"]), row["metric"]): (float(row["value"]), row["origin"]) for row in rows},
                          {(launch["id"], name): (metric["value"], metric["origin"])
                           for launch in self.show(report)["launches"] for name, metric in launch["metrics"].items()})
-        self.assertEqual({row["origin"] for row in rows if row["metric"] in (TIME, SECTORS)}, {"estimated", "simulated"})
+        self.assertEqual({row["origin"] for row in rows if row["metric"] in (TIME, SECTORS)},
+                         {"estimated", "simulated"})
 
     def test_names_stay_text(self):
         file = self.file(samples.pytorch_trace([samples.pytorch_kernel(HOSTILE, 1, 1)]))
@@ -36,7 +37,8 @@ class Exports(Shell):
         [run] = json.loads(self.warpglass("show", report, "--format", "sarif"))["runs"]
         result = run["results"][0]
         place = result["locations"][0]["physicalLocation"]
-        self.assertEqual((place["artifactLocation"]["uri"], place["region"]["startLine"]), ("programs/job.cu", GATHER_LINE))
+        self.assertEqual((place["artifactLocation"]["uri"], place["region"]["startLine"]),
+                         ("programs/job.cu", GATHER_LINE))
         self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], "uncoalesced-global")
 
     def test_perfetto_keeps_times_and_parts_slices_that_overlap(self):
@@ -50,7 +52,8 @@ class Exports(Shell):
         self.refuses(["show", self.file(text)], "wrote for Perfetto")
 
     def test_perfetto_lays_launches_without_starts_end_to_end(self):
-        events = json.loads(self.warpglass("show", self.file(samples.ncu_report()), "--format", "perfetto"))["traceEvents"]
+        events = json.loads(self.warpglass("show", self.file(samples.ncu_report()), "--format",
+                                           "perfetto"))["traceEvents"]
         self.assertEqual([(event["ts"], event["dur"]) for event in events if event["ph"] == "X"], [(0, 2), (2, 3)])
 
 

@@ -26,7 +26,8 @@ class NsightCompute(Shell):
     def test_finds_the_line_and_quotes_the_source_that_the_file_holds(self):
         file = self.file(samples.ncu_report(load_offset=0x70))
         [advice] = self.show(file)["launches"][0]["advice"]
-        self.assertEqual((advice["id"], advice["file"], advice["line"]), ("uncoalesced-global", str(SOURCE), GATHER_LINE))
+        self.assertEqual((advice["id"], advice["file"], advice["line"]),
+                         ("uncoalesced-global", str(SOURCE), GATHER_LINE))
         self.assertIn("32 sectors where 4", advice["message"])
         self.assertIn("kept line", self.warpglass("show", file))
 
@@ -95,7 +96,8 @@ class PyTorch(Shell):
         text = samples.pytorch_trace(rank=3)
         for content in (text, gzip.compress(text.encode()), "\ufeff" + json.dumps(json.loads(text), indent=2)):
             report = self.show(content)
-            self.assertEqual([(launch["kernel"], launch["pid"], values_of(launch)[TIME]) for launch in report["launches"]],
+            self.assertEqual([(launch["kernel"], launch["pid"],
+                               values_of(launch)[TIME]) for launch in report["launches"]],
                              [("triton_fused", 77, 2000), ("add", 77, 4928)])
             self.assertEqual((report["rank"], report["devices"][0]["name"]), (3, "A100"))
             self.assertEqual(totals_of(report["transfers"]), {"host_to_device": (1, 2000)})

@@ -24,7 +24,8 @@ class NcuCsv(Shell):
         first, _ = self.show(as_ncu_writes(DETAILS))["launches"]
         self.assertEqual((first["kernel"], first["grid"], first["block"]), ("scan", [64, 1, 1], [128, 2, 1]))
         values = values_of(first)
-        self.assertEqual((values[TIME], values[SECTORS], values["dram__bytes.sum.per_second"]), (1234500, 65536, 196.46e9))
+        self.assertEqual((values[TIME], values[SECTORS], values["dram__bytes.sum.per_second"]),
+                         (1234500, 65536, 196.46e9))
         self.assertEqual(values["gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"], 61.84)
 
     def test_every_way_of_saving_it_gives_the_same(self):
@@ -40,7 +41,8 @@ class NcuCsv(Shell):
             "tabs": as_spreadsheet_saves(with_values(lambda value: value.replace(",", "")), "\t", "\r"),
             "German ncu": as_ncu_writes(german),
             "German spreadsheet": as_spreadsheet_saves(german, ";"),
-            "French": as_spreadsheet_saves(with_values(lambda value: value.replace(",", "\u202f").replace(".", ",")), ";"),
+            "French": as_spreadsheet_saves(with_values(lambda value: value.replace(",", "\u202f").replace(".", ",")),
+                                           ";"),
             "columns moved, in capitals": as_spreadsheet_saves(
                 [[cell.upper() for cell in CSV_HEADER[::-1]]] + [row[::-1] for row in DETAILS[1:]], ","),
             "sorted by metric": as_spreadsheet_saves(DETAILS[:1] + sorted(DETAILS[1:], key=lambda row: row[12]), ","),
@@ -59,8 +61,10 @@ class NcuCsv(Shell):
 
     def test_the_raw_page(self):
         start = ncu_rows(0, ())[0]
-        text = as_ncu_writes([CSV_HEADER[:11] + [TIME, "dram__bytes_read.sum", "device__attribute_display_name", SECTORS],
-                              [""] * 11 + ["us", "Mbyte", "", "sector"], start + ["3.584000", "1.50", "Some GPU", "n/a"]])
+        text = as_ncu_writes([CSV_HEADER[:11] + [TIME, "dram__bytes_read.sum", "device__attribute_display_name",
+                                                 SECTORS],
+                              [""] * 11 + ["us", "Mbyte", "", "sector"],
+                              start + ["3.584000", "1.50", "Some GPU", "n/a"]])
         report = self.show(text)
         values = values_of(report["launches"][0])
         self.assertEqual((values[TIME], values["dram__bytes_read.sum"], SECTORS in values), (3584, 1.5e6, False))

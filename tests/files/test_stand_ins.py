@@ -50,8 +50,10 @@ class Ncu(Shell):
             self.assertEqual(self.kernels(*words), expected, words)
 
     def test_a_filter_that_leaves_nothing_is_named(self):
-        for words, saying in ((["--target-processes", "application-only", "sh", "-c", f"{JOB}; true"], "--target-processes"),
-                              (["--nvtx-include", "other@outer/", JOB], "--nvtx-include"), (["-k", "gater", JOB], "-k gather"),
+        for words, saying in ((["--target-processes", "application-only", "sh", "-c", f"{JOB}; true"],
+                               "--target-processes"),
+                              (["--nvtx-include", "other@outer/", JOB], "--nvtx-include"),
+                              (["-k", "gater", JOB], "-k gather"),
                               (["--profile-from-start", "no", JOB], "never-started")):
             self.assertIn("No kernels were profiled", self.ncu(*words, status=3))
             self.assertIn(saying, self.err)
@@ -70,8 +72,10 @@ class Ncu(Shell):
                          ["2", "us", "2.00", "3.00", "2.50"])
 
     def test_metrics_that_follow_from_others(self):
-        names = ["l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", f"{SECTORS}.per_second", "lts__throughput.avg.pct_of_peak_sustained_elapsed"]
-        rows = table_in(self.warpglass("ncu", "-i", self.file(samples.ncu_report([2000.0])), "--csv", "--metrics", ",".join(names)))
+        names = ["l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", f"{SECTORS}.per_second",
+                 "lts__throughput.avg.pct_of_peak_sustained_elapsed"]
+        rows = table_in(self.warpglass("ncu", "-i", self.file(samples.ncu_report([2000.0])), "--csv", "--metrics",
+                                       ",".join(names)))
         # The last has only a rough formula, which a measured report is never given.
         self.assertEqual([row["Metric Value"] for row in rows], ["102,400", "1,600,000,000.00", "n/a"])
 
@@ -91,7 +95,8 @@ class Ncu(Shell):
         self.assertIn("Section: Occupancy", self.ncu("--config-file", "off", JOB))
 
     def test_lists(self):
-        for option, entry in (("--list-sets", "detailed"), ("--list-sections", "SpeedOfLight"), ("--query-metrics", "dram__bytes ")):
+        for option, entry in (("--list-sets", "detailed"), ("--list-sections", "SpeedOfLight"),
+                              ("--query-metrics", "dram__bytes ")):
             self.assertIn(entry, self.warpglass("ncu", option))
 
 
@@ -116,13 +121,17 @@ class Nvprof(Shell):
 
     def test_traces(self):
         file = self.file(samples.database(samples.nvprof_tables()))
-        _, copy, gather = table_in(self.nvprof("-i", file, "--csv", "-u", "ns", "--print-gpu-trace", "--kernels", "gat"))
-        self.assertEqual((copy["Start"], copy["SrcMemType"], copy["Name"]), ("400.000000", "Pageable", "[CUDA memcpy HtoD]"))
-        self.assertEqual((gather["Duration"], gather["Grid X"], gather["Device"]), ("500.000000", "8", "Tesla V100 (0)"))
+        _, copy, gather = table_in(self.nvprof("-i", file, "--csv", "-u", "ns", "--print-gpu-trace", "--kernels",
+                                               "gat"))
+        self.assertEqual((copy["Start"], copy["SrcMemType"], copy["Name"]),
+                         ("400.000000", "Pageable", "[CUDA memcpy HtoD]"))
+        self.assertEqual((gather["Duration"], gather["Grid X"], gather["Device"]),
+                         ("500.000000", "8", "Tesla V100 (0)"))
         self.assertRegex(self.nvprof("-i", file, "--print-api-trace"), r"0ns +300ns  cudaMalloc\n$")
 
     def test_a_simulated_run_is_saved_and_says_what_it_is(self):
-        self.assertIn("Generated result file", self.nvprof("--gpu", "t4", "-o", "saved", "--profile-child-processes", JOB))
+        self.assertIn("Generated result file",
+                      self.nvprof("--gpu", "t4", "-o", "saved", "--profile-child-processes", JOB))
         self.assertIn("simulated", self.nvprof("-i", "saved", "--csv", "--log-file", "log"))
         rows = table_in((self.folder / "log").read_text())[1:]
         self.assertEqual({row["Origin"] for row in rows}, {"estimated"})
@@ -130,7 +139,8 @@ class Nvprof(Shell):
 
     def test_old_metric_names(self):
         text = self.nvprof("--gpu", "t4", "--csv", "--kernels", "::gather:1", "--events", "warps_launched", "--metrics",
-                           "gld_efficiency,gld_transactions_per_request,flop_count_sp,achieved_occupancy,nonsense", JOB, 8)
+                           "gld_efficiency,gld_transactions_per_request,flop_count_sp,achieved_occupancy,nonsense",
+                           JOB, 8)
         self.assertRegex(text, "nonsense: not supported(.|\n)*--events warps_launched is not supported")
         # 256 blocks fill 40 SMs of 4 blocks each in 1.6 waves.
         self.assertEqual({row["Metric Name"]: (row["Invocations"], row["Avg"]) for row in table_in(text)},

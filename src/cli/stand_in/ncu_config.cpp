@@ -1,5 +1,6 @@
 #include "cli/stand_in/ncu_config.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 
@@ -33,14 +34,16 @@ std::string without_space(std::string text) {
 
 std::vector<std::pair<std::string, std::string>> ncu_config_options(const std::string& path, bool is_import) {
   const std::string file = path.empty() ? usual_config() : path;
-  std::istringstream lines(file.empty() ? "" : platform::read_file(file));
+  std::string text = file.empty() ? "" : platform::read_file(file);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::istringstream lines(text);
   std::vector<std::pair<std::string, std::string>> options;
   bool is_wanted = true;
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
     if (++number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
-    line = without_space(line.substr(0, line.find(';')));
-    if (line.empty() || line.starts_with('#')) continue;
+    line = without_space(line.substr(0, line.find_first_of(";#")));
+    if (line.empty()) continue;
     if (line.starts_with('[')) {
       is_wanted = gpu::fold(line) == (is_import ? "import" : "launchandattach");
       continue;

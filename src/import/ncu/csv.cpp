@@ -36,6 +36,16 @@ Maybe integer_in(std::string_view cell) {
 
 bool is_metric_column(std::string_view name) { return name.find('_') != name.npos && gpu::fold(name) != "kernelname"; }
 
+// A metric's name starts in lower case, unless a spreadsheet has changed it.
+std::string in_usual_case(std::string_view name) {
+  std::string text(name);
+  if (name.find("__") == name.npos || name.find("__") > name.find('.') ||
+      std::islower(static_cast<unsigned char>(name[0])) != 0)
+    return text;
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 // "(128, 1, 1)"
 std::array<Maybe, 3> shape_in_cell(std::string_view cell) {
   std::array<Maybe, 3> shape;
@@ -134,12 +144,13 @@ class NcuCsvReader {
     const std::string_view section = rows_.cell("sectionname");
     const bool is_name =
         label.find("__") != label.npos || section.empty() || gpu::fold(section) == gpu::fold(named_metrics_title);
-    return is_name ? *sink_.run.named_metrics.emplace(label).first : format("{}: {}", section, label);
+    return is_name ? *sink_.run.named_metrics.insert(in_usual_case(label)).first : format("{}: {}", section, label);
   }
 
   void read_raw_row() {
     const std::vector<std::string>& cells = rows_.cells();
     if (rows_.cell("kernelname").empty()) {
+      if (!rows_.cell("id").empty()) return sink_.note_damage(format("line {} names no kernel", rows_.line_number()));
       if (units_.empty() && std::ranges::any_of(cells, [](const auto& cell) { return !cell.empty(); })) units_ = cells;
       return;
     }
@@ -147,7 +158,8 @@ class NcuCsvReader {
     units_.resize(rows_.header().size());
     for (size_t index = 0; index < std::min(rows_.header().size(), cells.size()); ++index) {
       const std::string& name = rows_.header()[index];
-      if (is_metric_column(name)) add_value(launch, std::to_string(index), name, cells[index], units_[index]);
+      if (is_metric_column(name))
+        add_value(launch, std::to_string(index), in_usual_case(name), cells[index], units_[index]);
     }
   }
 
@@ -155,6 +167,7 @@ class NcuCsvReader {
     CsvValues::Launch launch{table_, integer_in(rows_.cell("processid")).value_or(0),
                              integer_in(rows_.cell("id")).value_or(0)};
     for (const char* column : describing_columns) launch.description.append(rows_.cell(column)).push_back('\n');
+    launch.identity = rows_.has("id") ? gpu::fold(rows_.cell("kernelname")) : launch.description;
     return launch;
   }
 

@@ -15,7 +15,8 @@ class CsvValues {
     int64_t table;  // How many headers came before.
     int64_t pid;
     int64_t id;
-    std::string description;  // All else that tells launches apart.
+    std::string identity;     // What else tells launches apart.
+    std::string description;  // That of a launch's first row is kept.
 
     friend bool operator==(const Launch&, const Launch&) = default;
   };
