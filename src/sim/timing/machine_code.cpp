@@ -12,7 +12,7 @@ constexpr float arithmetic_latency = 4.5;
 constexpr float special_latency = 20;
 constexpr float on_chip_latency = 28;  // Shared memory, shuffles, and hits in L1 or the constant cache.
 constexpr float tensor_latency = 33;
-constexpr float branch_latency = 12;
+constexpr float branch_latency = 20;  // With the wait for its predicate.
 constexpr float issue_interval = 1.5;  // Of one warp's independent instructions.
 
 // The instructions that stand for one of PTX, and the time until its result.
@@ -156,6 +156,27 @@ class LoneWarp {
   Delay last_store_;
 };
 
+// A loop's blocks are adjacent, and only the last repeats it.
+void mark_synchronized_loops(const ptx::Body& body, std::span<const ptx::BasicBlock> blocks,
+                             std::span<SitePlan> sites) {
+  std::vector<size_t> starts{0};
+  for (const ptx::BasicBlock& block : blocks) {
+    const size_t number = starts.size() - 1;
+    starts.push_back(starts.back() + block.end - block.begin);
+    size_t first = block.next.value_or(number + 1);
+    for (const uint32_t target : block.targets) first = std::min<size_t>(first, target);
+    if (first > number) continue;
+    const std::span loop = sites.subspan(starts[first], starts.back() - starts[first]);
+    const auto synchronizes = [&](const SitePlan& plan) {
+      const Instruction& instruction = body.instructions[plan.site.index];
+      return is_among(instruction, {"bar", "barrier"}) && !has_modifier(instruction, "warp");
+    };
+    if (std::ranges::none_of(loop, synchronizes)) continue;
+    for (SitePlan& plan : loop) ++plan.site.machine.synchronized_loops;
+    ++loop.front().site.machine.loops_begun;
+  }
+}
+
 }  // namespace
 
 void estimate_machine_code(const ptx::Body& body, std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites) {
@@ -167,6 +188,7 @@ void estimate_machine_code(const ptx::Body& body, std::span<const ptx::BasicBloc
       plan->site.machine = warp.run(body.instructions[index], plan->cost.pipe);
     }
   }
+  mark_synchronized_loops(body, blocks, sites);
 }
 
 }  // namespace wg::sim

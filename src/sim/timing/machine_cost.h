@@ -1,6 +1,8 @@
 // What one execution of a PTX instruction costs once ptxas has compiled it, as far as PTX lets us guess.
 #pragma once
 
+#include <cstdint>
+
 namespace wg::sim {
 
 // A time, in parts whose lengths depend on the GPU and on its caches.
@@ -26,6 +28,10 @@ struct MachineCost {
 
   Delay delay;                     // What it adds to the time of a warp that runs alone.
   bool is_integer_atomic = false;  // ptxas combines the lanes of one whose address they share.
+
+  // How many loops that hold a barrier it is in, and how many of those begin with it.
+  uint8_t synchronized_loops = 0;
+  uint8_t loops_begun = 0;
 
   float instructions() const { return alu + fma + fp64 + xu + fp16 + lsu + texture + other; }
 };

@@ -43,15 +43,15 @@ struct UnitTime {
 };
 
 // `imbalance` is the work of the busiest multiprocessor over the average.
-std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance) {
+std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance, const FittedConstants& fitted) {
   const Widths widths = widths_of(gpu);
-  const auto pipe = [&](std::string_view metric, double instructions, double width) {
-    return UnitTime{metric, instructions * gpu::warp_size / width / gpu.multiprocessor_count, imbalance};
+  const auto pipe = [&](std::string_view metric, double instructions, double width, double efficiency = 1) {
+    return UnitTime{metric, instructions * gpu::warp_size / width / gpu.multiprocessor_count, imbalance / efficiency};
   };
   // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
   const double moved =
       std::clamp((work.alu * widths.fma - work.fma * widths.alu) / (widths.fma + widths.alu), 0.0, work.alu / 4);
-  return {pipe("sm__issue_active.avg.pct_of_peak_sustained_elapsed", work.issued, widths.issue),
+  return {pipe("sm__issue_active.avg.pct_of_peak_sustained_elapsed", work.issued, widths.issue, fitted.issue_efficiency),
           pipe("sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fma + moved, widths.fma),
           pipe("sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed", work.alu - moved, widths.alu),
           pipe("sm__inst_executed_pipe_fp16.avg.pct_of_peak_sustained_elapsed", work.fp16, widths.fp16),
@@ -90,13 +90,25 @@ double block_latency(const gpu::Gpu& gpu, const Workload& work, const FittedCons
          work.path_l1_misses * l2_latency + work.path_l2_misses * fitted.dram_latency_ns * gpu.clock_rate / 1e6;
 }
 
+// The time in which independent `users` get `working` cycles from one unit, if each also spends `waiting` cycles away
+// from it. The unit idles only while all are away, which Erlang's loss formula gives the odds of.
+double shared_time(double working, double waiting, double users) {
+  const auto with = [&](double whole_users) {
+    double idle_share = 1;
+    const double load = waiting * whole_users / std::max(1.0, working);
+    for (int user = 1; user < whole_users; ++user) idle_share = load * idle_share / (user + load * idle_share);
+    return working + waiting * idle_share;
+  };
+  return std::lerp(with(std::floor(users)), with(std::ceil(users)), users - std::floor(users));
+}
+
 }  // namespace
 
 TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
   const double cycles_per_ns = gpu.clock_rate / 1e6;
   const double blocks_on_busiest = std::ceil(work.blocks / gpu.multiprocessor_count);
   const double imbalance = blocks_on_busiest * gpu.multiprocessor_count / work.blocks;
-  const auto compute = compute_times(gpu, work, imbalance);
+  const auto compute = compute_times(gpu, work, imbalance, fitted);
   const auto memory = memory_times(gpu, work, imbalance, fitted);
 
   double working = 0;
@@ -105,11 +117,14 @@ TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const Fitt
     for (const UnitTime& unit : units) working = std::max(working, unit.cycles * unit.stretch);
   }
   const double waves = std::ceil(blocks_on_busiest / work.resident_blocks);
-  const double waiting = waves * block_latency(gpu, work, fitted) + (waves - 1) * fitted.block_turnover_cycles;
+  const double latency = block_latency(gpu, work, fitted);
+  const double waiting = waves * latency + (waves - 1) * fitted.block_turnover_cycles;
   const double starting =
       std::max(work.blocks * gpu_block_interval, (blocks_on_busiest - 1) * fitted.block_start_cycles);
+  const double warps_out_of_step =
+      std::min(work.warps_per_block, 1 + latency / std::max(1e-9, work.path_barriers) / fitted.drift_cycles);
   const double running =
-      std::pow(std::pow(working, fitted.overlap) + std::pow(waiting, fitted.overlap), 1 / fitted.overlap);
+      shared_time(working, waiting, std::min(blocks_on_busiest, work.resident_blocks) * warps_out_of_step);
   const double cycles = fitted.launch_cycles + std::max({running, starting, work.least_ns * cycles_per_ns});
 
   TimeEstimate estimate{static_cast<uint64_t>(std::ceil(fitted.launch_ns + cycles / cycles_per_ns))};

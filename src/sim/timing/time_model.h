@@ -15,10 +15,11 @@ struct FittedConstants {
   double launch_cycles = 1500;
   double block_start_cycles = 65;      // Between blocks on one multiprocessor.
   double block_turnover_cycles = 150;  // From the end of a block to the start of its successor.
+  double issue_efficiency = 0.85;
   double dram_latency_ns = 220;
   double dram_efficiency = 0.94;
   double write_request_cycles = 1.5;  // In a slice of L2, besides its sectors.
-  double overlap = 4;                 // How fully waiting hides behind work: the power in their norm.
+  double drift_cycles = 500;          // Between barriers, for one more of a block's warps to get out of step.
 };
 
 struct TimeEstimate {

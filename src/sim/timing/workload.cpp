@@ -30,6 +30,7 @@ constexpr WorkloadField fields_of_workload[] = {
     {"derived__model_atomic_lines", &Workload::atomic_lines},
     {"derived__model_path_cycles", &Workload::path_cycles},
     {"derived__model_path_doubles", &Workload::path_doubles},
+    {"derived__model_path_barriers", &Workload::path_barriers},
     {"derived__model_path_loads", &Workload::path_loads},
     {"derived__model_path_l1_misses", &Workload::path_l1_misses},
     {"derived__model_path_l2_misses", &Workload::path_l2_misses},
@@ -72,13 +73,24 @@ void add_site(Workload& work, const SiteCounts& site) {
   work.lsu += runs * cost.lsu;
   work.atomic_passes += atomic_passes_of(site);
   if (counts[global_store_requests] + counts[local_store_requests] > 0) work.l2_write_requests += counts[tag_lines];
+}
 
-  // What only one warp of each block runs still holds up the block.
-  const double runs_in_block = runs / work.blocks;
-  const double runs_of_slowest = std::max(runs_in_block / work.warps_per_block, std::min(1.0, runs_in_block));
-  work.path_cycles += runs_of_slowest * cost.delay.cycles;
-  work.path_doubles += runs_of_slowest * cost.delay.doubles;
-  work.path_loads += runs_of_slowest * cost.delay.loads;
+// What only one warp runs still holds up its block: once, or in each pass of a loop whose warps keep in step.
+void add_path(Workload& work, const LaunchResult& result) {
+  std::vector<double> passes{1};  // Of the loops around the current site.
+  for (const auto& [site, counts] : result.sites) {
+    const MachineCost& cost = site->machine;
+    const double runs_in_block = counts[Counter::warp_instructions] / work.blocks;
+    const double runs_of_average = runs_in_block / work.warps_per_block;
+    passes.resize(std::max(1, 1 + cost.synchronized_loops - cost.loops_begun));
+    passes.resize(1 + cost.synchronized_loops, runs_of_average);
+    const double runs_of_slowest = std::max(runs_of_average, std::min(passes.back(), runs_in_block));
+    work.path_cycles += runs_of_slowest * cost.delay.cycles;
+    work.path_doubles += runs_of_slowest * cost.delay.doubles;
+    work.path_loads += runs_of_slowest * cost.delay.loads;
+  }
+  for (double* part : {&work.path_cycles, &work.path_doubles, &work.path_loads}) *part = std::max(0.0, *part);
+  work.path_barriers = result.totals[Counter::barriers] / work.blocks / work.warps_per_block;
 }
 
 // PTX shows no spills. Each spilled word is taken to be stored and loaded once in each pass of the kernel's main loop.
@@ -127,7 +139,7 @@ Workload workload_of(const GridLoad& grid, const LaunchResult& result) {
   work.atomic_lines = std::ceil(result.distinct_atomic_bytes / bytes_per_line);
   work.least_ns = result.observed_ns;
   for (const SiteCounts& site : result.sites) add_site(work, site);
-  for (double* part : {&work.path_cycles, &work.path_doubles, &work.path_loads}) *part = std::max(0.0, *part);
+  add_path(work, result);
   add_spills(work, grid, result);
   add_misses(work, counts);
   return work;

@@ -43,6 +43,7 @@ struct Workload {
   // The path of a block's slowest warp, and how many of its round trips go beyond L1 and beyond L2.
   double path_cycles = 0;
   double path_doubles = 0;
+  double path_barriers = 0;
   double path_loads = 0;
   double path_l1_misses = 0;
   double path_l2_misses = 0;
