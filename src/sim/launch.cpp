@@ -5,6 +5,7 @@
 #include <deque>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "platform/cores.h"
 #include "platform/format.h"
@@ -52,13 +53,16 @@ class Crew {
     if (!grid_.config.progress || now - last_progress_ < 250ms) return;
     last_progress_ = now;
     const std::lock_guard lock(grid_.callbacks);
-    grid_.config.progress(grid_.blocks_done);
+    const uint64_t done = grid_.blocks_done;
+    grid_.config.progress(done);
+    if (std::exchange(last_done_, done) == done && grid_.program.polls && grid_.config.stuck) grid_.config.stuck();
   }
 
   Grid& grid_;
   uint64_t threads_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_progress_ = start_;
+  uint64_t last_done_ = 0;
   std::deque<Worker> workers_;
   std::vector<std::jthread> helpers_;
 };

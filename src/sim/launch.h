@@ -43,9 +43,10 @@ struct LaunchConfig {
   uint64_t start_ns = 0;
   double clock_ghz = 1.5;
 
-  // Called from any of the launch's threads, one call at a time. Either may be empty.
+  // Called from any of the launch's threads, one call at a time. Any may be empty.
   std::function<void(std::string_view text)> print;    // Once for each thread's printf.
   std::function<void(uint64_t blocks_done)> progress;  // A few times a second at most.
+  std::function<void()> stuck;  // As often, while a kernel that may be waiting for something finishes no block.
 
   uint32_t threads = 0;  // 0: one for each core of the affinity mask.
   FastPaths fast_paths = best_fast_paths();

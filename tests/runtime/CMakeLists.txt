@@ -15,6 +15,8 @@ warpglass_nvcc(runtime_test processes programs/processes.cu ${shared_runtime} --
 add_executable(plugin_host programs/plugin_host.cpp)
 warpglass_nvcc(plugin_host libfill.so programs/fill.cu -shared -Xcompiler=-fPIC -Xlinker=-soname=libfill.so)
 warpglass_nvcc(plugin_host libplugin.so programs/fill.cu -shared -Xcompiler=-fPIC -arch=sm_75 -rdc=true)
+# Like a closed library, it holds a stripped runtime.
+warpglass_nvcc(plugin_host libnppc.so programs/fill.cu -shared -Xcompiler=-fPIC -DCLOSED -Xlinker=-s)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/libfill.so ${CMAKE_DL_LIBS})
 
 warpglass_nvcc(runtime_test stripped programs/fill.cu -DMAIN -Xlinker=-s)

@@ -12,16 +12,16 @@ TEST_P(Scenario, Passes) {
   EXPECT_THAT(run.causes, testing::IsSubsetOf({run.completed_launches == 0 ? "no-launch" : ""}));
 }
 
-INSTANTIATE_TEST_SUITE_P(Api, Scenario,
-                         testing::Values("memory properties", "memory last_error", "memory allocation", "memory copies",
-                                         "memory pitched", "memory host_memory", "memory symbols",
-                                         "memory stream_ordered", "streams kernel_waits_for_host",
-                                         "streams kernel_waits_for_copy", "streams order", "streams callbacks",
-                                         "streams events", "graphs captured", "graphs built", "graphs with_memory",
-                                         "graphs nested", "graphs spoiled", "textures addressing", "textures filtering",
-                                         "textures layers", "textures formats", "textures surfaces", "driver contexts",
-                                         "driver modules", "driver linked", "driver by_name"),
-                         [](const auto& scenario) { return scenario.param.substr(scenario.param.find(' ') + 1); });
+INSTANTIATE_TEST_SUITE_P(
+    Api, Scenario,
+    testing::Values("memory properties", "memory last_error", "memory allocation", "memory copies", "memory pitched",
+                    "memory host_memory", "memory symbols", "memory stream_ordered", "streams kernel_waits_for_host",
+                    "streams kernel_waits_for_copy", "streams kernel_waits_for_kernel", "streams time_asleep",
+                    "graphs timed_inside", "streams order", "streams callbacks", "streams events", "graphs captured",
+                    "graphs built", "graphs with_memory", "graphs nested", "graphs spoiled", "textures addressing",
+                    "textures filtering", "textures layers", "textures formats", "textures surfaces", "driver contexts",
+                    "driver modules", "driver linked", "driver by_name"),
+    [](const auto& scenario) { return scenario.param.substr(scenario.param.find(' ') + 1); });
 
 TEST(Api, SeveralDevicesHaveTheirOwnWorkAndMemory) {
   const SimulatedRun run("memory two_devices", "--gpu-count 2");

@@ -71,6 +71,13 @@ TEST(Causes, ABuildThatCannotBeSimulatedGetsTheFlagThatMendsIt) {
   }
 }
 
+TEST(Causes, AClosedLibraryIsNamedWhenItIsUsedAndNotWhenItIsLoaded) {
+  EXPECT_THAT(SimulatedRun("plugin_host libnppc.so unused").causes, IsEmpty());
+  const SimulatedRun run("plugin_host libnppc.so");
+  EXPECT_THAT(run.causes, ElementsAre("unsupported-library")) << run.err;
+  EXPECT_THAT(run.explanation, HasSubstr("uses NPP"));
+}
+
 TEST(Causes, OnlyAListThatStartsWithOurDeviceShowsIt) {
   EXPECT_THAT(SimulatedRun("debug_sm_80", "", "CUDA_VISIBLE_DEVICES=1,0").causes, ElementsAre("devices-hidden"));
   EXPECT_EQ(SimulatedRun("debug_sm_80", "", "CUDA_VISIBLE_DEVICES=0,1").completed_launches, 1);

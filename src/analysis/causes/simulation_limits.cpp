@@ -1,4 +1,5 @@
 // The simulator could not enter the program, find its code, or do what it asked.
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -94,13 +95,14 @@ void unsupported_library(Diagnosis& diagnosis) {
   std::vector<std::string> libraries;
   std::vector<std::string> calls;
   for (const report::Evidence& evidence : diagnosis.about("unsupported-library")) {
-    libraries.push_back(evidence["library"]);
-    calls.push_back(evidence["call"]);
+    if (std::ranges::count(libraries, evidence["library"]) == 0) libraries.push_back(evidence["library"]);
+    if (!evidence["call"].empty() && std::ranges::count(calls, evidence["call"]) == 0)
+      calls.push_back(evidence["call"]);
   }
   if (libraries.empty()) return;
   diagnosis.add({"unsupported-library", Effect::fails,
                  format("The program uses {}. NVIDIA's closed libraries cannot be simulated, so {} failed.",
-                        listed(libraries), listed(calls)),
+                        listed(libraries), calls.empty() ? "its calls" : listed(calls)),
                  "Profile it on a GPU, or leave out the part that uses the library."});
 }
 

@@ -12,7 +12,7 @@ constexpr float arithmetic_latency = 4.5;
 constexpr float special_latency = 20;
 constexpr float on_chip_latency = 28;  // Shared memory, shuffles, and hits in L1 or the constant cache.
 constexpr float tensor_latency = 33;
-constexpr float branch_latency = 20;  // With the wait for its predicate.
+constexpr float branch_latency = 20;   // With the wait for its predicate.
 constexpr float issue_interval = 1.5;  // Of one warp's independent instructions.
 
 // The instructions that stand for one of PTX, and the time until its result.

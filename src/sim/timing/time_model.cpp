@@ -43,7 +43,8 @@ struct UnitTime {
 };
 
 // `imbalance` is the work of the busiest multiprocessor over the average.
-std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance, const FittedConstants& fitted) {
+std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance,
+                                      const FittedConstants& fitted) {
   const Widths widths = widths_of(gpu);
   const auto pipe = [&](std::string_view metric, double instructions, double width, double efficiency = 1) {
     return UnitTime{metric, instructions * gpu::warp_size / width / gpu.multiprocessor_count, imbalance / efficiency};
@@ -51,15 +52,16 @@ std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work,
   // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
   const double moved =
       std::clamp((work.alu * widths.fma - work.fma * widths.alu) / (widths.fma + widths.alu), 0.0, work.alu / 4);
-  return {pipe("sm__issue_active.avg.pct_of_peak_sustained_elapsed", work.issued, widths.issue, fitted.issue_efficiency),
-          pipe("sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fma + moved, widths.fma),
-          pipe("sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed", work.alu - moved, widths.alu),
-          pipe("sm__inst_executed_pipe_fp16.avg.pct_of_peak_sustained_elapsed", work.fp16, widths.fp16),
-          pipe("sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fp64, widths.fp64),
-          pipe("sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed", work.xu, widths.xu),
-          pipe("sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_elapsed", work.texture, widths.texture),
-          pipe("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", work.tensor_fma / gpu::warp_size,
-               widths.tensor_fma)};
+  return {
+      pipe("sm__issue_active.avg.pct_of_peak_sustained_elapsed", work.issued, widths.issue, fitted.issue_efficiency),
+      pipe("sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fma + moved, widths.fma),
+      pipe("sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_elapsed", work.alu - moved, widths.alu),
+      pipe("sm__inst_executed_pipe_fp16.avg.pct_of_peak_sustained_elapsed", work.fp16, widths.fp16),
+      pipe("sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed", work.fp64, widths.fp64),
+      pipe("sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_elapsed", work.xu, widths.xu),
+      pipe("sm__inst_executed_pipe_tex.avg.pct_of_peak_sustained_elapsed", work.texture, widths.texture),
+      pipe("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", work.tensor_fma / gpu::warp_size,
+           widths.tensor_fma)};
 }
 
 std::array<UnitTime, 6> memory_times(const gpu::Gpu& gpu, const Workload& work, double imbalance,

@@ -13,6 +13,8 @@ extern "C" int cudaFillOnce() {
 
 #ifdef MAIN
 int main() { cudaFillOnce(); }
+#elif defined(CLOSED)
+extern "C" int status_at_load() { return 0; }
 #else
 [[maybe_unused]] static const cudaError_t at_load = cudaFree(nullptr);
 extern "C" int status_at_load() { return at_load; }

@@ -91,6 +91,26 @@ void nested() {
   CHECK(read(value) == 122);
 }
 
+void timed_inside() {
+  int* value = device_ints(1);
+  cudaStream_t stream = new_stream();
+  cudaEvent_t start = new_event(), end = new_event();
+  cudaGraph_t captured, graph;
+  cudaGraphNode_t child, last;
+  float milliseconds = 0;
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  OK(cudaEventRecordWithFlags(start, stream, cudaEventRecordExternal));
+  append_digit<<<1, 1, 0, stream>>>(value, 1);
+  OK(cudaStreamEndCapture(stream, &captured));
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddChildGraphNode(&child, graph, nullptr, 0, captured));
+  OK(cudaGraphAddEventRecordNode(&last, graph, &child, 1, end));
+  OK(cudaGraphLaunch(instantiated(graph), stream));
+  OK(cudaEventSynchronize(end));
+  OK(cudaEventElapsedTime(&milliseconds, start, end));
+  CHECK(milliseconds > 0.001 && milliseconds < 0.01);
+}
+
 void spoiled() {
   int* value = device_ints(1);
   cudaStream_t stream = new_stream(), side = new_stream();
@@ -118,5 +138,6 @@ int main(int, char** arguments) {
                                      {"built", built},
                                      {"with_memory", with_memory},
                                      {"nested", nested},
+                                     {"timed_inside", timed_inside},
                                      {"spoiled", spoiled}});
 }

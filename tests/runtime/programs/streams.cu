@@ -1,4 +1,5 @@
 #include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
 
 #include "scenarios.h"
 
@@ -27,6 +28,13 @@ void kernel_waits_for_copy() {
   OK(cudaDeviceSynchronize());
   wait_for<<<1, 1>>>(flag);
   OK(cudaMemsetAsync(flag, 1, sizeof(int), new_stream(cudaStreamNonBlocking)));
+  OK(cudaDeviceSynchronize());
+}
+
+void kernel_waits_for_kernel() {
+  int* flag = device_ints(1);
+  wait_for<<<1, 1, 0, new_stream()>>>(flag);
+  append_digit<<<1, 1, 0, new_stream()>>>(flag, 1);
   OK(cudaDeviceSynchronize());
 }
 
@@ -85,6 +93,16 @@ void events() {
   FAILS(cudaEventElapsedTime(&milliseconds, start, untimed), cudaErrorInvalidResourceHandle);
 }
 
+void time_asleep() {
+  cudaEvent_t start = new_event(), end = new_event();
+  float milliseconds = 0;
+  OK(cudaEventRecord(start));
+  usleep(20000);
+  OK(cudaEventRecord(end));
+  OK(cudaEventElapsedTime(&milliseconds, start, end));
+  CHECK(milliseconds >= 20);
+}
+
 // Each launch lasts a second, so that its place does not depend on how fast the host is.
 void overlap() {
   cudaStream_t streams[] = {new_stream(), new_stream()};
@@ -116,6 +134,8 @@ void printing() {
 int main(int, char** arguments) {
   return run_scenario(arguments[1], {{"kernel_waits_for_host", kernel_waits_for_host},
                                      {"kernel_waits_for_copy", kernel_waits_for_copy},
+                                     {"kernel_waits_for_kernel", kernel_waits_for_kernel},
+                                     {"time_asleep", time_asleep},
                                      {"order", order},
                                      {"callbacks", callbacks},
                                      {"events", events},

@@ -2,6 +2,7 @@
 #include <cuda.h>
 
 #include "capture/sim/api/entries.h"
+#include "capture/sim/entry/foreign_runtimes.h"
 #include "platform/library.h"
 
 namespace wg::capture {
@@ -24,8 +25,9 @@ CUresult get_error_name(int code, const char** name) {
   return *name == nullptr ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
-// NVRTC and the closed libraries probe for the driver's private tables.
+// NVRTC probes for the driver's private tables, and does without them.
 CUresult refuse_private_table(const void** table) {
+  note_private_request(__builtin_return_address(0));
   if (table != nullptr) *table = nullptr;
   return CUDA_ERROR_NOT_SUPPORTED;
 }

@@ -21,9 +21,15 @@ void record_event(Call& call, cudaEvent_t event, cudaStream_t stream) {
   events[event].position = position;
 }
 
+void capture_external(Call& call, cudaStream_t stream, EventCommand use) {
+  require(call.machine().events.contains(use.event), cudaErrorInvalidResourceHandle);
+  require(call.stream(stream).end.is_captured(), cudaErrorIllegalState);
+  call.enqueue(stream, use);
+}
+
 void record_event_with_flags(Call& call, cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  if (flags != cudaEventRecordDefault) call.unsupported("with cudaEventRecordExternal");
-  record_event(call, event, stream);
+  if (flags == cudaEventRecordDefault) return record_event(call, event, stream);
+  capture_external(call, stream, {event, false});
 }
 
 // Waiting for a captured event draws the stream into that capture.
@@ -37,7 +43,7 @@ void join_capture(Position& end, const Position& awaited) {
 }
 
 void wait_for_event(Call& call, cudaStream_t handle, cudaEvent_t event, unsigned flags) {
-  if (flags != cudaEventWaitDefault) call.unsupported("with cudaEventWaitExternal");
+  if (flags != cudaEventWaitDefault) return capture_external(call, handle, {event, true});
   const Position& awaited = call.machine().events[event].position;
   Stream& stream = call.stream(handle);
   call.spend(cost::marker);

@@ -43,6 +43,23 @@ Command command_of(Call& call, cudaGraph_t child) {
   return GraphCommand{std::make_shared<Graph>(call.machine().graphs[child])};
 }
 
+template <bool waits>
+struct EventUse {
+  cudaEvent_t event;
+};
+
+template <bool waits>
+Command command_of(Call& call, EventUse<waits> use) {
+  require(call.machine().events.contains(use.event));
+  return EventCommand{use.event, waits};
+}
+
+Command command_of(Call& call, void* freed) {
+  Allocator& allocator = checked(call.machine().owner_of(address_of(freed)).get()).allocator;
+  require(checked(allocator.find(freed)).belongs_to_graph);
+  return ReleaseCommand{allocator.hand_over(freed, call.correlation)};
+}
+
 Graph& graph_with(Call& call, cudaGraphNode_t node) {
   for (auto& [handle, graph] : call.machine().graphs) {
     if (graph.contains(node)) return graph;
@@ -83,12 +100,22 @@ using ChildNodes = NodeCalls<cudaGraph_t>;
 using FillNodes = NodeCalls<const cudaMemsetParams*>;
 using HostNodes = NodeCalls<const cudaHostNodeParams*>;
 
+void add_allocation(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                    cudaMemAllocNodeParams* parameters) {
+  Context& context = call.context_of(call.device(checked(parameters).poolProps.location.id));
+  NodeCalls<>::add(call, node, graph, after, count);
+  parameters->dptr =
+      context.allocator.allocate({parameters->bytesize, sim::MemoryKind::device, 0, true}, call.correlation);
+}
+
 void get_node_type(Call& call, cudaGraphNode_t node, cudaGraphNodeType* type) {
-  constexpr std::array by_command = {cudaGraphNodeTypeEmpty,  cudaGraphNodeTypeKernel, cudaGraphNodeTypeMemcpy,
-                                     cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost,   cudaGraphNodeTypeMemFree,
-                                     cudaGraphNodeTypeGraph};
+  constexpr std::array by_command = {cudaGraphNodeTypeEmpty,  cudaGraphNodeTypeKernel,     cudaGraphNodeTypeMemcpy,
+                                     cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost,       cudaGraphNodeTypeMemFree,
+                                     cudaGraphNodeTypeGraph,  cudaGraphNodeTypeEventRecord};
   static_assert(by_command.size() == std::variant_size_v<Command>);
-  checked(type) = by_command[graph_with(call, node).node(node).command.index()];
+  const Command& command = graph_with(call, node).node(node).command;
+  const auto* use = std::get_if<EventCommand>(&command);
+  checked(type) = use != nullptr && use->waits ? cudaGraphNodeTypeWaitEvent : by_command[command.index()];
 }
 
 void get_kernel_node(Call& call, cudaGraphNode_t handle, cudaKernelNodeParams* parameters) {
@@ -167,6 +194,10 @@ Entries graph_node_entries() {
       entry<"cuGraphExecKernelNodeSetParams", KernelNodes::set_runnable>(),
       entry<"cuGraphExecKernelNodeSetParams_v2", KernelNodes::set_runnable>(),
       entry<"cuGraphNodeGetType", get_node_type>(),
+      entry<"cudaGraphAddEventRecordNode", NodeCalls<EventUse<false>>::add>(),
+      entry<"cudaGraphAddEventWaitNode", NodeCalls<EventUse<true>>::add>(),
+      entry<"cudaGraphAddMemAllocNode", add_allocation>(),
+      entry<"cudaGraphAddMemFreeNode", NodeCalls<void*>::add>(),
   };
 }
 

@@ -83,6 +83,13 @@ void instantiate(Call& call, cudaGraphExec_t* runnable, cudaGraph_t handle) {
   checked(runnable) = call.machine().runnable_graphs.add({graph, ++call.machine().last_graph_id});
 }
 
+void instantiate_with_parameters(Call& call, cudaGraphExec_t* runnable, cudaGraph_t graph,
+                                 cudaGraphInstantiateParams* parameters) {
+  checked(parameters).result_out = cudaGraphInstantiateError;
+  instantiate(call, runnable, graph);
+  parameters->result_out = cudaGraphInstantiateSuccess;
+}
+
 bool has_same_shape(const Graph& first, const Graph& second) {
   const auto same_edge = [&](cudaGraphNode_t one, cudaGraphNode_t other) {
     return first.index_of(one) == second.index_of(other);
@@ -147,6 +154,8 @@ Entries graph_entries() {
       entry<"cuGraphUpload", upload_runnable>(),
       entry<"cuGraphLaunch", launch_runnable>(),
       entry<"cuGraphExecDestroy", destroy_runnable>(),
+      entry<"cudaGraphInstantiateWithParams", instantiate_with_parameters>(),
+      entry<"cuGraphInstantiateWithParams", instantiate_with_parameters>(),
   };
 }
 

@@ -28,9 +28,7 @@ void free_in_stream(Call& call, void* start, cudaStream_t stream) {
   const Allocator::Block& block = checked(allocator.find(start));
   require(recorded_kind(block.kind) != record::Memory::pinned && (block.belongs_to_graph || !is_captured));
   if (block.belongs_to_graph && !is_captured) return;
-  allocator.forget(start, call.correlation);
-  const auto release = [&memory = call.machine().memory](void* freed) { memory.release(address_of(freed)); };
-  call.enqueue(stream, ReleaseCommand{std::shared_ptr<void>(start, release)});
+  call.enqueue(stream, ReleaseCommand{allocator.hand_over(start, call.correlation)});
 }
 
 void get_default_pool(Call& call, cudaMemPool_t* pool, int ordinal) {

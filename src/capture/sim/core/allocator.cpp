@@ -51,6 +51,11 @@ void Allocator::forget(const void* start, uint64_t correlation) {
   record_change(node.key(), node.mapped(), -1, correlation);
 }
 
+std::shared_ptr<void> Allocator::hand_over(void* start, uint64_t correlation) {
+  forget(start, correlation);
+  return {start, [&memory = device_.memory](void* freed) { memory.release(address_of(freed)); }};
+}
+
 void Allocator::add(uint64_t address, const Block& block, uint64_t correlation) {
   blocks_.emplace(address, block);
   used_ += device_bytes_of(block);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "capture/sim/core/device_state.h"
 
@@ -31,6 +32,9 @@ class Allocator {
 
   // Takes a block off the books. The caller releases its memory once the device is done with it.
   void forget(const void* start, uint64_t correlation);
+
+  // Forgets a block, and releases its memory when the last copy of the result is gone.
+  std::shared_ptr<void> hand_over(void* start, uint64_t correlation);
 
   uint64_t free_bytes() const { return device_.gpu.total_memory - used_; }
 

@@ -78,11 +78,12 @@ void Call::unsupported(std::string_view use) const {
 
 cudaError_t Call::run(const char* symbol, bool per_thread_default, const void* body, Invoker invoke) noexcept {
   const int saved_errno = errno;
+  const VirtualClock::Arrival arrival = VirtualClock::arrive();
   cudaError_t result = cudaSuccess;
   try {
     const std::lock_guard lock(runtime_mutex());
     Session& session = Session::current();
-    session.clock.pause();
+    session.clock.pause(arrival);
     const uint64_t start = session.clock.now();
     Call call(symbol, session, per_thread_default);
     result = call.attempt(body, invoke);

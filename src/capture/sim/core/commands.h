@@ -80,10 +80,16 @@ struct GraphCommand {
   std::shared_ptr<const Graph> graph;
 };
 
+// Only in a graph, where the event is one that work outside it can see.
+struct EventCommand {
+  cudaEvent_t event;
+  bool waits;
+};
+
 struct MarkerCommand {};
 
-using Command =
-    std::variant<MarkerCommand, KernelCommand, CopyCommand, FillCommand, HostCommand, ReleaseCommand, GraphCommand>;
+using Command = std::variant<MarkerCommand, KernelCommand, CopyCommand, FillCommand, HostCommand, ReleaseCommand,
+                             GraphCommand, EventCommand>;
 
 // Where a command came from, for its record.
 struct Source {

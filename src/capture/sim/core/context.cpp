@@ -38,7 +38,8 @@ Context::Context(Machine& machine, uint32_t ordinal, Scheduler& scheduler)
       allocator(device),
       modules(device),
       streams(scheduler, machine.session.last_stream_id),
-      kernels_(device),
+      machine_(machine),
+      kernels_(device, scheduler),
       transfers_(device) {}
 
 JobRef Context::enqueue(Stream& stream, Command command, uint64_t correlation) {
@@ -70,12 +71,20 @@ JobRef Context::submit(const Graph& graph, std::span<const JobRef> after, Source
     std::vector<JobRef> awaited{start};
     for (cudaGraphNode_t earlier : node.after) awaited.push_back(jobs[graph.index_of(earlier)]);
     ++source.key.node;
-    const auto* child = std::get_if<GraphCommand>(&node.command);
-    jobs[index] = child != nullptr
-                      ? submit(*child->graph, awaited, source)
-                      : scheduler.submit(node.is_enabled ? work_for(node.command, source) : Work(), awaited);
+    jobs[index] = submit(node, std::move(awaited), source);
   }
   return scheduler.submit({}, jobs);
+}
+
+JobRef Context::submit(const Graph::Node& node, std::vector<JobRef> after, Source& source) {
+  if (const auto* child = std::get_if<GraphCommand>(&node.command)) return submit(*child->graph, after, source);
+  const auto* use = std::get_if<EventCommand>(&node.command);
+  if (use == nullptr) return scheduler.submit(node.is_enabled ? work_for(node.command, source) : Work(), after);
+  Position& position = machine_.events[use->event].position;
+  if (use->waits) after.push_back(position.job);
+  JobRef job = scheduler.submit({}, after);
+  if (!use->waits) position = {job};
+  return job;
 }
 
 void Context::wait(JobRef job) {
@@ -113,15 +122,16 @@ Work Context::work_for(Command command, const Source& source) {
     return guarded(device, Lane::transfers,
                    [this, transfer, source](uint64_t ready) { return transfers_.run(transfer, source, ready); });
   };
+  const auto for_copy = [&](CopyCommand& copy) { return for_transfer(copy); };
+  const auto for_fill = [&](FillCommand& fill) { return for_transfer(fill); };
   const auto for_host = [&](HostCommand& host) {
     return guarded(device, Lane::host, [this, host](uint64_t ready) { return call_host(host, ready); });
   };
   const auto for_release = [](ReleaseCommand& release) {
     return Work{Lane::transfers, [release](uint64_t ready) { return ready; }};
   };
-  const auto for_marker = [](MarkerCommand& /*marker*/) { return Work(); };
-  const auto for_child_graph = [](GraphCommand& /*child*/) { return Work(); };
-  return std::visit(Overloaded{for_kernel, for_host, for_release, for_marker, for_child_graph, for_transfer}, command);
+  const auto for_the_rest = [](auto& /*marker*/) { return Work(); };
+  return std::visit(Overloaded{for_kernel, for_host, for_release, for_copy, for_fill, for_the_rest}, command);
 }
 
 uint64_t Context::call_host(const HostCommand& command, uint64_t ready) {

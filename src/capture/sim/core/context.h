@@ -49,10 +49,12 @@ class Context {
 
  private:
   JobRef submit(const Graph& graph, std::span<const JobRef> after, Source& source);
+  JobRef submit(const Graph::Node& node, std::vector<JobRef> after, Source& source);
   Work work_for(Command command, const Source& source);
   uint64_t call_host(const HostCommand& command, uint64_t ready);
   void catch_up();
 
+  Machine& machine_;
   KernelRunner kernels_;
   TransferRunner transfers_;
   cudaError_t sticky_error_ = cudaSuccess;

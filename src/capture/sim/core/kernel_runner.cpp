@@ -27,6 +27,7 @@ uint64_t l1_bytes_for(const KernelCommand& command, const gpu::Gpu& gpu) {
 
 uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, bool is_admitted, uint64_t ready) {
   record::Writer& writer = device_.session.writer;
+  std::unique_lock lock(mutex_);
   const std::span multiprocessors(free_at_.data(), std::min(volume(command.grid), free_at_.size()));
   const uint64_t start = std::max(ready, multiprocessors.back());
 
@@ -39,7 +40,9 @@ uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, b
   }
   if (device_.fault != cudaSuccess) return start;
 
+  lock.unlock();
   const sim::LaunchResult result = simulate(command, start);
+  lock.lock();
   const std::string& name = command.function->kernel.name;
   for (const sim::Fault& stray : result.out_of_bounds) {
     if (strayed_.emplace(command.function->id, stray.site).second) report_fault(device_, name, stray);
@@ -56,11 +59,12 @@ uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, b
   for (const auto& [name, field] : sim::workload_fields()) estimate.loads.push_back({name, work.*field, true});
   launch.end = start + estimate.duration_ns;
   launch.timing = record::Timing::estimated;
-  std::ranges::fill(multiprocessors, launch.end);
+  for (uint64_t& free_at : multiprocessors) free_at = std::max(free_at, launch.end);
   std::ranges::sort(free_at_);
   if (is_admitted) {
-    if (!device_.session.options.trace_only)
+    if (!device_.session.options.trace_only) {
       launch.same_metrics_as = counts_.record(source.key, command.function->id, result, estimate.loads);
+    }
     writer.append(launch);
   }
   return launch.end;
@@ -92,7 +96,8 @@ sim::LaunchResult KernelRunner::simulate(const KernelCommand& command, uint64_t 
          .start_ns = start,
          .clock_ghz = device_.gpu.clock_rate / 1e6,
          .print = [&](std::string_view text) { device_.output.append(text); },
-         .progress = count_blocks});
+         .progress = count_blocks,
+         .stuck = [&] { scheduler_.run_another_kernel(); }});
   } catch (const std::exception& error) {
     result.fault = sim::Fault{sim::FaultKind::unsupported, error.what()};
   }

@@ -94,20 +94,34 @@ void Scheduler::finish(Job& job, std::vector<JobRef>& unblocked) {
 }
 
 void Scheduler::serve(Queue& queue) {
-  serves_a_lane = true;
   std::unique_lock lock(runtime_mutex());
   while (true) {
     queue.wake.wait(lock, [&] { return !queue.ready.empty(); });
-    const JobRef job = std::move(queue.ready.extract(queue.ready.begin()).mapped());
-    const uint64_t ready = job->time;
-    lock.unlock();
-    const uint64_t end = job->work.run(ready);
-    lock.lock();
-    // What is left is a marker for the end.
-    job->time = end;
-    job->work.run = nullptr;
-    start(job);
+    run_next(queue, lock);
   }
+}
+
+void Scheduler::run_another_kernel() {
+  Queue& queue = queues_[static_cast<size_t>(Lane::kernels)];
+  const std::lock_guard lock(runtime_mutex());
+  if (queue.ready.empty()) return;
+  platform::start_background_thread([&queue] {
+    std::unique_lock own_lock(runtime_mutex());
+    while (!queue.ready.empty()) run_next(queue, own_lock);
+  });
+}
+
+void Scheduler::run_next(Queue& queue, std::unique_lock<std::mutex>& lock) {
+  serves_a_lane = true;
+  const JobRef job = std::move(queue.ready.extract(queue.ready.begin()).mapped());
+  const uint64_t ready = job->time;
+  lock.unlock();
+  const uint64_t end = job->work.run(ready);
+  lock.lock();
+  // What is left is a marker for the end.
+  job->time = end;
+  job->work.run = nullptr;
+  start(job);
 }
 
 }  // namespace wg::capture

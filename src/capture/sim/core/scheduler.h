@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <span>
 #include <vector>
@@ -61,6 +62,9 @@ class Scheduler {
   // Whether the job has ended by now on the virtual clock. To find out, this waits a while for the simulator.
   bool has_ended(JobRef job);
 
+  // For a kernel that may be waiting for a later one: runs the next beside it. Call without the lock.
+  void run_another_kernel();
+
   bool is_idle() const { return unfinished_.empty(); }
   static bool is_own_thread();
 
@@ -75,6 +79,7 @@ class Scheduler {
   static void start(JobRef first);
   void finish(Job& job, std::vector<JobRef>& unblocked);
   [[noreturn]] void serve(Queue& queue);
+  static void run_next(Queue& queue, std::unique_lock<std::mutex>& lock);
 
   VirtualClock& clock_;
   std::array<Queue, 3> queues_;

@@ -10,20 +10,23 @@ namespace wg::capture {
 
 class VirtualClock {
  public:
+  // When a thread left the program's code, and how long it had been kept from running, by the simulator's threads
+  // among others.
+  struct Arrival {
+    std::chrono::steady_clock::time_point time;
+    std::chrono::nanoseconds preempted;
+  };
+
+  // Needs no lock, and comes before waiting for one.
+  static Arrival arrive();
+
   explicit VirtualClock(uint64_t start) : time_(start) {}
 
-  uint64_t now() const {
-    if (pauses_ > 0) return time_;
-    return time_ + std::chrono::nanoseconds(std::chrono::steady_clock::now() - running_since_).count();
-  }
+  void pause(const Arrival& arrival);
+  void resume();
 
-  void pause() {
-    time_ = now();
-    ++pauses_;
-  }
-  void resume() {
-    if (--pauses_ == 0) running_since_ = std::chrono::steady_clock::now();
-  }
+  // As of the last pause.
+  uint64_t now() const { return time_; }
 
   // While paused.
   void spend(uint64_t cost) { time_ += cost; }

@@ -29,9 +29,11 @@ constexpr auto closed_entries = std::to_array<ClosedEntry>({
     {"ncclCommInitRankConfig", "NCCL", 1},
 });
 
-constexpr auto closed_files = std::to_array<std::string_view>(
-    {"libcublas", "libcudnn", "libcufft", "libcufile", "libcupti", "libcurand", "libcusolver", "libcusparse",
-     "libcutensor", "libnccl", "libnpp", "libnvblas", "libnvjpeg", "libnvshmem"});
+constexpr std::pair<std::string_view, std::string_view> closed_files[] = {
+    {"libcublas", "cuBLAS"},  {"libcudnn", "cuDNN"},       {"libcufft", "cuFFT"},       {"libcufile", "cuFile"},
+    {"libcurand", "cuRAND"},  {"libcusolver", "cuSOLVER"}, {"libcusparse", "cuSPARSE"}, {"libcutensor", "cuTENSOR"},
+    {"libnccl", "NCCL"},      {"libnpp", "NPP"},           {"libnvinfer", "TensorRT"},  {"libnvjpeg", "nvJPEG"},
+    {"libnvshmem", "NVSHMEM"}};
 
 }  // namespace
 
@@ -50,9 +52,11 @@ int refuse_closed_entry(const ClosedEntry* entry) noexcept {
   return entry->failure;
 }
 
-bool is_closed_library(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(closed_files, [&](std::string_view prefix) { return name.starts_with(prefix); });
+std::string_view closed_library_at(std::string_view path) {
+  for (const auto& [prefix, library] : closed_files) {
+    if (path.substr(path.rfind('/') + 1).starts_with(prefix)) return library;
+  }
+  return {};
 }
 
 }  // namespace wg::capture

@@ -15,6 +15,7 @@ struct ClosedEntry {
 const ClosedEntry* find_closed_entry(std::string_view function);
 int refuse_closed_entry(const ClosedEntry* entry) noexcept;
 
-bool is_closed_library(std::string_view path);
+// Its name, or nothing for any other file.
+std::string_view closed_library_at(std::string_view path);
 
 }  // namespace wg::capture

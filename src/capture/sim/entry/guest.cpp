@@ -27,8 +27,11 @@ void enter_new_objects() noexcept {
 [[gnu::constructor]] void on_load() { enter_new_objects(); }
 
 std::optional<nvtx::Sink> nvtx_sink() {
+  const VirtualClock::Arrival arrival = VirtualClock::arrive();
   const std::lock_guard lock(runtime_mutex());
   Session& session = Session::current();
+  session.clock.pause(arrival);
+  session.clock.resume();
   return nvtx::Sink{session.writer, session.filter, session.clock.now()};
 }
 

@@ -8,6 +8,7 @@
 #include "capture/sim/api/entries.h"
 #include "capture/sim/core/session.h"
 #include "capture/sim/entry/closed_libraries.h"
+#include "capture/sim/entry/foreign_runtimes.h"
 #include "platform/loaded_code.h"
 
 namespace wg::capture {
@@ -117,9 +118,10 @@ void redirect_object(const LoadedObject& object, platform::Bytes bytes) {
   } catch (const std::system_error& error) {
     note_not_entered(object, error.what());
   }
-  if (file.section(".nvFatBinSegment") != nullptr && !is_closed_library(object.path) &&
-      binary::runtime_in(file) == binary::Runtime::stripped) {
-    note_not_entered(object, "");
+  const std::string_view library = closed_library_at(object.path);
+  const bool has_device_code = file.section(".nvFatBinSegment") != nullptr;
+  if (!library.empty() || (has_device_code && binary::runtime_in(file) == binary::Runtime::stripped)) {
+    watch_foreign_runtime(object, library);
   }
 }
 

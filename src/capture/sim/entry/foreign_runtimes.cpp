@@ -1,0 +1,45 @@
+#include "capture/sim/entry/foreign_runtimes.h"
+
+#include <map>
+
+#include "capture/sim/core/session.h"
+
+namespace wg::capture {
+namespace {
+
+struct ForeignRuntime {
+  uint64_t code_start;
+  std::string file;
+  std::string_view library;
+};
+
+// By the end of their code.
+std::map<uint64_t, ForeignRuntime>& foreign_runtimes() {
+  static auto* const runtimes = new std::map<uint64_t, ForeignRuntime>;
+  return *runtimes;
+}
+
+}  // namespace
+
+void watch_foreign_runtime(const platform::LoadedObject& object, std::string_view library) {
+  platform::construct_own_library();
+  std::string file = platform::file_holding(reinterpret_cast<const void*>(object.code_start));
+  const std::lock_guard lock(runtime_mutex());
+  foreign_runtimes()[object.code_end] = {object.code_start, std::move(file), library};
+}
+
+void note_private_request(const void* caller) noexcept {
+  try {
+    const std::lock_guard lock(runtime_mutex());
+    const auto address = reinterpret_cast<uint64_t>(caller);
+    const auto found = foreign_runtimes().lower_bound(address);
+    if (found == foreign_runtimes().end() || address < found->second.code_start) return;
+    const ForeignRuntime& runtime = found->second;
+    if (runtime.library.empty()) return Session::current().note("runtime-stripped", {{"file", runtime.file}});
+    Session::current().note("unsupported-library", {{"library", runtime.library}});
+  } catch (const std::exception& error) {
+    complain(error);
+  }
+}
+
+}  // namespace wg::capture
