@@ -21,6 +21,14 @@ TEST(Shuffles, StayWithinTheirSegments) {
   EXPECT_EQ(shuffled("idx.b32 %r0|%p0, tid, 42, 0x181f"), tabulate(32, [](uint32_t i) { return i / 8 * 8 + 2; }));
 }
 
+TEST(Shuffles, ReadZeroFromLanesThatDoNotTakePart) {
+  EXPECT_EQ(
+      results_of("add.u32 %r0, tid, 100; setp.lt.u32 %p0, tid, 8; @%p0 shfl.sync.down.b32 %r0, %r0, 4, 31, 0xff;"),
+      tabulate(32, [](uint32_t i) { return i < 4   ? i + 104
+                                           : i < 8 ? 0
+                                                   : i + 100; }));
+}
+
 TEST(Shuffles, MeetAcrossBranches) {
   EXPECT_EQ(results_of(R"(
     setp.lt.u32 %p0, tid, 16; @%p0 bra low;

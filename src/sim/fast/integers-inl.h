@@ -166,7 +166,9 @@ const Op* shuffle(const Op* op, Warp& warp) {
                        : mode == ShuffleMode::bfly ? self ^ b
                                                    : first | hn::AndNot(segment, b);
     const auto outside = mode == ShuffleMode::up ? source < bound : source > bound;
-    results[i] = hn::GatherIndex(Tag<int32_t>(), warp.row<int32_t>(op->slot[2]), hn::IfThenElse(outside, self, source));
+    const S32 chosen = hn::IfThenElse(outside, self, source);
+    const S32 present = hn::BroadcastSignBit(splat<S32>(warp.active) << (five_bits - chosen));
+    results[i] = hn::GatherIndex(Tag<int32_t>(), warp.row<int32_t>(op->slot[2]), chosen) & present;
     in_range |= lanes_at<S32>(hn::Not(outside), i);
   }
   write_row<S32>(op, warp, op->slot[0], results);

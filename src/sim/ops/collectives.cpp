@@ -168,7 +168,9 @@ constexpr Opcode collective_table[] = {
 Opcodes collective_opcodes() { return collective_table; }
 
 const Op* run_shuffle(const Op* op, Warp& warp) {
-  const PerLane<uint32_t> values = contributions<uint32_t>(warp, op->slot[2]);
+  PerLane<uint32_t> values = contributions<uint32_t>(warp, op->slot[2]);
+  // The manual leaves the value from an absent lane undefined, but NVIDIA's reduction sample needs it to be zero.
+  for (const uint32_t lane : Lanes(~(warp.active | warp.partners))) values[lane] = 0;
   const auto mode = static_cast<ShuffleMode>(op->mode);
   Mask in_range = 0;
   for (const uint32_t lane : Lanes(warp.active)) {

@@ -86,7 +86,7 @@ void fetch_texels(const Op* op, Warp& warp, const Texture& texture, Mask lanes) 
   PerLane<Taps> taps;
   uint32_t most_taps = 0;
   for (const uint32_t lane : Lanes(lanes)) {
-    taps[lane] = taps_of(texture, lookup_for(access, texture, warp, lane));
+    find_taps(texture, lookup_for(access, texture, warp, lane), taps[lane]);
     most_taps = std::max(most_taps, taps[lane].count);
   }
   PerLane<Texel> results{};
@@ -116,8 +116,40 @@ void fetch_texels(const Op* op, Warp& warp, const Texture& texture, Mask lanes) 
   }
 }
 
+void fetch_nearest(const Op* op, Warp& warp, const Texture& texture, Mask lanes) {
+  const auto& access = op->detail<ImageAccess>();
+  const TexelGrid& grid = texture.levels[0];
+  Request request(ptx::Space::global, AccessKind::load, texture.format.bytes(), lanes, op->counter);
+  const int32_t* layers = warp.row<int32_t>(access.layer());
+  for (uint32_t lane = 0; lane < warp_size; ++lane) {
+    request.addresses[lane] =
+        grid.address + std::clamp<int32_t>(layers[lane], 0, grid.size[2] - 1) * grid.slice_pitch();
+  }
+  for (uint32_t axis = 0; axis < access.lookup.dimensions; ++axis) {
+    step_along(texture, access.lookup, axis, warp.row<std::byte>(access.coordinate(axis)), request.addresses);
+  }
+  for (uint32_t lane = 0; lane < warp_size; ++lane)
+    request.lanes &= request.addresses[lane] == 0 ? ~lane_bit(lane) : all_lanes;
+  const Targets targets = locate(op, warp, request);
+  const std::array rows = {warp.row<uint32_t>(access.slots[0]), warp.row<uint32_t>(access.slots[1]),
+                           warp.row<uint32_t>(access.slots[2]), warp.row<uint32_t>(access.slots[3])};
+  const bool is_one_word = texture.format.channels == 1 && texture.format.channel_bytes == sizeof(uint32_t);
+  for (const uint32_t lane : Lanes(lanes)) {
+    const std::byte* bytes = has_lane(request.lanes, lane) ? targets.pointers[lane] : nullptr;
+    Texel texel{};
+    if (is_one_word && bytes != nullptr) {
+      std::memcpy(texel.data(), bytes, sizeof(uint32_t));
+    } else {
+      texel = texel_from(texture, bytes);
+    }
+    for (size_t channel = 0; channel < rows.size(); ++channel) rows[channel][lane] = texel[channel];
+  }
+}
+
 const Op* run_tex(const Op* op, Warp& warp) {
-  for_each_texture(op, warp, [&](const Texture& texture, Mask lanes) { fetch_texels(op, warp, texture, lanes); });
+  for_each_texture(op, warp, [&](const Texture& texture, Mask lanes) {
+    (reads_nearest(texture, op->detail<ImageAccess>().lookup) ? fetch_nearest : fetch_texels)(op, warp, texture, lanes);
+  });
   return run_next(op, warp);
 }
 

@@ -13,8 +13,18 @@ namespace {
 constexpr int64_t outside = -1;
 constexpr uint32_t faces_of_cube = 6;
 
+// Baseline x86-64 makes std::floor a library call.
+int64_t whole_part(double position) {
+  constexpr double far = 1e15;
+  position = position < far && position > -far ? position : position > 0 ? far : position < 0 ? -far : 0;
+  const auto truncated = static_cast<int64_t>(position);
+  return truncated - (position < truncated ? 1 : 0);
+}
+
 // The texture unit keeps eight bits of a fraction.
-float weight_for(double fraction) { return static_cast<float>(std::floor(fraction * 256 + 0.5) / 256); }
+float weight_for(double fraction) {
+  return static_cast<float>(std::clamp<int64_t>(whole_part(fraction * 256 + 0.5), 0, 256)) / 256;
+}
 
 int64_t index_within(int64_t index, int64_t size, AddressMode mode) {
   if (index >= 0 && index < size) return index;
@@ -33,12 +43,9 @@ struct AxisTaps {
 };
 
 AxisTaps along(double position, uint32_t size, AddressMode mode, bool blends) {
-  constexpr double far = 1e15;
-  position = std::isnan(position) ? 0 : std::clamp(blends ? position - 0.5 : position, -far, far);
-  const double whole = std::floor(position);
-  const auto first = static_cast<int64_t>(whole);
-  if (!blends) return {{index_within(first, size, mode)}};
-  const float second = weight_for(position - whole);
+  if (!blends) return {{index_within(whole_part(position), size, mode)}};
+  const int64_t first = whole_part(position - 0.5);
+  const float second = weight_for(position - 0.5 - first);
   return {{index_within(first, size, mode), index_within(first + 1, size, mode)}, {1 - second, second}, 2};
 }
 
@@ -98,18 +105,37 @@ uint32_t channel_from(const Texture& texture, const std::byte* bytes, bool is_co
 
 }  // namespace
 
-Taps taps_of(const Texture& texture, const Lookup& given) {
+bool reads_nearest(const Texture& texture, const Lookup& lookup) {
+  return texture.levels.size() == 1 && !lookup.is_cube && !lookup.gathers &&
+         (lookup.is_exact || !texture.blends_texels);
+}
+
+void step_along(const Texture& texture, const Lookup& lookup, uint32_t axis, const void* coordinates,
+                std::span<uint64_t> addresses) {
+  const TexelGrid& grid = texture.levels[0];
+  const int64_t size = grid.size[axis];
+  const uint64_t stride = axis == 0 ? texture.format.bytes() : axis == 1 ? grid.row_pitch : grid.slice_pitch();
+  const double scale = texture.normalized_coordinates ? size : 1;
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    const int64_t given = lookup.is_exact ? static_cast<const int32_t*>(coordinates)[i]
+                                          : whole_part(static_cast<const float*>(coordinates)[i] * scale);
+    const int64_t index = given >= 0 && given < size ? given : index_within(given, size, texture.address_modes[axis]);
+    addresses[i] = index == outside || addresses[i] == 0 ? 0 : addresses[i] + index * stride;
+  }
+}
+
+void find_taps(const Texture& texture, const Lookup& given, Taps& taps) {
   const Lookup lookup = given.is_cube ? on_face(given) : given;
+  taps.count = 0;
+  if (texture.levels.size() == 1) return add_level(taps, texture, lookup, texture.levels[0], 1);
   const float allowed =
       std::fmax(texture.lowest_level, std::fmin(lookup.level + texture.level_bias, texture.highest_level));
   const float level =
       lookup.gathers ? 0 : std::fmin(std::fmax(allowed, 0), static_cast<float>(texture.levels.size() - 1));
   const auto first = static_cast<size_t>(texture.blends_levels ? level : std::round(level));
   const float share_of_next = texture.blends_levels ? weight_for(level - first) : 0;
-  Taps taps;
   add_level(taps, texture, lookup, texture.levels[first], 1 - share_of_next);
   if (share_of_next > 0) add_level(taps, texture, lookup, texture.levels[first + 1], share_of_next);
-  return taps;
 }
 
 Texel texel_from(const Texture& texture, const std::byte* bytes) {

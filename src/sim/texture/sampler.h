@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "sim/texture/texture.h"
 
@@ -32,7 +33,13 @@ struct Taps {
 };
 
 // Those of a gather are the four around the point, with x changing first.
-Taps taps_of(const Texture& texture, const Lookup& lookup);
+void find_taps(const Texture& texture, const Lookup& lookup, Taps& taps);
+
+// Most lookups read just the nearest texel, and can be made many at once: each address starts at its layer, and
+// moves along each axis in turn. The coordinates are integers if the lookup is exact, and otherwise floats.
+bool reads_nearest(const Texture& texture, const Lookup& lookup);
+void step_along(const Texture& texture, const Lookup& lookup, uint32_t axis, const void* coordinates,
+                std::span<uint64_t> addresses);
 
 // Null stands for the border.
 Texel texel_from(const Texture& texture, const std::byte* bytes);
