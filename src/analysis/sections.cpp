@@ -10,6 +10,7 @@ namespace wg::analysis {
 namespace {
 
 std::string use_of_peak(const Load& load) {
+  if (load.percent.number < 1) return format("{} at under 1 % of peak", load.name());
   return format("{} at {}{:.0f} % of peak", load.name(), estimate_mark(load.percent.origin), load.percent.number);
 }
 

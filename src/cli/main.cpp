@@ -4,8 +4,11 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/report_files.h"
+#include "platform/child.h"
 #include "platform/file.h"
 #include "platform/format.h"
+#include "platform/spelling.h"
 
 namespace wg::cli {
 namespace {
@@ -16,6 +19,19 @@ void print_overview(std::ostream& out) {
          "       warpglass COMMAND [OPTIONS]\n\nCommands:\n";
   for (const Command& command : commands) out << format("  {:12}{}\n", command.name, command.summary);
   out << "\n'warpglass COMMAND --help' lists a command's options, and 'warpglass --version' names the release.\n";
+}
+
+// A slip would otherwise be run as a program, fail, and take the place of the last run.
+void refuse_slip(const std::string& word) {
+  if (std::filesystem::path(word).extension() == ".wgr") {
+    throw std::invalid_argument(format("{} is a report. See it with: {}", word, command_to_show(word)));
+  }
+  if (word.starts_with('-') || word.find('/') != std::string::npos) return;
+  if (platform::find_program(word) || platform::find_program("./" + word)) return;
+  for (const Command& command : commands) {
+    if (platform::edit_distance(word, command.name) > std::min<size_t>(2, command.name.size() / 2)) continue;
+    throw std::invalid_argument(format("{} is neither a command nor a program. Did you mean {}?", word, command.name));
+  }
 }
 
 int dispatch(std::vector<std::string> words) {
@@ -33,6 +49,7 @@ int dispatch(std::vector<std::string> words) {
   }
   const Command* command = std::ranges::find(commands, words.front(), &Command::name);
   if (command == std::end(commands)) {
+    refuse_slip(words.front());
     command = std::begin(commands);
   } else {
     words.erase(words.begin());

@@ -44,7 +44,7 @@ std::string bytes_text(double bytes, Origin origin) {
 }
 
 std::string percent_text(double percent, Origin origin) {
-  if (percent > 0 && percent < 0.5) return format("{}<1 %", estimate_mark(origin));
+  if (percent > 0 && percent < 0.5) return "<1 %";
   return format("{}{:.0f} %", estimate_mark(origin), percent);
 }
 

@@ -137,8 +137,7 @@ Json array_of(const Items& items) {
   return array;
 }
 
-Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructions) {
-  const report::Launch& launch = profile.launch;
+Json json_of(const report::Launch& launch) {
   Json item = {{"id", launch.id}};
   item["kernel"] = launch.kernel->name;
   item["signature"] = launch.kernel->signature;
@@ -151,6 +150,11 @@ Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructio
   put_known(item, "timing", launch.timing);
   item["grid"] = launch.grid;
   item["block"] = launch.block;
+  return item;
+}
+
+Json json_of_analysis(const analysis::LaunchProfile& profile, bool with_instructions) {
+  Json item;
   if (profile.verdict) item["limited_by"] = profile.verdict->limit;
   item["metrics"] = json_of(profile.metrics);
   if (profile.has_counters) item["sections"] = array_of(analysis::sections_of(profile));
@@ -158,9 +162,37 @@ Json json_of_launch(const analysis::LaunchProfile& profile, bool with_instructio
   item["lines"] = array_of(analysis::lines_of(profile.sites));
   if (with_instructions) item["instructions"] = array_of(profile.sites);
   item["advice"] = Json::array();
-  for (const analysis::Advice& advice : profile.advice) item["advice"].push_back(json_of(advice, launch));
+  for (const analysis::Advice& advice : profile.advice) item["advice"].push_back(json_of(advice, profile.launch));
   return item;
 }
+
+// A loop's launches mostly repeat each other, and are then analysed once.
+class LaunchTexts {
+ public:
+  LaunchTexts(const report::Report& report, bool with_instructions)
+      : report_(report), with_instructions_(with_instructions) {}
+
+  void write(std::ostream& out, const report::Launch& launch) {
+    if (analyses_.size() == most_remembered) analyses_.clear();
+    std::string& analysed = analyses_[{launch.same_metrics_as.value_or(launch.id), launch.duration, launch.device,
+                                       launch.grid, launch.block, launch.dynamic_shared_bytes}];
+    if (analysed.empty())
+      analysed = serialised(json_of_analysis(analysis::profile_of(report_, launch), with_instructions_));
+    // The two objects become one.
+    std::string own = serialised(json_of(launch));
+    own.back() = ',';
+    out << own << std::string_view(analysed).substr(1);
+  }
+
+ private:
+  static constexpr size_t most_remembered = 256;
+  using Known = std::optional<int64_t>;
+
+  const report::Report& report_;
+  bool with_instructions_;
+  std::map<std::tuple<report::Id, Known, const report::Device*, report::Shape, report::Shape, Known>, std::string>
+      analyses_;
+};
 
 Json json_of_activities(const report::Report& report, std::string_view kind) {
   Json array = Json::array();
@@ -237,11 +269,11 @@ void write_json(std::ostream& out, const report::Report& report, const Selection
   out << "{\n";
   for (const auto& item : head.items()) out << "  \"" << item.key() << "\": " << serialised(item.value()) << ",\n";
   out << "  \"launches\": [";
+  LaunchTexts texts(report, selection.everything);
   const char* separator = "\n    ";
   report.for_each_launch([&](const report::Launch& launch) {
     if (!out || !wanted.contains(launch.kernel)) return;
-    out << std::exchange(separator, ",\n    ")
-        << serialised(json_of_launch(analysis::profile_of(report, launch), selection.everything));
+    texts.write(out << std::exchange(separator, ",\n    "), launch);
   });
   out << "\n  ]\n}\n";
 }

@@ -10,7 +10,7 @@ namespace {
 const std::string select_launches = R"(
     SELECT id, process, kernel, device, stream, start_ns, duration_ns, timing, grid_x, grid_y, grid_z, block_x, block_y,
            block_z, registers_per_thread, static_shared_bytes, dynamic_shared_bytes, local_bytes_per_thread, end_ns,
-           context, correlation
+           context, correlation, same_metrics_as
     FROM launch )";
 
 Shape shape_in(const Statement& row, int first_column) {
@@ -38,7 +38,8 @@ Launch Report::launch_in(const Statement& row) const {
           .local_bytes_per_thread = row.optional_integer(17),
           .end = row.optional_integer(18),
           .context = row.optional_integer(19),
-          .correlation = row.optional_integer(20)};
+          .correlation = row.optional_integer(20),
+          .same_metrics_as = row.optional_integer(21)};
 }
 
 void Report::for_each_launch(const std::function<void(const Launch&)>& visit) const {

@@ -106,6 +106,7 @@ struct Launch {
   std::optional<int64_t> end;
   std::optional<int64_t> context;
   std::optional<int64_t> correlation;
+  std::optional<Id> same_metrics_as;
 };
 
 struct Place {

@@ -65,6 +65,17 @@ TEST_F(Profile, WrongUsageStopsBeforeTheProgramStarts) {
   EXPECT_THAT(err, HasSubstr("no last run"));
 }
 
+TEST_F(Profile, ASlipOfTheFingersKeepsTheLastRun) {
+  EXPECT_EQ(run("$WG steps 2; warpglass shwo"), 2);
+  EXPECT_THAT(err, HasSubstr("Did you mean show?"));
+  EXPECT_EQ(run("warpglass run.wgr"), 2);
+  EXPECT_THAT(err, HasSubstr("warpglass show run.wgr"));
+  const Json launches = report()["launches"];
+  ASSERT_EQ(launches.size(), 2);
+  EXPECT_EQ(launches[1]["id"], 2);
+  EXPECT_EQ(launches[1]["lines"], launches[0]["lines"]);
+}
+
 TEST_F(Profile, AReportHoldsNoEnvironmentAndSourceOnlyIfAllowed) {
   ASSERT_EQ(run("TOKEN=hush-hush $WG -o with steps 1 && $WG --no-source -o without steps 1"), 0);
   EXPECT_EQ(run("grep -q hush-hush with.wgr"), 1);
