@@ -1,4 +1,6 @@
-// Every kernel takes two inputs and an output. peers.py has the first three in OpenCL.
+// Every kernel takes two inputs and an output. peers.cl has the first three in OpenCL.
+#include <mma.h>
+
 constexpr int side = 512;
 
 extern "C" __global__ void saxpy(const float* x, const float* y, float* out) {
@@ -39,6 +41,30 @@ extern "C" __global__ void sgemm_naive(const float* a, const float* b, float* ou
   float total = 0;
   for (int k = 0; k < side; ++k) total += a[row * side + k] * b[k * side + column];
   out[row * side + column] = total;
+}
+
+extern "C" __global__ void sgemm_wmma(const float* a, const float* b, float* out) {
+  using namespace nvcuda::wmma;
+  __shared__ alignas(32) half of_a[64][72], of_b[64][72];
+  const int x = threadIdx.x, y = threadIdx.y, warp = y * 2 + x / 32, top = warp / 4 * 16, left = warp % 4 * 16;
+  fragment<matrix_a, 16, 16, 16, half, row_major> first;
+  fragment<matrix_b, 16, 16, 16, half, row_major> second;
+  fragment<accumulator, 16, 16, 16, float> total;
+  fill_fragment(total, 0);
+  for (int start = 0; start < side; start += 64) {
+    for (int row = y; row < 64; row += 8) {
+      of_a[row][x] = a[(blockIdx.y * 64 + row) * side + start + x];
+      of_b[row][x] = b[(start + row) * side + blockIdx.x * 64 + x];
+    }
+    __syncthreads();
+    for (int k = 0; k < 64; k += 16) {
+      load_matrix_sync(first, &of_a[top][k], 72);
+      load_matrix_sync(second, &of_b[k][left], 72);
+      mma_sync(total, first, second, total);
+    }
+    __syncthreads();
+  }
+  store_matrix_sync(&out[(blockIdx.y * 64 + top) * side + blockIdx.x * 64 + left], total, side, mem_row_major);
 }
 
 extern "C" __global__ void gather(const float* x, const float*, float* out) {

@@ -74,6 +74,7 @@ std::vector<Race> races() {
       {"reduce", {elements / 256, 1, 1}, {256, 1, 1}, elements / 256, reduce},
       {"sgemm_16", {side / 16, side / 16, 1}, {16, 16, 1}, side * side, multiply},
       {"sgemm_naive", {side / 16, side / 16, 1}, {16, 16, 1}, side * side, multiply},
+      {"sgemm_wmma", {side / 64, side / 64, 1}, {64, 8, 1}, side * side, multiply},
       {"gather", {elements / 1024, 1, 1}, {256, 1, 1}, elements / 4, gather},
       {"histogram", {elements / 4 / 4096, 1, 1}, {256, 1, 1}, 256, histogram},
       {"collatz", {elements / 256 / 256, 1, 1}, {256, 1, 1}, elements / 256, collatz},

@@ -73,6 +73,14 @@ TEST(GenericAddresses, ReachADifferentSpaceInEachLane) {
   EXPECT_EQ(rig.count(global_load_requests), 1);
 }
 
+TEST(Parameters, CanBeReadThroughAPointer) {
+  EXPECT_THAT(results_of(R"(
+    mov.b64 %rd0, in_parameter; ld.param.u64 %rd1, [%rd0+8]; cvta.param.u64 %rd0, %rd0; ld.u64 %rd2, [%rd0+8];
+    setp.eq.u64 %p0, %rd1, out; set.eq.and.u32.u64 %r0, %rd2, out, %p0;)"),
+              Each(UINT32_MAX));
+  EXPECT_EQ(fault_of("mov.b64 %rd0, in_parameter; ld.param.u64 %rd1, [%rd0+16];").kind, FaultKind::illegal_address);
+}
+
 TEST(Variables, HaveTheirInitialValuesAndAddresses) {
   EXPECT_THAT(results_of("ld.global.u64 %rd0, [pointer]; mad.wide.u32 %rd0, tid, 2, %rd0; ld.s16 %r0, [%rd0];", 3,
                          ".const .align 2 .s16 table[4] = {1, -2, 3}; .global .u64 pointer = generic(table) + 2;"),

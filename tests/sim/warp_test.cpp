@@ -48,6 +48,8 @@ TEST(Votes, CountOnlyTheirMembers) {
   EXPECT_THAT(vote("any"), ElementsAre(1, 1));
   EXPECT_THAT(vote("uni"), ElementsAre(1, 0));
   EXPECT_EQ(results_of(halves + "vote.sync.ballot.b32 %r0, !%p0, %r1;")[31], 0xfff00000);
+  EXPECT_THAT(results_of(halves + "vote.sync.ballot.b32 %r0, %p0, -1;"), Each(0xfffff));
+  EXPECT_THAT(results_of(halves + "vote.sync.any.pred %p2, !%p0, -1; selp.u32 %r0, 1, 0, %p2;"), Each(1));
   EXPECT_THAT(results_of("activemask.b32 %r0;", 5), Each(31));
 }
 

@@ -17,6 +17,15 @@ bool shares_with_neighbour(const PerLane<uint32_t>& addresses, Mask lanes, uint3
 // The most distinct units in any one bank, where a unit is a word or an access that is wider than one.
 uint32_t deepest_bank(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t unit_bytes, bool merges) {
   const uint32_t shift = std::countr_zero(unit_bytes), banks = line_bytes / unit_bytes;
+  // Most requests have no two lanes in one bank.
+  uint32_t used = 0, used_again = 0;
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint32_t bank = 1u << (addresses[lane] >> shift & (banks - 1));
+    used_again |= used & bank;
+    used |= bank;
+  }
+  if (used_again == 0) return 1;
+
   PerLane<Mask> occupants{};
   PerLane<uint8_t> depth{};
   uint8_t deepest = 0;

@@ -134,6 +134,7 @@ void Block::report_deadlock() const {
 Shape Block::thread_index(const Warp& warp, uint32_t lane) const {
   const Shape& shape = grid.config.block;
   const uint32_t thread = warp.index * warp_size + lane;
+  if (thread < shape[0]) return {thread, 0, 0};
   return {thread % shape[0], thread / shape[0] % shape[1], thread / shape[0] / shape[1]};
 }
 

@@ -8,6 +8,7 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/block.h"
+#include "sim/exec/grid.h"
 #include "sim/exec/windows.h"
 #include "sim/ops/collectives.h"
 #include "sim/ops/exp2.h"

@@ -210,10 +210,31 @@ HWY_NOINLINE bool try_in_window(const Op* op, Warp& warp, const uint64_t* addres
                                  : try_local_rows<kind>(op, warp, offsets.data());
 }
 
+// A structure among the kernel's parameters is read through a pointer, which all lanes share.
+HWY_NOINLINE inline const Op* load_parameter(const Op* op, Warp& warp) {
+  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  const uint64_t* addresses = warp.row<uint64_t>(op->slot[mode.elements]);
+  const uint64_t first = addresses[first_lane(warp.active)], offset = first + op->immediate - parameter_window;
+  const std::span<const std::byte> parameters = warp.block->grid.config.parameters;
+  if (mode.element_bytes < 4 || offset >= parameters.size() || offset + mode.bytes() > parameters.size() ||
+      offset % mode.bytes() != 0 || !follows(addresses, first, strides<uint64_t, 0>.data(), warp.active)) {
+    return run_load(op, warp);
+  }
+  for (uint32_t i = 0; i < mode.elements; ++i) {
+    const std::byte* element = &parameters[offset + i * mode.element_bytes];
+    if (mode.element_bytes == 4)
+      fill_row(op, warp, op->slot[i], splat<U32>(*reinterpret_cast<const uint32_t*>(element)));
+    else
+      fill_row(op, warp, op->slot[i], splat<U64>(*reinterpret_cast<const uint64_t*>(element)));
+  }
+  return run_next(op, warp);
+}
+
 template <AccessKind kind, Handler in_global>
 const Op* transfer_generic(const Op* op, Warp& warp) {
   const uint64_t* addresses = warp.row<uint64_t>(op->slot[std::bit_cast<TransferMode>(op->mode).elements]);
   const uint64_t window = (addresses[first_lane(warp.active)] + op->immediate) >> 32 << 32;
+  if (kind == AccessKind::load && window == parameter_window) return load_parameter(op, warp);
   if (window != shared_window && window != local_window) return in_global(op, warp);
   return try_in_window<kind>(op, warp, addresses, window) ? run_next(op, warp) : plain_transfer<kind>(op, warp);
 }
@@ -252,6 +273,7 @@ constexpr FastPath transfer_paths[] = {
     {"ld.shared", transfer_shared_pattern<AccessKind::load>},
     {"st.shared", transfer_shared_pattern<AccessKind::store>},
 
+    {"ld.param", load_parameter},
     {"ld.local", transfer_local<AccessKind::load>},
     {"st.local", transfer_local<AccessKind::store>},
 

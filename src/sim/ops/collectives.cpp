@@ -27,11 +27,17 @@ const Op* run_vote(const Op* op, Warp& warp) {
   Mask yes = warp.predicate(op->slot[1]) & warp.active, holds = 0;
   for (const uint32_t lane : Lanes(warp.partners)) yes |= warp.delivered[lane] != 0 ? lane_bit(lane) : 0;
   const auto mode = static_cast<VoteMode>(op->mode);
-  for (const uint32_t lane : Lanes(warp.active)) {
+  const bool one_group =
+      warp.active == all_lanes && std::ranges::count(*warp.row<PerLane<Mask>>(op->slot[2]), all_lanes) == warp_size;
+  if (one_group && mode == VoteMode::ballot) {
+    warp.row<PerLane<Mask>>(op->slot[0])->fill(yes);
+    return run_next(op, warp);
+  }
+  for (const uint32_t lane : Lanes(one_group ? 1 : warp.active)) {
     const Mask group = group_of(warp, op->slot[2], lane), ballot = yes & group;
     if (mode == VoteMode::ballot) write_lane(warp, op->slot[0], lane, ballot);
     const bool result = mode == VoteMode::any ? ballot != 0 : ballot == group || (mode == VoteMode::uni && ballot == 0);
-    holds |= result ? lane_bit(lane) : 0;
+    if (result) holds |= one_group ? all_lanes : lane_bit(lane);
   }
   if (mode != VoteMode::ballot) warp.set_predicate(op->slot[0], holds);
   return run_next(op, warp);

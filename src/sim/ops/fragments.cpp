@@ -11,25 +11,41 @@ constexpr std::array<std::string_view, 13> matrix_type_names{"f16", "bf16", "tf3
                                                              "s32", "s8",   "u8",   "s4",  "u4",  "b1"};
 constexpr std::array<uint32_t, 13> matrix_type_bits{16, 16, 32, 32, 64, 8, 8, 32, 8, 8, 4, 4, 1};
 
+// Calls `use` with the number of elements in a register, as a constant if it is one of the usual two.
+template <class Use>
+void with_constant_count(const Fragment& fragment, Use use) {
+  if (fragment.bits == 32) return use(std::integral_constant<uint32_t, 1>());
+  if (fragment.bits == 16) return use(std::integral_constant<uint32_t, 2>());
+  use(fragment.per_register());
+}
+
 // Calls `use` with the place of each element, and its bits with those of later elements above them.
 template <class Use>
 void for_each_element(const Fragment& fragment, const Warp& warp, const Slot* slots, Use use) {
   const uint16_t* place = fragment.places.data();
-  const uint32_t bits = fragment.bits, count = fragment.per_register();
   for (const Slot slot : std::span(slots, fragment.registers())) {
-    for (uint32_t lane = 0; lane < warp_size; ++lane) {
-      const uint64_t word = bits == 64 ? warp.row<uint64_t>(slot)[lane] : warp.row<uint32_t>(slot)[lane];
-      for (uint32_t i = 0; i < count; ++i) use(*place++, word >> i * bits);
+    if (fragment.bits == 64) {
+      for (const uint64_t word : *warp.row<PerLane<uint64_t>>(slot)) use(*place++, word);
+      continue;
     }
+    with_constant_count(fragment, [&](auto count) {
+      for (const uint32_t word : *warp.row<PerLane<uint32_t>>(slot)) {
+        for (uint32_t i = 0; i < count; ++i) use(*place++, word >> i * (32 / count));
+      }
+    });
   }
 }
 
 float single_of(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
 
-// Moving the fields of a finite half to those of a single changes only the exponent's bias.
-double value_of_half(uint64_t bits) {
-  if ((bits & 0x7c00) == 0x7c00) return decode_float(binary16, bits);
-  return single_of((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * 0x1p112f;
+// Never destroyed: a program may launch kernels from its own destructors.
+const std::array<float, 1 << 16>& values_of_halves() {
+  static const auto& values = *[] {
+    auto* table = new std::array<float, 1 << 16>;
+    for (uint32_t bits = 0; bits < table->size(); ++bits) (*table)[bits] = decode_float(binary16, bits);
+    return table;
+  }();
+  return values;
 }
 
 }  // namespace
@@ -81,7 +97,7 @@ void Fragment::read(const Warp& warp, const Slot* slots, double* values) const {
   const bool is_signed = type == MatrixType::s32 || type == MatrixType::s8 || type == MatrixType::s4;
   const uint32_t spare = 64 - bits;
   switch (type) {
-    case MatrixType::f16: return as([](uint64_t word) { return value_of_half(word); });
+    case MatrixType::f16: return as([&halves = values_of_halves()](uint64_t word) { return halves[word & 0xffff]; });
     case MatrixType::bf16: return as([](uint64_t word) { return single_of(word << 16); });
     case MatrixType::tf32: return as([](uint64_t word) { return single_of(word >> 13 << 13); });
     case MatrixType::f32: return as([](uint64_t word) { return single_of(word); });
@@ -98,19 +114,27 @@ void Fragment::read(const Warp& warp, const Slot* slots, double* values) const {
 
 // A wmma fragment of halves has eight registers whatever its shape, so some repeat others.
 void Fragment::write(const Warp& warp, const Slot* slots, size_t slot_count, const uint64_t* elements) const {
-  const uint32_t count = per_register();
   for (size_t index = 0; index < slot_count; ++index) {
-    const uint16_t* place = &places[index % registers() * warp_size * count];
-    for (const uint32_t lane : Lanes(warp.active)) {
-      uint64_t word = 0;
-      for (uint32_t i = 0; i < count; ++i)
-        word |= (elements[place[lane * count + i]] & UINT64_MAX >> (64 - bits)) << i * bits;
-      if (bits == 64)
-        warp.row<uint64_t>(slots[index])[lane] = word;
-      else
-        warp.row<uint32_t>(slots[index])[lane] = word;
+    const uint16_t* place = &places[index % registers() * warp_size * per_register()];
+    if (bits == 64) {
+      for (uint64_t& word : *warp.row<PerLane<uint64_t>>(slots[index])) word = elements[*place++];
+      continue;
     }
+    with_constant_count(*this, [&](auto count) {
+      for (uint32_t& word : *warp.row<PerLane<uint32_t>>(slots[index])) {
+        word = 0;
+        for (uint32_t i = 0; i < count; ++i) word |= (elements[*place++] & lowest_bits(32 / count)) << i * (32 / count);
+      }
+    });
   }
+}
+
+void Fragment::transpose() {
+  for (uint16_t& place : places) {
+    const uint32_t within = place % (rows * columns);
+    place += within % columns * rows + within / columns - within;
+  }
+  std::swap(rows, columns);
 }
 
 MatrixType accept_matrix_type(Decoder& d) {

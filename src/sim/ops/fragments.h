@@ -31,6 +31,9 @@ struct Fragment {
   uint32_t per_register() const { return bits == 64 ? 1 : 32 / bits; }
   uint32_t registers() const { return places.size() / warp_size / per_register(); }
 
+  // Changes how the whole matrix is held, not the registers.
+  void transpose();
+
   // Between registers and a whole matrix, of raw elements or of their values.
   void read(const Warp& warp, const Slot* slots, uint64_t* elements) const;
   void write(const Warp& warp, const Slot* slots, size_t slot_count, const uint64_t* elements) const;

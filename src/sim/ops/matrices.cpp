@@ -36,21 +36,33 @@ struct MatrixProduct {
     const bool single = d.type == MatrixType::f32;
     if (saturates)
       sum = std::isnan(sum) ? 0 : std::clamp(sum, single ? -0x1.fffffep127 : -65504, single ? 0x1.fffffep127 : 65504);
-    if (single && !std::isnan(sum)) return std::bit_cast<uint32_t>(static_cast<float>(sum));
+
     return encode_float(single ? binary32 : binary16, sum);
   }
 
-  double add_terms(double sum, const double* left, const double* right) const {
-    if (a.type == MatrixType::f64 || xors) {
-      for (uint32_t i = 0; i < a.columns; ++i)
-        sum = xors ? sum + (left[i] != right[i]) : std::fma(left[i], right[i], sum);
-      return sum;
-    }
-    std::array<double, 4> parts{};
-    for (uint32_t i = 0; i < a.columns; i += parts.size()) {
-      for (uint32_t j = 0; j < parts.size(); ++j) parts[j] += left[i + j] * right[i + j];
-    }
-    return sum + ((parts[0] + parts[2]) + (parts[1] + parts[3]));
+  void encode(std::span<const double> sums, uint64_t* results) const {
+    const bool usual = d.type == MatrixType::f32 && !saturates;
+    for (const double sum : sums)
+      *results++ = usual && !std::isnan(sum) ? std::bit_cast<uint32_t>(static_cast<float>(sum)) : encode(sum);
+  }
+
+  // Eight neighbouring sums of one row.
+  void add_terms(double* sums, const double* left, const double* right) const {
+    std::array<double, 8> totals;
+    std::copy_n(sums, totals.size(), totals.begin());
+    const auto add_all = [&](auto add) {
+      for (uint32_t k = 0; k < a.columns; ++k, right += b.columns) {
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < totals.size(); ++i) totals[i] = add(totals[i], left[k], right[i]);
+      }
+    };
+    if (xors)
+      add_all([](double sum, double x, double y) { return sum + (x != y); });
+    else if (a.type == MatrixType::f64)
+      add_all([](double sum, double x, double y) { return std::fma(x, y, sum); });
+    else
+      add_all([](double sum, double x, double y) { return sum + x * y; });
+    std::ranges::copy(totals, sums);
   }
 };
 
@@ -61,13 +73,13 @@ struct MatrixProduct {
   product.b.read(warp, slots += product.a.registers(), b.data());
   product.c.read(warp, slots + product.b.registers(), c.data());
   const uint32_t m = product.c.rows, n = product.c.columns, k = product.a.columns;
-  Matrix<uint64_t> d;
   for (uint32_t row = 0; row < m * product.products; ++row) {
-    const double* right = &b[row / m * n * k];
-    for (uint32_t column = 0; column < n; ++column) {
-      d[row * n + column] = product.encode(product.add_terms(c[row * n + column], &a[row * k], right + column * k));
+    for (uint32_t column = 0; column < n; column += 8) {
+      product.add_terms(&c[row * n + column], &a[row * k], &b[row / m * n * k + column]);
     }
   }
+  Matrix<uint64_t> d;
+  product.encode(std::span(c).first(product.products * m * n), d.data());
   product.d.write(warp, product.slots.data(), product.d.registers(), d.data());
 }
 
@@ -88,6 +100,7 @@ void add_fragment(Decoder& d, size_t operand, const Fragment& fragment, std::vec
 
 void emit_matrix_product(Decoder& d, MatrixProduct described) {
   MatrixProduct& product = d.draft.keep(std::move(described));
+  product.b.transpose();
   product.saturates = d.accept("satfinite");
   if (d.accept("popc")) product.xors = d.expect_one({"and", "xor"}) == 1;
   d.accept("rn");
@@ -147,24 +160,19 @@ void decode_wmma_mma(Decoder& d) {
 }
 
 struct FragmentTransfer {
-  Fragment fragment;
-  bool transposed;  // The fragment's rows are columns in memory.
+  Fragment fragment;  // Its matrix is as in memory.
   ptx::Space space;
   AccessKind kind;
   std::vector<Slot> slots;  // The registers, the address and the stride.
-
-  uint32_t memory_rows() const { return transposed ? fragment.columns : fragment.rows; }
-  uint32_t memory_columns() const { return transposed ? fragment.rows : fragment.columns; }
 };
 
 // As on a GPU, each request moves eight rows of the matrix in memory, with four lanes to a row.
+template <class Word>
 void move_matrix(const Op* op, Warp& warp, Matrix<uint64_t>& elements) {
   const auto& transfer = op->detail<FragmentTransfer>();
-  const uint32_t bits = transfer.fragment.bits, rows = transfer.memory_rows(), columns = transfer.memory_columns();
-  const bool two_words =
-      bits == 64 || transfer.fragment.type == MatrixType::f32 || transfer.fragment.type == MatrixType::s32;
-  const uint32_t bytes = two_words ? 8 : 4, run = bytes * 8 / bits, across = std::min(4u, columns / run);
-  Request request(transfer.space, transfer.kind, bytes, 0, op->counter);
+  const uint32_t bits = transfer.fragment.bits, rows = transfer.fragment.rows, columns = transfer.fragment.columns;
+  const uint32_t run = sizeof(Word) * 8 / bits, shift = columns / run < 4 ? 1 : 2, across = 1 << shift;
+  Request request(transfer.space, transfer.kind, sizeof(Word), 0, op->counter);
   request.set_addresses(warp, transfer.slots.end()[-2], 0);
   const uint64_t origin = request.addresses[0],
                  pitch = uint64_t{warp.row<uint32_t>(transfer.slots.back())[0]} * bits / 8;
@@ -173,20 +181,19 @@ void move_matrix(const Op* op, Warp& warp, Matrix<uint64_t>& elements) {
     for (uint32_t left = 0; left < columns; left += across * run) {
       request.lanes = lowest_bits((rows - top) * across);
       for (const uint32_t lane : Lanes(request.lanes)) {
-        request.addresses[lane] = origin + (top + lane / across) * pitch + left * bits / 8 + lane % across * bytes;
+        request.addresses[lane] =
+            origin + (top + (lane >> shift)) * pitch + left * bits / 8 + (lane & (across - 1)) * sizeof(Word);
       }
       const Targets targets = locate(op, warp, request);
       for (const uint32_t lane : Lanes(request.lanes)) {
-        const uint32_t row = top + lane / across, column = left + lane % across * run;
-        uint64_t* element = &elements[transfer.transposed ? column * rows + row : row * columns + column];
-        const uint32_t step = transfer.transposed ? rows : 1;
-        uint64_t word = 0;
+        uint64_t* element = &elements[(top + (lane >> shift)) * columns + left + (lane & (across - 1)) * run];
+        Word word = 0;
         if (transfer.kind == AccessKind::load) {
-          two_words ? targets.read<8>(lane, &word) : targets.read<4>(lane, &word);
-          for (uint32_t i = 0; i < run; ++i) element[i * step] = word >> i * bits;
+          targets.read<sizeof word>(lane, &word);
+          for (uint32_t i = 0; i < run; ++i) element[i] = word >> i * bits;
         } else {
-          for (uint32_t i = 0; i < run; ++i) word |= (element[i * step] & UINT64_MAX >> (64 - bits)) << i * bits;
-          two_words ? targets.write<8>(lane, &word) : targets.write<4>(lane, &word);
+          for (uint32_t i = 0; i < run; ++i) word |= (element[i] & UINT64_MAX >> (64 - bits)) << i * bits;
+          targets.write<sizeof word>(lane, &word);
         }
       }
     }
@@ -197,7 +204,9 @@ void move_matrix(const Op* op, Warp& warp, Matrix<uint64_t>& elements) {
   const auto& transfer = op->detail<FragmentTransfer>();
   Matrix<uint64_t> elements;
   if (transfer.kind == AccessKind::store) transfer.fragment.read(warp, transfer.slots.data(), elements.data());
-  move_matrix(op, warp, elements);
+  const MatrixType type = transfer.fragment.type;
+  const bool two_words = type == MatrixType::f64 || type == MatrixType::f32 || type == MatrixType::s32;
+  (two_words ? move_matrix<uint64_t> : move_matrix<uint32_t>)(op, warp, elements);
   if (transfer.kind == AccessKind::load)
     transfer.fragment.write(warp, transfer.slots.data(), transfer.slots.size() - 2, elements.data());
 }
@@ -214,12 +223,13 @@ void decode_wmma_transfer(Decoder& d, AccessKind kind) {
   const bool transposed = accept_row_major(d) == (role == MatrixRole::b);
   const MatrixShape shape = accept_matrix_shape(d);
   const ptx::Space space = d.space();
-  const Fragment fragment(role, shape, accept_matrix_type(d));
+  Fragment fragment(role, shape, accept_matrix_type(d));
   d.require(!transposed || fragment.bits >= 8, "its layout");
+  if (transposed) fragment.transpose();
   d.cost().pipe = Counter::pipe_lsu;
   meet_whole_warp(d);
   const Address address = d.address(loads ? 1 : 0, space);
-  FragmentTransfer& transfer = d.draft.keep(FragmentTransfer{fragment, transposed, address.space, kind});
+  FragmentTransfer& transfer = d.draft.keep(FragmentTransfer{fragment, address.space, kind});
   Step step{.run = run_fragment_transfer,
             .immediate = as_immediate(transfer),
             .counter = d.new_access({.kind = kind}),
@@ -229,8 +239,7 @@ void decode_wmma_transfer(Decoder& d, AccessKind kind) {
   else
     add_fragment(d, 1, fragment, step.sources);
   step.sources.push_back(d.whole_address(address));
-  step.sources.push_back(d.operand_count() > 2 ? d.in(2, ptx::b32)
-                                               : d.draft.constant(Width::narrow, transfer.memory_columns()));
+  step.sources.push_back(d.operand_count() > 2 ? d.in(2, ptx::b32) : d.draft.constant(Width::narrow, fragment.columns));
   d.emit(std::move(step));
 }
 
