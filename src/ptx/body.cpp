@@ -112,7 +112,11 @@ class BodyParser {
     if (!lexer_.accept(".branchtargets")) {
       return declare(name, {.kind = Kind::label, .index = static_cast<uint32_t>(body_.instructions.size())});
     }
-    declare(name, {.kind = Kind::list, .elements = parse_operands(";", 0)});
+    Operand table{.kind = Kind::list};
+    do {
+      table.elements.push_back({.kind = Kind::symbol, .name = lexer_.expect(TokenKind::word, "a label")});
+    } while (lexer_.accept(","));
+    declare(name, std::move(table));
     lexer_.expect(";");
   }
 
@@ -190,10 +194,18 @@ class BodyParser {
     return operand;
   }
 
+  // Each use of a table of branch targets makes a copy of it.
+  void count_table(const Operand& named) {
+    table_entries_ += named.elements.size();
+    if (table_entries_ > max_instructions)
+      lexer_.fail(format("a function has more than {} branch targets", max_instructions));
+  }
+
   Operand look_up(std::string_view name) {
     if (name == "_") return {};
     const size_t dot = name.find('.');
     const auto found = scopes_.find(name.substr(0, dot), scopes_.current());
+    if (found) count_table(*found);
     if (found && dot == std::string_view::npos && found->kind != Kind::label) return *found;
     if (found && name.size() == dot + 2) {
       const size_t component =
@@ -207,10 +219,12 @@ class BodyParser {
   void resolve_labels(Operand& operand, uint32_t scope) {
     if (operand.kind == Kind::symbol) {
       const auto found = scopes_.find(operand.name, scope);
+      if (found) count_table(*found);
       if (found && (found->kind == Kind::label || found->kind == Kind::list)) operand = *found;
     }
     for (Operand& element : operand.elements) {
       const auto found = element.kind == Kind::symbol ? scopes_.find(element.name, scope) : std::nullopt;
+      if (found) count_table(*found);
       if (found && found->kind == Kind::label) element = *found;
     }
   }
@@ -221,6 +235,7 @@ class BodyParser {
   std::vector<uint32_t> instruction_scopes_;
   std::map<Position, uint32_t> latest_location_;
   std::optional<uint32_t> location_;
+  uint64_t table_entries_ = 0;
 };
 
 }  // namespace

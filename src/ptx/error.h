@@ -9,8 +9,8 @@ namespace wg::ptx {
 // Input past one of these is refused.
 constexpr uint64_t max_text_bytes = 1 << 30;
 constexpr uint64_t max_variable_bytes = uint64_t{1} << 36;
-constexpr uint64_t max_initialiser_bytes = 1 << 30;
-constexpr uint32_t max_instructions = 1 << 22;  // In one function.
+
+constexpr uint32_t max_instructions = 1 << 22;  // In one function, and as many targets of its indexed branches.
 constexpr uint32_t max_nesting = 64;            // Of scopes, lists and expressions.
 
 // In the PTX text, from 1.

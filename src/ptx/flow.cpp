@@ -112,6 +112,7 @@ Blocks gather_loops(Blocks blocks) {
       const uint32_t member = pending.back();
       pending.pop_back();
       if (member <= header || (!keys[member].empty() && keys[member].back() == header)) continue;
+      if (keys[member].size() > max_nesting) continue;
       keys[member].push_back(header);
       pending.insert(pending.end(), predecessors[member].begin(), predecessors[member].end());
     }

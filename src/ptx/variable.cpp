@@ -1,7 +1,7 @@
 #include "ptx/variable.h"
 
 #include <bit>
-#include <cstring>
+
 #include <span>
 
 #include "platform/format.h"
@@ -65,8 +65,10 @@ class Initialiser {
     uint64_t covered = 0;
     while (!lexer_.accept("}")) {
       if (covered > 0) lexer_.expect(",");
-      parse(offset + covered, strides.subspan(1));
+      if (parse(offset + covered, strides.subspan(1)) > strides[0]) lexer_.fail("a row of the initialiser is too long");
       covered += strides[0];
+      if (covered > max_variable_bytes)
+        lexer_.fail(format("an initialiser is over the limit of {} bytes", max_variable_bytes));
     }
     return covered;
   }
@@ -74,9 +76,8 @@ class Initialiser {
  private:
   void parse_value(uint64_t offset) {
     const uint64_t end = offset + type_.bytes();
-    if (end > max_initialiser_bytes) lexer_.fail(format("an initialiser is over {} bytes", max_initialiser_bytes));
     if (variable_.size > 0 && end > variable_.size) lexer_.fail("the initialiser is longer than its variable");
-    if (variable_.initial.size() < end) variable_.initial.resize(end);
+
     if (lexer_.at(TokenKind::word)) return parse_address(offset, 0);
 
     uint64_t bits = parse_literal(lexer_).as(type_);
@@ -89,7 +90,10 @@ class Initialiser {
       }
       lexer_.expect(")");
     }
-    std::memcpy(&variable_.initial[offset], &bits, std::min(type_.bytes(), 8u));
+    std::vector<InitialBytes>& pieces = variable_.initial;
+    if (pieces.empty() || pieces.back().offset + pieces.back().bytes.size() != offset) pieces.push_back({offset});
+    for (uint32_t i = 0; i < type_.bytes(); ++i, bits >>= 8)
+      pieces.back().bytes.push_back(static_cast<std::byte>(bits));
   }
 
   void parse_address(uint64_t offset, uint32_t shift) {

@@ -20,6 +20,12 @@ struct Relocation {
   uint64_t addend;
 };
 
+// Consecutive bytes of an initialiser.
+struct InitialBytes {
+  uint64_t offset;
+  std::vector<std::byte> bytes;
+};
+
 struct Variable {
   std::string_view name;
   Place place;
@@ -27,8 +33,8 @@ struct Variable {
   Linkage linkage = Linkage::internal;
   bool managed = false;
   uint32_t alignment = 1;
-  uint64_t size = 0;               // 0 for an array without a size, such as dynamic shared memory.
-  std::vector<std::byte> initial;  // May be shorter than the variable; the rest is zero.
+  uint64_t size = 0;                  // 0 for an array without a size, such as dynamic shared memory.
+  std::vector<InitialBytes> initial;  // The rest is zero.
   std::vector<Relocation> relocations;
 };
 

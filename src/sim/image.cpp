@@ -74,7 +74,7 @@ void Image::define_variable(const ptx::Variable& variable, uint32_t unit) {
   const uint64_t address = entry->second.address = memory().allocate(variable.size, kind, std::string(variable.name));
   if (address == 0) throw std::bad_alloc();
   variables_.addresses.push_back(address);
-  std::ranges::copy(variable.initial, host_pointer(address));
+  for (const auto& [offset, bytes] : variable.initial) std::ranges::copy(bytes, host_pointer(address + offset));
 }
 
 void Image::relocate(const ptx::Variable& variable, uint32_t unit) const {

@@ -25,6 +25,7 @@ TEST(Parser, ErrorsHaveAPlace) {
   EXPECT_THAT(error_in(".entry k() { a: a: ret; }"), HasSubstr("'a' is declared twice"));
   EXPECT_THAT(error_in(".global .u8 a[2] = {1, 2, 3};"), HasSubstr("longer than its variable"));
   EXPECT_THAT(error_in(".global .u64 a = 99999999999999999999;"), HasSubstr("fits 64 bits"));
+  EXPECT_THAT(error_in(".global .u8 a[][1] = {{1, 2}};"), HasSubstr("a row of the initialiser is too long"));
   EXPECT_THAT(error_in(".address_size 32"), HasSubstr("only 64-bit"));
 }
 
@@ -36,7 +37,11 @@ TEST(Parser, RefusesSizesAndNestingPastItsLimits) {
   EXPECT_THAT(error_in(".entry k() { mov " + nested('[', ']') + "; }"), HasSubstr("operands nest more than 64 deep"));
   EXPECT_THAT(error_in(".global .u8 a = " + nested('(', ')') + ";"), HasSubstr("nests more than 64 deep"));
   EXPECT_THAT(error_in(".global .u64 a[4000000000][4000000000];"), HasSubstr("over the limit"));
-  EXPECT_THAT(error_in(".global .u8 a[2][4000000000] = {{1}, {2}};"), HasSubstr("an initialiser is over"));
+  EXPECT_THAT(error_in(".global .u8 a[][40000000000] = {{1}, {2}};"), HasSubstr("an initialiser is over"));
+  EXPECT_EQ(error_in(".global .u8 a[2][4000000000] = {{1}, {2}};"), "none");
+  std::string table = "t: .branchtargets a", uses;
+  for (int i = 0; i < 2100; ++i) table += ", a", uses += "brx.idx 0, t.x;";
+  EXPECT_THAT(error_in(".entry k() { a: " + table + ";" + uses + "}"), HasSubstr("more than 4194304 branch targets"));
   EXPECT_EQ(error_in(".entry k() { .reg .b32 %r<4000000000>; mov.b32 %r3999999999, 1; }"), "none");
 }
 
@@ -44,9 +49,9 @@ TEST(Parser, ReadsWindowsLineEndsAndEveryKindOfNumber) {
   const Module module = parse_module(
       ".version 8.0\r\n.global .s16 a[] = {010, 0x10U, 0b11, -(1 << 3) + 2 * 3};\r\n.global .f32 b = 1.5e0;");
   ASSERT_EQ(module.variables.size(), 2);
-  const auto* numbers = reinterpret_cast<const int16_t*>(module.variables[0].initial.data());
+  const auto* numbers = reinterpret_cast<const int16_t*>(module.variables[0].initial[0].bytes.data());
   EXPECT_THAT(std::vector(numbers, numbers + module.variables[0].size / 2), testing::ElementsAre(8, 16, 3, -2));
-  EXPECT_EQ(*reinterpret_cast<const float*>(module.variables[1].initial.data()), 1.5f);
+  EXPECT_EQ(*reinterpret_cast<const float*>(module.variables[1].initial[0].bytes.data()), 1.5f);
 }
 
 TEST(Parser, InnerScopesHideOuterNames) {
