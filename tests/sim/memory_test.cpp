@@ -180,6 +180,24 @@ TEST(Checks, AWildAccessIsAFaultAndTouchesNothing) {
   EXPECT_EQ(fault_of("st.local.u32 [-100000], 1;").kind, FaultKind::illegal_address);
 }
 
+TEST(Checks, CatchOneBadLaneAfterManyGoodRequests) {
+  for (const char* place : {"global.u32 %r0, [%rd1]", "shared.u32 %r0, [%r1]"}) {
+    for (const char* pattern : {"mov.u32 %r1, tid;", "mul.lo.u32 %r1, tid, 3;", "mul.lo.u32 %r1, tid, %r9;"}) {
+      for (const int64_t error : {int64_t{2}, int64_t{1} << 30, -(int64_t{1} << 30)}) {
+        SCOPED_TRACE(format("{} {} {}", place, pattern, error));
+        const Fault fault = fault_of(format(R"(
+          .shared .align 4 .b8 tile[4096]; mov.u32 %r9, 0;
+          again: {} setp.eq.u32 %p0, %r9, 9; setp.eq.and.u32 %p0, tid, 17, %p0; selp.s32 %r2, {}, 0, %p0;
+          mad.lo.s32 %r1, %r1, 4, %r2; mad.wide.s32 %rd1, %r1, 1, in; ld.{};
+          add.u32 %r9, %r9, 1; setp.lt.u32 %p1, %r9, 10; @%p1 bra again; st.shared.u32 [tile], 0;)",
+                                            pattern, error, place));
+        EXPECT_EQ(fault.kind, error == 2 ? FaultKind::misaligned_address : FaultKind::illegal_address);
+        EXPECT_EQ(fault.thread[0], 17);
+      }
+    }
+  }
+}
+
 TEST(Checks, AMisalignedAccessIsAFault) {
   EXPECT_EQ(fault_of("ld.global.u32 %r0, [mine+2];").kind, FaultKind::misaligned_address);
   EXPECT_EQ(fault_of(".shared .align 16 .b8 tile[64]; ld.shared.v4.u32 {%r0, %r1, %r2, %r3}, [tile+8];").kind,

@@ -24,7 +24,9 @@ void LineSample::combine_repeats() {
   const auto key = [](const LineEvent& event) {
     return std::tuple(event.turn, uint64_t{event.line}, event.access, event.cache, event.allocation);
   };
-  std::sort(events_.begin(), events_.end(), [&](const LineEvent& a, const LineEvent& b) { return key(a) < key(b); });
+  // Each warp's events come in order already, which suits a merge sort.
+  std::stable_sort(events_.begin(), events_.end(),
+                   [&](const LineEvent& a, const LineEvent& b) { return key(a) < key(b); });
   size_t kept = 0;
   for (const LineEvent& event : events_) {
     if (kept > 0 && key(events_[kept - 1]) == key(event)) {

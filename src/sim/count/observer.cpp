@@ -7,6 +7,13 @@ void Observer::on_range(AccessTally& tally, uint64_t begin, uint32_t bytes) {
   on_runs(tally, begin, {&run, 1}, bytes);
 }
 
+void Observer::on_addresses(AccessTally& tally, const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes) {
+  PerLane<LineUse> lines;
+  const Traffic traffic = global_traffic(addresses, lanes, bytes, lines);
+  for (const LineUse use : std::span(lines).first(traffic.lines)) on_line(tally, use);
+  on_global(tally, traffic);
+}
+
 void Observer::on_pattern(AccessTally& tally, uint64_t origin, const Pattern& pattern) {
   on_runs(tally, origin, {pattern.runs.data(), pattern.run_count}, pattern.distinct_bytes);
 }

@@ -90,6 +90,7 @@ class Observer {
 
   // Whole requests inside the access's window.
   void on_range(AccessTally& tally, uint64_t begin, uint32_t bytes);
+  void on_addresses(AccessTally& tally, const PerLane<uint64_t>& addresses, Mask lanes, uint32_t bytes);
   void on_pattern(AccessTally& tally, uint64_t origin, const Pattern& pattern);
 
   // on_range for the usual case, without a call. False, with nothing done, for any other.

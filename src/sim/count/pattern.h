@@ -41,7 +41,7 @@ struct Pattern {
 
   alignas(64) PerLane<uint32_t> seen_in_shared{};
   PerLane<int32_t> word_in_cluster{};
-  PerLane<int32_t> offsets{};  // An inactive lane has that of an active one.
+  PerLane<int32_t> offsets{};  // An inactive lane has one that may be read. Spare while the pattern is not usable.
   PerLane<uint64_t> seen_in_global{};
   PerLane<Run> runs{};  // In order, with gaps between them.
 };

@@ -17,26 +17,18 @@ bool shares_with_neighbour(const PerLane<uint32_t>& addresses, Mask lanes, uint3
 // The most distinct units in any one bank, where a unit is a word or an access that is wider than one.
 uint32_t deepest_bank(const PerLane<uint32_t>& addresses, Mask lanes, uint32_t unit_bytes, bool merges) {
   const uint32_t shift = std::countr_zero(unit_bytes), banks = line_bytes / unit_bytes;
-  // Most requests have no two lanes in one bank.
-  uint32_t used = 0, used_again = 0;
+  // Of the lanes that share a unit, only the last counts. No block has more units than this, and only those set are
+  // read.
+  std::array<uint8_t, 1 << 16> last_lane;
+  for (const uint32_t lane : Lanes(merges ? lanes : 0))
+    last_lane[static_cast<uint16_t>(addresses[lane] >> shift)] = lane;
+  PerLane<uint8_t> depths{};
   for (const uint32_t lane : Lanes(lanes)) {
-    const uint32_t bank = 1u << (addresses[lane] >> shift & (banks - 1));
-    used_again |= used & bank;
-    used |= bank;
+    const uint16_t unit = addresses[lane] >> shift;
+    depths[unit & (banks - 1)] += !merges || last_lane[unit] == lane;
   }
-  if (used_again == 0) return 1;
-
-  PerLane<Mask> occupants{};
-  PerLane<uint8_t> depth{};
   uint8_t deepest = 0;
-  for (const uint32_t lane : Lanes(lanes)) {
-    const uint32_t unit = addresses[lane] >> shift, bank = unit & (banks - 1);
-    bool shared = false;
-    for (const uint32_t other : Lanes(merges ? occupants[bank] : 0)) shared |= addresses[other] >> shift == unit;
-    if (shared) continue;
-    occupants[bank] |= lane_bit(lane);
-    deepest = std::max(deepest, ++depth[bank]);
-  }
+  for (const uint8_t depth : depths) deepest = std::max(deepest, depth);
   return deepest;
 }
 

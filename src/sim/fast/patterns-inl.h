@@ -1,4 +1,4 @@
-// Loads and stores whose addresses are neither consecutive nor all one, but form the pattern that they did last time.
+// Loads and stores whose addresses are neither consecutive nor all one. Most form the pattern that they did last time.
 
 namespace wg::sim::HWY_NAMESPACE {
 
@@ -114,7 +114,55 @@ HWY_INLINE void prefetch_ahead(AccessTally& tally, uint64_t begin, uint32_t byte
   __builtin_prefetch(host_pointer(later + bytes - 1));
 }
 
+// Sets each active lane's offset from `begin`, and the others' to 0. False if one is misaligned or past `size`.
+template <class A>
+HWY_INLINE bool find_offsets(Pattern& pattern, const A* addresses, A begin, uint64_t size, Mask active,
+                             uint32_t bytes) {
+  using V = Vec<A>;
+  if (size < bytes || size > INT32_MAX) return false;
+  V all_bits = splat<V>(0), room = splat<V>(0);
+  WG_FOR_EACH_VECTOR(i, V) {
+    const V offset = hn::IfThenElseZero(mask_at<V>(active, i), vector_at<V>(addresses, i) - splat<V>(begin));
+    all_bits = all_bits | offset;
+    room = room | (splat<V>(size - bytes) - offset);
+    if constexpr (sizeof(A) == 8)
+      put_vector(pattern.offsets.data(), i, low_words(offset));
+    else
+      put_vector(pattern.offsets.data(), i, offset);
+  }
+  pattern.is_clustered = false;
+  const V sign = splat<V>(A{1} << (sizeof(A) * 8 - 1));
+  return hn::AllTrue(Tag<A>(), ((all_bits & (sign | splat<V>(bytes - 1))) | (room & sign)) == splat<V>(0));
+}
+
 // Each of these returns false, having done nothing, if the plain handler must take over.
+template <AccessKind kind>
+HWY_NOINLINE bool try_shared_anywhere(const Op* op, Warp& warp, const uint32_t* addresses, AccessTally& tally) {
+  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  Pattern& pattern = *tally.pattern;
+  if (!find_offsets<uint32_t>(pattern, addresses, -op->immediate, warp.shared_bytes, warp.active, mode.bytes()))
+    return false;
+  tally.on_shared(shared_traffic(std::bit_cast<PerLane<uint32_t>>(pattern.offsets), warp.active, mode.bytes(), kind));
+  move_by_pattern<kind>(op, warp, mode, warp.shared, pattern, false);
+  return true;
+}
+
+template <AccessKind kind>
+HWY_NOINLINE bool try_global_anywhere(const Op* op, Warp& warp, const uint64_t* addresses, AccessTally& tally) {
+  const auto mode = std::bit_cast<TransferMode>(op->mode);
+  const Window& window = tally.window;
+  Pattern& pattern = *tally.pattern;
+  if (window.begin % mode.bytes() != 0 || !find_offsets<uint64_t>(pattern, addresses, window.begin - op->immediate,
+                                                                  window.size, warp.active, mode.bytes())) {
+    return false;
+  }
+  PerLane<uint64_t> whole;
+  WG_FOR_EACH_VECTOR(i, U64) put_vector(whole.data(), i, vector_at<U64>(addresses, i) + splat<U64>(op->immediate));
+  move_by_pattern<kind>(op, warp, mode, host_pointer(window.begin), pattern, false);
+  warp.observer.on_addresses(tally, whole, warp.active, mode.bytes());
+  return true;
+}
+
 template <AccessKind kind>
 HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* addresses) {
   const auto mode = std::bit_cast<TransferMode>(op->mode);
@@ -123,7 +171,8 @@ HWY_NOINLINE bool try_shared_pattern(const Op* op, Warp& warp, const uint32_t* a
   const uint32_t origin = (addresses[first_lane(warp.active)] + offset) & ~3u;
   AccessTally& tally = warp.observer.access(op->counter);
   const Pattern* pattern = repeated_pattern(tally.pattern, addresses, origin - offset, warp.active, mode.bytes(), kind);
-  if (!pattern || (origin & (mode.bytes() - 1)) != 0) return false;
+  if (!pattern) return try_shared_anywhere<kind>(op, warp, addresses, tally);
+  if ((origin & (mode.bytes() - 1)) != 0) return false;
   if (!fits_in_shared(warp, origin, *pattern)) return false;
   tally.on_shared(pattern->banks);
   move_by_pattern<kind>(op, warp, mode, warp.shared + origin, *pattern, true);
@@ -137,7 +186,8 @@ HWY_NOINLINE bool try_global_pattern(const Op* op, Warp& warp) {
   const uint64_t first = addresses[first_lane(warp.active)], origin = first + op->immediate;
   AccessTally& tally = warp.observer.access(op->counter);
   const Pattern* pattern = repeated_pattern(tally.pattern, addresses, first, warp.active, mode.bytes(), kind);
-  if (!pattern || (origin & (mode.bytes() - 1)) != 0) return false;
+  if (!pattern) return try_global_anywhere<kind>(op, warp, addresses, tally);
+  if ((origin & (mode.bytes() - 1)) != 0) return false;
   if (!tally.window.holds(origin + pattern->begin, pattern->end - pattern->begin)) return false;
   prefetch_ahead(tally, origin + pattern->begin, pattern->end - pattern->begin);
   warp.observer.on_pattern(tally, origin, *pattern);
