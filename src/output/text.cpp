@@ -72,7 +72,9 @@ void write_text(Page& page, const report::Report& report, const Selection& selec
   page.line({{"More: ", Tone::faint},
              format("{} -k {}", show_command, platform::shell_line({suggestion->name})),
              {"   or   ", Tone::faint},
-             show_command + " --all"});
+             show_command + " --all",
+             {"   or   ", Tone::faint},
+             "warpglass view" + show_command.substr(std::string_view("warpglass show").size())});
 }
 
 }  // namespace wg::output

@@ -59,7 +59,7 @@ test('the timeline zooms from a crowd to one kernel, whose command it gives', as
   await expect(page.getByText('500 µs in sight')).toBeVisible();
   await settled(page);
   await page.mouse.click(middle, stream);
-  await expect(region(page, 'No counters').locator('code')).toHaveText(
+  await expect(region(page, 'No counters').locator('.command code')).toHaveText(
     /^warpglass --set full -k '.*' -s 1000 -c 1 -- PROGRAM$/,
   );
   await page.mouse.down();

@@ -30,6 +30,7 @@ class HotSpots {
     double count;
     report::Id file;  // 0 for an instruction.
     int64_t row;      // A line's number, or an instruction's index.
+    int64_t position = 0;
   };
 
   void offer(const Spot& spot) {
@@ -40,7 +41,7 @@ class HotSpots {
 
   Json json() const {
     return page_of(spots_, most_hot_spots, 0, [](const Spot& spot) {
-      return Json{{"count", compact(spot.count)}, {"file", spot.file}, {"row", spot.row}};
+      return Json{{"count", compact(spot.count)}, {"file", spot.file}, {"row", spot.row}, {"position", spot.position}};
     })["rows"];
   }
 
@@ -57,7 +58,9 @@ Json columns_json(const Listing& listing, const std::vector<report::Site>& sites
     }
   }
   for (int64_t index = 0; index < std::ssize(sites); ++index) {
-    for (const auto& [name, value] : sites[index].metrics) instructions[name].offer({value.number, 0, index});
+    for (const auto& [name, value] : sites[index].metrics) {
+      instructions[name].offer({value.number, 0, index, sites[index].position});
+    }
   }
   return page_of(listing.totals, most_columns, 0, [&](const auto& column) {
     return Json{{"name", clip(column.first, name_bytes)},
@@ -91,6 +94,7 @@ Json code_resource(OpenReport& open, Arguments& arguments) {
     return item;
   };
   return {{"language", language.with(launch).step() && language.integer(0) != 0 ? "PTX" : "SASS"},
+          {"hasText", std::ranges::any_of(sites, [](const report::Site& site) { return !site.instruction.empty(); })},
           {"columns", columns_json(listing, sites)},
           {"files", page_of(listing.files, most_files, 0, file_json)["rows"]}};
 }

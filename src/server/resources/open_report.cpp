@@ -22,15 +22,27 @@ report::Launch OpenReport::launch(report::Id id) const {
   return report_->launch(id);
 }
 
-const analysis::LaunchProfile& OpenReport::profile(report::Id id) {
-  if (profile_ && profile_->launch.id == id) return *profile_;
-  listing_.reset();
-  return profile_.emplace(analysis::profile_of(*report_, launch(id)));
-}
+const analysis::LaunchProfile& OpenReport::profile(report::Id launch) { return known(launch).profile; }
 
 const Listing& OpenReport::listing(report::Id launch) {
-  const std::vector<report::Site>& sites = profile(launch).sites;
-  return listing_ ? *listing_ : listing_.emplace(listing_of(*report_, sites));
+  auto& [profile, listing] = known(launch);
+  return listing ? *listing : listing.emplace(listing_of(*report_, profile.sites));
+}
+
+void OpenReport::remember(analysis::LaunchProfile profile) {
+  constexpr size_t most_recent = 4;
+  recent_.push_front({std::move(profile)});
+  if (recent_.size() > most_recent) recent_.pop_back();
+}
+
+OpenReport::Known& OpenReport::known(report::Id id) {
+  const auto found = std::ranges::find(recent_, id, [](const Known& some) { return some.profile.launch.id; });
+  if (found == recent_.end()) {
+    remember(analysis::profile_of(*report_, launch(id)));
+  } else {
+    recent_.splice(recent_.begin(), recent_, found);
+  }
+  return recent_.front();
 }
 
 }  // namespace wg::server

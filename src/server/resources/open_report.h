@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,19 +26,28 @@ class OpenReport {
   std::string label(const report::Kernel& kernel);
   const report::ZoomLevels& zoom();
 
-  // These throw NoSuchResource. What the last two return lasts until either is called for another launch.
+  // These throw NoSuchResource. What the last two return lasts until a few other launches have been asked for.
   report::Launch launch(report::Id id) const;
   const analysis::LaunchProfile& profile(report::Id launch);
   const Listing& listing(report::Id launch);
 
+  // Keeps a profile that was made elsewhere, since a long kernel's takes a while.
+  void remember(analysis::LaunchProfile profile);
+
  private:
+  struct Known {
+    analysis::LaunchProfile profile;
+    std::optional<Listing> listing;
+  };
+
+  Known& known(report::Id launch);
+
   std::string name_;
   const report::Report* report_;
   std::optional<std::vector<report::KernelTotals>> kernels_;
   output::KernelLabels labels_;
   std::optional<report::ZoomLevels> zoom_;
-  std::optional<analysis::LaunchProfile> profile_;
-  std::optional<Listing> listing_;
+  std::list<Known> recent_;  // The latest first.
 };
 
 }  // namespace wg::server

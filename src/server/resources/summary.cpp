@@ -120,14 +120,15 @@ Json report_resource(OpenReport& open, Arguments& /*arguments*/) {
 }
 
 Json advice_resource(OpenReport& open, Arguments& /*arguments*/) {
-  const analysis::Overview overview = analysis::overview_of(open.report(), kernels_with_advice);
+  analysis::Overview overview = analysis::overview_of(open.report(), kernels_with_advice);
   Json advice = page_of(overview.findings, most_findings, 0, [&](const analysis::Finding& finding) {
     Json item = advice_json(open, finding.advice, finding.launch);
     item["saving"] = compact(finding.saving_ns);
     return item;
   });
-  const auto* sample = overview.kernels.empty() ? nullptr : &overview.kernels.front().profile.sample;
-  advice["isWellKnown"] = sample != nullptr && sample->has_value() && (*sample)->is_well_known();
+  auto sample = overview.kernels.empty() ? std::nullopt : std::move(overview.kernels.front().profile.sample);
+  advice["isWellKnown"] = sample && sample->is_well_known();
+  if (sample) open.remember(std::move(*sample));
   return advice;
 }
 

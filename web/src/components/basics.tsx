@@ -39,6 +39,16 @@ export function Card({ title, summary, tools, wide, children }: CardProps) {
   );
 }
 
+/** In place of a card that has nothing to show. Its neighbour takes the whole row. */
+export function Absent({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="card wide absent" aria-label={title}>
+      <h2>{title}</h2>
+      <p class="faint">{children}</p>
+    </section>
+  );
+}
+
 export function Empty({ children }: { children: ComponentChildren }) {
   return <div class="empty">{children}</div>;
 }

@@ -53,6 +53,8 @@ const abbreviations = new Map(
     d: 'data-stage',
     inst: 'instructions',
     l1tex: 'L1',
+    l1: 'L1',
+    l2: 'L2',
     ld: 'load',
     lsu: 'load-store unit',
     lts: 'L2',

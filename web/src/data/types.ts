@@ -160,6 +160,7 @@ export interface HotSpot {
   file: number;
   /** A line's number, or an instruction's index. */
   row: number;
+  position: number;
 }
 
 export interface CodeColumn {
@@ -178,6 +179,8 @@ export interface CodeFile {
 
 export interface Code {
   language: 'PTX' | 'SASS';
+  /** Of its instructions. */
+  hasText: boolean;
   columns: CodeColumn[];
   files: CodeFile[];
 }

@@ -1,6 +1,6 @@
 // The cards whose charts are lists of bars.
 import { BarList, type BarRow } from '../../components/bars';
-import { Card, Empty } from '../../components/basics';
+import { Absent, Card } from '../../components/basics';
 import { computeThroughput, memoryThroughput, metricInfo } from '../../data/metrics';
 import type { Launch } from '../../data/types';
 import { barRow, FigureList, type Pair, sectionOf } from './figures';
@@ -41,17 +41,17 @@ export function Stalls(pair: Pair) {
   const isStall = (name: string) => metricInfo(name).part === 'stalls';
   const stalls = metrics.filter(isStall).slice(0, mostStalls);
   const isSimulated = launch.metrics.launch__grid_size?.origin === 'simulated';
+  if (stalls.length === 0) {
+    return (
+      <Absent title="Stalls">
+        {isSimulated ? 'Only a real GPU can tell why warps wait.' : 'They were not collected for this launch.'}
+      </Absent>
+    );
+  }
   return (
     <Card title="Stalls" summary={summary}>
-      {stalls.length > 0 && <h3>Cycles that a warp waits for each instruction, by what it waits for</h3>}
+      <h3>Cycles that a warp waits for each instruction, by what it waits for</h3>
       <BarList unit="cycles" rows={stalls.map((name) => barRow(pair, name, 'plain'))} />
-      {stalls.length === 0 && (
-        <Empty>
-          {isSimulated
-            ? 'Only a real GPU can tell why warps wait.'
-            : 'Why warps wait was not collected for this launch.'}
-        </Empty>
-      )}
       <FigureList {...pair} names={metrics.filter((name) => !isStall(name))} />
     </Card>
   );

@@ -33,8 +33,12 @@ export function FigureList({ launch, base, names }: Pair & { names: string[] }) 
       <div key={name} data-tip={explanation(name)} tabIndex={0}>
         <dt>{capitalised(label)}</dt>
         <dd>
-          <Change now={launch.metrics[name]} base={base?.metrics[name]} unit={unit} />
           <Figure of={launch.metrics[name]} unit={unit} />
+          {base && (
+            <span class="change-slot">
+              <Change now={launch.metrics[name]} base={base.metrics[name]} unit={unit} />
+            </span>
+          )}
         </dd>
       </div>
     );

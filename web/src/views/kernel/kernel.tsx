@@ -1,5 +1,5 @@
 import { AdviceItem } from '../../components/advice';
-import { Card, Command, Link, Stat } from '../../components/basics';
+import { Card, Link, Stat } from '../../components/basics';
 import { Change, Figure } from '../../components/figure';
 import { duration, explanation } from '../../data/metrics';
 import { useBaseline } from '../../data/selection';
@@ -8,7 +8,7 @@ import { capitalised } from '../../format';
 import { go, toLaunch } from '../../state';
 import { InstructionMix, SpeedOfLight, Stalls } from './bar_cards';
 import type { Pair } from './figures';
-import { launchLine, LaunchPicker, MissingCounters, WithLaunch } from './launch_header';
+import { LaunchCommand, launchLine, LaunchPicker, MissingCounters, WithLaunch } from './launch_header';
 import { Memory } from './memory';
 import { MetricTable } from './metric_table';
 import { Occupancy } from './occupancy';
@@ -100,7 +100,7 @@ function Details({ launch }: { launch: Launch }) {
         <Charts {...pair} />
         {launch.countedLaunch === launch.id && !launch.isWellKnown && (
           <Card title="More counters" wide summary="Only some were collected for this launch. To collect them all:">
-            <Command text={launch.command} />
+            <LaunchCommand launch={launch} />
           </Card>
         )}
         <MetricTable {...pair} baseReport={baseline.report} />

@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import { Command, Empty, Link, When } from '../../components/basics';
 import { Figure } from '../../components/figure';
 import { type Column, RemoteTable } from '../../components/table';
-import { useWholeList } from '../../data/hooks';
+import { useResource, useWholeList } from '../../data/hooks';
 import { useLaunch } from '../../data/selection';
-import type { Kernel, Launch, LaunchRow } from '../../data/types';
+import type { Kernel, Launch, LaunchRow, Report } from '../../data/types';
 import { counted, shapeText } from '../../format';
 import { type Changes, go, toLaunch } from '../../state';
 
@@ -83,6 +83,21 @@ export function launchLine(launch: Launch): string {
   return [`Launch ${launch.id}`, shape, launch.device?.name].filter(Boolean).join(' · ');
 }
 
+/** Collects all counters for the launch. */
+export function LaunchCommand({ launch }: { launch: Launch }) {
+  const isImported = useResource<Report>('0/report').data?.backend === 'import';
+  return (
+    <>
+      <Command text={launch.command} />
+      {isImported && launch.command.includes(' -s ') && (
+        <p class="faint">
+          If the program launched this kernel before the recording began, add those launches to <code>-s</code>.
+        </p>
+      )}
+    </>
+  );
+}
+
 export function MissingCounters({ launch }: { launch: Launch }) {
   const { id, countedLaunch: other } = launch;
   if (other === id) return null;
@@ -97,7 +112,7 @@ export function MissingCounters({ launch }: { launch: Launch }) {
         )}
         To collect them for this one:
       </p>
-      <Command text={launch.command} />
+      <LaunchCommand launch={launch} />
     </section>
   );
 }

@@ -53,6 +53,16 @@ const readAndWrite = (read: string, written: string): Flow[] => [
   { word: 'written', isRead: false, metrics: [written] },
 ];
 
+/** Where L1's side of the link was not counted, L2's side stands for it. */
+function flowsToL2(launch: Launch): Flow[] {
+  const read = 'l1tex__m_xbar2l1tex_read_bytes.sum';
+  if (launch.metrics[read]) return readAndWrite(read, 'l1tex__m_l1tex2xbar_write_bytes.sum');
+  return readAndWrite('lts__t_sectors_op_read.sum', 'lts__t_sectors_op_write.sum').map((flow) => ({
+    ...flow,
+    scale: bytesInSector,
+  }));
+}
+
 function amountOf({ metrics, scale = 1 }: Flow, launch: Launch | undefined): Value | undefined {
   const known = metrics.flatMap((name) => launch?.metrics[name] ?? []);
   if (known.length === 0) return undefined;
@@ -82,8 +92,8 @@ function Arrows({ launch, base, link, heaviest }: Pair & { link: Link; heaviest:
           d={`M${tail},${y - half} H${neck} v-4 L${tip},${y} L${neck},${y + half + 4} v-4 H${tail}z`}
         />
         <text x={(link.from + link.to) / 2} y={y - half - 7} text-anchor="middle" class={amount?.value ? '' : 'faint'}>
-          <tspan class="strong">{amount ? <SvgFigure of={amount} unit={flow.unit ?? 'bytes'} /> : '–'}</tspan>{' '}
-          {flow.word}
+          <tspan class="strong">{amount && <SvgFigure of={amount} unit={flow.unit ?? 'bytes'} />}</tspan> {flow.word}
+          {!amount && ': not collected'}
           {change && change !== 'same' && <tspan class="versus"> {change}</tspan>}
         </text>
       </g>
@@ -156,7 +166,7 @@ function Diagram(pair: Pair) {
       from: 526,
       to: 726,
       y: upper / 2,
-      flows: readAndWrite('l1tex__m_xbar2l1tex_read_bytes.sum', 'l1tex__m_l1tex2xbar_write_bytes.sum'),
+      flows: flowsToL2(launch),
     },
     { from: 876, to: 1076, y: upper / 2, flows: readAndWrite('dram__bytes_read.sum', 'dram__bytes_write.sum') },
   ];

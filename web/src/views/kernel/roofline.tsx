@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import { Card, Empty } from '../../components/basics';
+import { Absent, Card } from '../../components/basics';
 import { SvgFigure } from '../../components/figure';
 import { useSize } from '../../components/size';
 import { explanation } from '../../data/metrics';
@@ -129,25 +129,27 @@ function Chart({ point, base, width }: { point: Point; base: Point | undefined; 
   );
 }
 
-export function Roofline({ launch, base }: Pair) {
+function FittedChart({ point, base }: { point: Point; base: Point | undefined }) {
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
+  return (
+    <div ref={frame} class="frame" style={{ minHeight: height }}>
+      {width > 0 && <Chart point={point} base={base} width={width} />}
+    </div>
+  );
+}
+
+export function Roofline({ launch, base }: Pair) {
   const point = pointOf(launch);
-  const operations = launch.metrics.derived__flop_fp32;
-  const hasNone = operations?.value === 0 && !launch.metrics.derived__flop_fp64?.value;
+  const hasNone = launch.metrics.derived__flop_fp32?.value === 0 && !launch.metrics.derived__flop_fp64?.value;
+  if (hasNone) return <Absent title="Roofline">This launch does no FP32 or FP64 arithmetic.</Absent>;
+  if (!point)
+    return (
+      <Absent title="Roofline">It takes counts of arithmetic and of DRAM traffic, which this launch lacks.</Absent>
+    );
   return (
     <Card title="Roofline" summary={sectionOf(launch, 'roofline').summary}>
-      <div ref={frame} class="frame" style={{ minHeight: point && height }}>
-        {point ? (
-          width > 0 && <Chart point={point} base={pointOf(base)} width={width} />
-        ) : (
-          <Empty>
-            {hasNone
-              ? 'This launch does no FP32 or FP64 arithmetic, so it has no place under a roofline.'
-              : 'A roofline takes counts of floating-point operations and of DRAM traffic, which this launch lacks.'}
-          </Empty>
-        )}
-      </div>
+      <FittedChart point={point} base={pointOf(base)} />
     </Card>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import { Command, Empty, Link, When } from '../../components/basics';
+import { Empty, Link, When } from '../../components/basics';
 import { Figure } from '../../components/figure';
 import { Highlighted } from '../../components/highlight';
 import { useResource, useRows } from '../../data/hooks';
@@ -8,7 +8,7 @@ import type { Advice, Code, CodeColumn, CodeFile, HotSpot, Instruction, Launch, 
 import { capitalised, fileName, speedupText } from '../../format';
 import { isTyping } from '../../help';
 import { adjust, type Changes, numberIn, toLaunch, usePageState } from '../../state';
-import { LaunchPicker, WithLaunch } from '../kernel/launch_header';
+import { LaunchCommand, LaunchPicker, WithLaunch } from '../kernel/launch_header';
 import { CodeList, type Note } from './code_list';
 
 /** The count that shows what each kind of advice is about. */
@@ -101,8 +101,10 @@ function Panes({ launch, code }: { launch: Launch; code: Code }) {
   const instructionNotes = launch.advice.flatMap((advice) =>
     noteAt(advice.place ? undefined : advice.instructionIndex, advice),
   );
+  const positionText = (position: number) =>
+    code.language === 'SASS' ? position.toString(16).padStart(4, '0') : String(position);
   const spotName = (spot: HotSpot) => {
-    if (!hasLines) return `#${spot.row + 1}`;
+    if (!hasLines) return positionText(spot.position);
     return spot.file === file?.id
       ? `line ${spot.row}`
       : `${fileName(code.files.find((some) => some.id === spot.file)?.path ?? '')}:${spot.row}`;
@@ -187,6 +189,7 @@ function Panes({ launch, code }: { launch: Launch; code: Code }) {
             <span class="faint">
               {capitalised(fullLabel(column.name))} in all: <Figure of={column.total} />
             </span>
+            {!code.hasText && <span class="faint">The report holds only their offsets.</span>}
           </header>
           <CodeList<Instruction>
             key={id}
@@ -202,10 +205,8 @@ function Panes({ launch, code }: { launch: Launch; code: Code }) {
             {(row) => (
               <>
                 <Heat count={countIn(row.counts)} hottest={column.hotInstructions[0]} column={column} />
-                <span class="number">
-                  {code.language === 'SASS' ? row.position.toString(16).padStart(4, '0') : row.position}
-                </span>
-                {row.text ? <Highlighted text={row.text} isAssembly /> : <span class="faint">not disassembled</span>}
+                <span class="number">{positionText(row.position)}</span>
+                <Highlighted text={row.text} isAssembly />
                 {row.line && (
                   <span class="from-line">{row.file === file?.id ? `line ${row.line}` : 'another file'}</span>
                 )}
@@ -232,7 +233,7 @@ function LaunchSource({ launch }: { launch: Launch }) {
           <b>This kernel has no counts for its lines or instructions.</b> Build with <code>nvcc -lineinfo</code>, and
           collect them with:
         </p>
-        <Command text={launch.command} />
+        <LaunchCommand launch={launch} />
       </section>
     </>
   );

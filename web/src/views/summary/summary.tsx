@@ -7,6 +7,7 @@ import { useResource } from '../../data/hooks';
 import type { Cause, Findings, Kernel, Launch, Page, Report } from '../../data/types';
 import { capitalised, counted, withCommas } from '../../format';
 import { toLaunch } from '../../state';
+import { LaunchCommand } from '../kernel/launch_header';
 import { Activities } from './activities';
 import { KernelTable, shareOf } from './kernel_table';
 
@@ -24,7 +25,7 @@ function CauseNotice({ cause }: { cause: Cause }) {
   );
 }
 
-export function provenance({ backend, device, tool }: Report): string {
+function provenance({ backend, device, tool }: Report): string {
   if (backend === 'sim') return `Simulated ${device || 'GPU'}`;
   return `Measured on ${device || 'a GPU'}${backend === 'import' && tool ? ` by ${tool}` : ''}`;
 }
@@ -99,7 +100,7 @@ function NoFindings({ findings, top }: { findings: Findings; top: Kernel }) {
   return (
     <>
       <p>Advice on kernels takes more counters than this report has. To collect them for the longest:</p>
-      {launch.data && <Command text={launch.data.command} />}
+      {launch.data && <LaunchCommand launch={launch.data} />}
     </>
   );
 }

@@ -195,6 +195,7 @@ export function draw(pen: Pen, scene: Scene): void {
   const { palette, width, height, span, selected } = scene;
   pen.font = `12px ${palette.font}`;
   pen.textBaseline = 'middle';
+  pen.textRendering = 'optimizeSpeed';
   pen.fillStyle = palette.surface;
   pen.fillRect(0, 0, width, height);
   const { base, ticks } = ticksOf(scene);
