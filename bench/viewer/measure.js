@@ -9,9 +9,17 @@ const { chromium } = createRequire(join(projectFolder, 'web/'))('@playwright/tes
 const [folder, rounds = 9] = process.argv.slice(2);
 if (!folder) throw new Error('usage: node measure.js FOLDER [ROUNDS]');
 
+process.setMaxListeners(0);
+
 const reports = ['small', 'events', 'instructions'];
 const viewport = { width: 1920, height: 1080 };
 const median = (numbers) => [...numbers].sort((left, right) => left - right)[Math.floor(numbers.length / 2)];
+
+async function serve(report) {
+  const server = await startViewer(['--no-open', join(folder, `${report}.wgr`)]);
+  process.once('exit', server.stop);
+  return server;
+}
 
 /** Resolves once the selector matches, or with `isPresent` false no longer does, and a frame has been painted. */
 const painted = (page, selector, isPresent = true) =>
@@ -29,7 +37,7 @@ const settled = (page) => painted(page, '[aria-busy=true]', false);
 async function timeOpening(page, report) {
   await page.goto('about:blank');
   const start = performance.now();
-  const server = await startViewer(['--no-open', join(folder, `${report}.wgr`)]);
+  const server = await serve(report);
   await page.goto(server.url, { waitUntil: 'commit' });
   await painted(page, '[aria-label=Kernels] tbody tr');
   const first = performance.now() - start;
@@ -54,7 +62,9 @@ async function useEveryView(page) {
   }
   await press('3', '4', 'n', 'n');
   for (const share of [0.3, 0.6, 1]) {
-    await page.getByLabel('Instructions').evaluate((list, part) => list.scrollTo(0, part * list.scrollHeight), share);
+    await page
+      .getByRole('region', { name: 'Instructions' })
+      .evaluate((list, part) => list.scrollTo(0, part * list.scrollHeight), share);
     await settled(page);
   }
   await press('5', '6', '1', '2', '3', '4');
@@ -62,7 +72,7 @@ async function useEveryView(page) {
 
 /** The longest task on the main thread, by the clock and in CPU time, and the largest response. */
 async function watchUse(browser, page, report) {
-  const server = await startViewer(['--no-open', join(folder, `${report}.wgr`)]);
+  const server = await serve(report);
   const sizes = [];
   page.on('response', (response) => sizes.push(Number(response.headers()['content-length'] ?? 0)));
   await page.goto(server.url);

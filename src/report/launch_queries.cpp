@@ -72,7 +72,8 @@ std::vector<Site> Report::sites_of(Id launch) const {
     }
     add_metric(sites.back().metrics, row.integer(1), row.real(2));
   }
-  std::ranges::stable_sort(sites, {}, [](const Site& site) { return std::tie(site.function, site.position); });
+  const auto place_in_code = [](const Site& site) { return std::tie(site.function, site.position); };
+  if (!std::ranges::is_sorted(sites, {}, place_in_code)) std::ranges::stable_sort(sites, {}, place_in_code);
   return sites;
 }
 

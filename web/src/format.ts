@@ -64,5 +64,6 @@ export const shapeText = (shape: Shape) => (shape[0] ? shape.join(' × ').replac
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${withCommas(count)} ${count === 1 ? one : many}`;
 export const fileName = (path: string) => path.replace(/^.*[/\\]/, '');
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A name such as cudaMalloc stays as it is. */
+export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*\b)/, (letter) => letter.toUpperCase());
 export const clamp = (number: number, least: number, most: number) => Math.min(Math.max(number, least), most);

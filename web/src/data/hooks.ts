@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useReducer, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useReducer, useState } from 'preact/hooks';
 import { load } from './source';
 import type { Page } from './types';
 
@@ -38,7 +38,7 @@ function useResources<Data>(keys: string[]): Loading<Data>[] {
   const [, refresh] = useReducer<number, undefined>((count) => count + 1, 0);
   const entries = keys.map(request);
   const waiting = entries.filter((entry) => entry.data === undefined && !entry.error);
-  useEffect(() => {
+  useLayoutEffect(() => {
     let isCurrent = true;
     for (const entry of waiting) void entry.settled.then(() => isCurrent && refresh(undefined));
     return () => {

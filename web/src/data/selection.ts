@@ -11,8 +11,9 @@ export function useLaunch(): Loading<Launch | null> {
   return id === undefined ? { data: kernels.data && null, error: kernels.error } : launch;
 }
 
-/** Pairs kernels by signature or, failing that, by a name that only one has on each side. */
+/** Pairs kernels by signature, by a name that only one has on each side, or by being the only one on each side. */
 export function counterpartFinder(theirs: Kernel[], ours: Kernel[]): (kernel: Kernel) => Kernel | undefined {
+  if (ours.length === 1 && theirs.length === 1) return () => theirs[0];
   const uniqueNames = (kernels: Kernel[]) => {
     const byName = new Map<string, Kernel | undefined>();
     for (const kernel of kernels) byName.set(kernel.name, byName.has(kernel.name) ? undefined : kernel);

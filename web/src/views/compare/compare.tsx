@@ -62,7 +62,7 @@ function Comparison({ report, launch }: { report: Report; launch: Launch }) {
       </section>
       <div class="cards">
         <section class="card side" aria-label="This launch">
-          <h2 class="key">{other ? report.name : 'This launch'}</h2>
+          <h2 class="key">This launch</h2>
           <LaunchPicker label="Kernel" report={0} launch={launch} choose={toLaunch} />
           <Side launch={launch} />
         </section>
@@ -71,7 +71,7 @@ function Comparison({ report, launch }: { report: Report; launch: Launch }) {
             Baseline
             {other && (
               <span class="segments">
-                {[report, other].map(({ name }, index) => (
+                {['This report', other.name].map((name, index) => (
                   <button key={index} aria-pressed={index === from} onClick={() => setChosenReport(index)}>
                     {name}
                   </button>

@@ -13,19 +13,24 @@ interface Row {
   before?: Kernel;
 }
 
-const beforeAndNow = (before = '–', now = '–') => (before === now ? now : `${before} → ${now}`);
+const beforeAndNow = (before?: string, now?: string) =>
+  before && now && before !== now ? `${before} → ${now}` : (now ?? before ?? '–');
 
 const columns: Column<Row>[] = [
   {
     title: 'Kernel',
     kind: 'name',
     cell: ({ now, before }) =>
-      now ? <Link to={{ ...toLaunch(now.launch), base: undefined }}>{now.label}</Link> : before?.label,
+      now ? (
+        <Link to={{ ...toLaunch(now.launch), base: undefined }}>{beforeAndNow(before?.label, now.label)}</Link>
+      ) : (
+        before?.label
+      ),
     sortKey: ({ now, before }) => (now ?? before)?.label,
   },
   {
     title: 'Launches',
-    cell: ({ now, before }) => beforeAndNow(withCommas(before?.launches ?? 0), withCommas(now?.launches ?? 0)),
+    cell: ({ now, before }) => beforeAndNow(before && withCommas(before.launches), now && withCommas(now.launches)),
   },
   {
     title: 'Baseline',

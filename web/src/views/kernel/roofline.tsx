@@ -96,7 +96,7 @@ function Chart({ point, base, width }: { point: Point; base: Point | undefined; 
       <path class="line compute" d={`M${ridgeX},${ridgeY} H${right}`} />
       <text
         transform={`translate(${(startX + ridgeX) / 2} ${(startY + ridgeY) / 2}) rotate(${angle})`}
-        y={-9}
+        y={-11}
         text-anchor="middle"
       >
         DRAM <SvgFigure of={point.bandwidth} unit="bytes/s" />

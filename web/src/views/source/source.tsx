@@ -189,7 +189,9 @@ function Panes({ launch, code }: { launch: Launch; code: Code }) {
             <span class="faint">
               {capitalised(fullLabel(column.name))} in all: <Figure of={column.total} />
             </span>
-            {!code.hasText && <span class="faint">The report holds only their offsets.</span>}
+            {!code.hasText && (
+              <span class="faint">The report has these instructions’ offsets, but not their text.</span>
+            )}
           </header>
           <CodeList<Instruction>
             key={id}

@@ -5,7 +5,7 @@ import { Figure } from '../../components/figure';
 import { Pager } from '../../components/table';
 import { useResource } from '../../data/hooks';
 import type { Cause, Findings, Kernel, Launch, Page, Report } from '../../data/types';
-import { capitalised, counted, withCommas } from '../../format';
+import { counted, withCommas } from '../../format';
 import { toLaunch } from '../../state';
 import { LaunchCommand } from '../kernel/launch_header';
 import { Activities } from './activities';
@@ -17,7 +17,7 @@ function CauseNotice({ cause }: { cause: Cause }) {
   return (
     <section class={cause.isSevere ? 'notice severe' : 'notice'} aria-label={`Cause: ${cause.id}`}>
       <p>
-        <span class="tag">{cause.id}</span> <b>{capitalised(cause.message)}</b>
+        <span class="tag">{cause.id}</span> <b>{cause.message}</b>
       </p>
       <p>{cause.fix}</p>
       {cause.command && <Command text={cause.command} />}

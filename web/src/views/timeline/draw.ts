@@ -65,7 +65,9 @@ function drawMarks(
     const isDimmed = search !== '' && !mark.name.toLowerCase().includes(search);
     const colour = colourOf(palette, mark.kind, mark.name);
     const density = mark.count === 1 ? 1 : mark.busy / Math.max(mark.end - mark.start, nanosecondsInPixel);
-    const alpha = isDimmed ? 0.16 : 0.55 + 0.15 * Math.round(3 * density);
+    // A merged mark may hide a match, so it fades less.
+    const faded = mark.count === 1 ? 0.16 : 0.3;
+    const alpha = isDimmed ? faded : 0.55 + 0.15 * Math.round(3 * density);
     if (right <= run.right && (run.alpha >= alpha || !search)) return;
     if (mark.count > 1 || right - left < 5) {
       if (left > run.right || colour !== run.colour || alpha !== run.alpha) {
