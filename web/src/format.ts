@@ -35,6 +35,8 @@ function plainText(number: number, unit: string, digits: number): string {
       return `${plainText(number, '', digits)} FLOP/B`;
     case 'percent':
       return number > 0 && number < 0.5 ? '<1 %' : `${withCommas(number)} %`;
+    case 'moment':
+      return `${(number / 1e6).toFixed(3)} ms`;
     case 'brief':
       return briefCount(number, digits);
     default:
@@ -43,7 +45,7 @@ function plainText(number: number, unit: string, digits: number): string {
   }
 }
 
-/** `unit` is one of the catalogue's, or "brief". */
+/** `unit` is one of the catalogue's, "brief" for a count, or "moment" for a place on the timeline. */
 export function valueText({ value, origin }: Value, unit = ''): string {
   return origin === 'estimated' ? `~${plainText(value, unit, 2)}` : plainText(value, unit, 3);
 }

@@ -1,6 +1,6 @@
 // Every number that comes from a run is drawn here, so that none lacks its origin.
 import type { Origin, Value } from '../data/types';
-import { capitalised, originMeanings, valueText } from '../format';
+import { capitalised, counted, originMeanings, valueText } from '../format';
 
 // An estimate has its ~ instead.
 const originMarks: Record<Origin, string> = { measured: '●', simulated: '◆', estimated: '' };
@@ -30,13 +30,13 @@ export function changeText(now: Value, base: Value, unit = ''): string {
   const difference = now.value - base.value;
   const mark = now.origin === 'estimated' || base.origin === 'estimated' ? '~' : '';
   const arrow = difference > 0 ? '▲' : '▼';
-  if (unit === 'percent')
-    return Math.abs(difference) < 0.5 ? 'same' : `${arrow} ${mark}${Math.abs(difference).toFixed(0)} pts`;
+  const points = Math.round(Math.abs(difference));
+  if (unit === 'percent') return points === 0 ? 'same' : `${arrow} ${mark}${counted(points, 'pt')}`;
   if (Math.abs(difference) <= 0.005 * Math.abs(base.value)) return 'same';
-  if (base.value === 0) return `${arrow} from 0`;
+  if (base.value === 0 || now.value === 0) return `${arrow} ${now.value === 0 ? 'to' : 'from'} 0`;
   const ratio = now.value / base.value;
-  if (ratio >= 2) return `${arrow} ${mark}${Number(ratio.toPrecision(2))}×`;
-  return `${arrow} ${mark}${Math.abs(100 * (ratio - 1)).toFixed(0)} %`;
+  if (ratio < 2 && ratio > 0.1) return `${arrow} ${mark}${Math.abs(100 * (ratio - 1)).toFixed(0)} %`;
+  return `${arrow} ${mark}${valueText({ value: Number(Math.max(ratio, 1 / ratio).toPrecision(2)), origin: 'measured' })}×`;
 }
 
 /** How a figure differs from the baseline's. Only of a time is it plain which way is better. */

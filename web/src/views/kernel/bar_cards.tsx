@@ -3,7 +3,7 @@ import { BarList, type BarRow } from '../../components/bars';
 import { Absent, Card } from '../../components/basics';
 import { computeThroughput, memoryThroughput, metricInfo } from '../../data/metrics';
 import type { Launch } from '../../data/types';
-import { barRow, FigureList, type Pair, sectionOf } from './figures';
+import { barRow, distinctLoads, FigureList, type Pair, sectionOf } from './figures';
 
 const mostUnits = 8;
 const mostStalls = 8;
@@ -12,7 +12,9 @@ const mostOpcodes = 10;
 export function SpeedOfLight(pair: Pair) {
   const { launch } = pair;
   const isWhole = (name: string) => name === computeThroughput || name === memoryThroughput;
-  const units = launch.loads.filter(({ metric }) => !isWhole(metric)).slice(0, mostUnits);
+  const units = distinctLoads(launch)
+    .filter(({ metric }) => !isWhole(metric))
+    .slice(0, mostUnits);
   if (launch.loads.length === 0) return null;
   return (
     <Card title="Speed of light" summary={sectionOf(launch, 'speed-of-light').summary}>

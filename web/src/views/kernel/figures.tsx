@@ -14,6 +14,11 @@ export function sectionOf(launch: Launch, id: string): Section {
   return launch.sections.find((section) => section.id === id) ?? { id, title: '', summary: '', metrics: [] };
 }
 
+/** Where several metrics describe one unit, the highest stands for it. */
+export function distinctLoads({ loads }: Launch): Launch['loads'] {
+  return loads.filter((load) => loads.find(({ name }) => name === load.name) === load);
+}
+
 export function barRow({ launch, base }: Pair, name: string, tone: Tone, label = metricInfo(name).label): BarRow {
   return {
     label: capitalised(label),

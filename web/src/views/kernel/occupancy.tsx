@@ -80,7 +80,7 @@ function Curve({ tables, axis, actual, supposed, base }: CurveProps) {
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
   const { name, label, least, most, step, tickStep, text } = axis;
-  const [left, top, bottom] = [42, 10, 140];
+  const [left, top, bottom] = [46, 10, 140];
   const x = (amount: number) => left + ((width - left - 16) * clamp(amount, 0, most)) / most;
   const y = (percent: number) => bottom - ((bottom - top) * percent) / 100;
   let outline = '';
@@ -101,7 +101,7 @@ function Curve({ tables, axis, actual, supposed, base }: CurveProps) {
         {[0, 50, 100].map((percent) => (
           <g key={percent} transform={`translate(0 ${y(percent)})`}>
             <line class="grid" x1={left} x2={x(most)} />
-            <text class="tick" x={left - 6} y={4} text-anchor="end">
+            <text class="tick" x={left - 10} y={4} text-anchor="end">
               {percent} %
             </text>
           </g>

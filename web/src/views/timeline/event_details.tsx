@@ -5,7 +5,7 @@ import { type Loading, useResource } from '../../data/hooks';
 import { type EventKey, Kind, type Launch, type Origin, type Page, type TimelineEvent } from '../../data/types';
 import { bytesText, capitalised, withCommas } from '../../format';
 import { adjust, toLaunch } from '../../state';
-import { barRow, sectionOf } from '../kernel/figures';
+import { barRow, distinctLoads, sectionOf } from '../kernel/figures';
 import { MissingCounters } from '../kernel/launch_header';
 
 const eventsInPage = 64;
@@ -32,7 +32,7 @@ function LaunchBrief({ id }: { id: number }) {
           <BarList
             unit="percent"
             most={100}
-            rows={launch.loads
+            rows={distinctLoads(launch)
               .slice(0, 3)
               .map(({ metric, name, isCompute }) =>
                 barRow({ launch, base: undefined }, metric, isCompute ? 'compute' : 'memory', name),
@@ -72,7 +72,7 @@ function Details({ event, origin }: { event: TimelineEvent; origin: Origin }) {
         <Facts
           items={[
             ['Duration', <Figure of={{ value: end - start, origin }} unit="ns" />],
-            ['Start', <Figure of={{ value: start, origin }} unit="ns" />],
+            ['Start', <Figure of={{ value: start, origin }} unit="moment" />],
             [isOnHost ? 'Thread' : 'Stream', kind === Kind.UnifiedMemory ? '' : event.owner],
             ['Size', bytes === undefined ? '' : bytesText(bytes)],
             [
