@@ -174,15 +174,15 @@ std::vector<std::string> write_html(std::ostream& out, std::span<const NamedRepo
   out << viewer_page;
   for (Contents& report : contents) report.add_summaries();
 
-  // Each part first gets an equal share of the room that is left, and then what the others did not use.
+  // Each part first gets a share of the room that is left, so that none is shut out. The rest goes to the first.
   constexpr uint64_t room_for_lacks = 1024;
   const uint64_t limit = most_bytes - std::min(most_bytes, room_for_lacks);
   std::vector<Part> unfinished(std::begin(parts), std::end(parts));
   for (const bool is_shared : {true, false}) {
-    size_t waiting = unfinished.size();
+    size_t shares = unfinished.size() + 2;
     for (const Part& part : std::exchange(unfinished, {})) {
       const uint64_t room = limit - std::min(limit, bundle.bytes());
-      bundle.allow(bundle.bytes() + room / (is_shared ? waiting-- : 1));
+      bundle.allow(bundle.bytes() + room / (is_shared ? shares-- : 1));
       try {
         for (Contents& report : contents) (report.*part.add)();
       } catch (const NoRoom&) {
