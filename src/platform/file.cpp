@@ -155,9 +155,13 @@ std::vector<std::string> TemporaryFolder::all() {
   return paths;
 }
 
-TemporaryFolder::TemporaryFolder()
-    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / "warpglass-XXXXXX")) {
-  if (mkdtemp(path_.data()) == nullptr) fail(path_);
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  if (error) fail("TMPDIR names no folder", error.value());
+  path_ = std::filesystem::absolute(parent / "warpglass-XXXXXX");
+  if (mkdtemp(path_.data()) == nullptr)
+    fail("cannot make a temporary folder in " + parent.string() + " (TMPDIR names another)");
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -30,9 +30,15 @@ void publish(std::span<std::byte> frame, FrameHeader header) {
 
 }  // namespace
 
-Writer::Writer(const std::string& folder)
-    : path_(create_file(folder)), header_(platform::reserve_and_map(path_, 0, header_bytes)) {
-  reinterpret_cast<FileHeader*>(header_.bytes().data())->magic = file_magic;
+Writer::Writer(const std::string& folder) : path_(create_file(folder)) {
+  try {
+    header_page_ = platform::reserve_and_map(path_, 0, header_bytes);
+    header_ = reinterpret_cast<FileHeader*>(header_page_.bytes().data());
+  } catch (const std::system_error&) {
+    // The program must run all the same. The empty file tells warpglass that its records are missing.
+    full_ = true;
+  }
+  header_->magic = file_magic;
   std::string words;
   for (const std::string& word : platform::command_line()) words.append(word).push_back('\0');
   append(Process{platform::process_id(), platform::parent_process_id(), platform::wall_clock_ns()},

@@ -19,7 +19,7 @@ using Facts = std::initializer_list<std::pair<std::string_view, std::string_view
 // Appends records to a new file, from any thread. When the disk is full, records are counted and dropped.
 class Writer {
  public:
-  // Creates the file in `folder`, and describes the calling process in it. Throws if it cannot.
+  // Creates the file in `folder`, and describes the calling process in it. Throws if it cannot be created.
   explicit Writer(const std::string& folder);
 
   template <class Record>
@@ -44,7 +44,7 @@ class Writer {
 
  private:
   std::atomic_ref<uint64_t> tally_of(Tally tally) const {
-    return std::atomic_ref(reinterpret_cast<FileHeader*>(header_.bytes().data())->tallies[static_cast<size_t>(tally)]);
+    return std::atomic_ref(header_->tallies[static_cast<size_t>(tally)]);
   }
   template <class Pairs>
   void append_evidence(std::string_view topic, const Pairs& facts);
@@ -52,7 +52,9 @@ class Writer {
   bool map_next_window(size_t needed);
 
   std::string path_;
-  platform::Mapping header_;
+  platform::Mapping header_page_;
+  FileHeader unsaved_header_{};
+  FileHeader* header_ = &unsaved_header_;
   std::mutex mutex_;
   platform::Mapping window_;
   std::span<std::byte> unused_;

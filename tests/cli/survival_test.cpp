@@ -54,6 +54,12 @@ TEST_F(Survival, AFullDiskStopsTheRecordingAndNotTheProgram) {
   EXPECT_GT(all["launches"].size(), 10);
 }
 
+TEST_F(Survival, AProcessWithNoRoomAtAllStillGetsItsResults) {
+  run("$WG sh -c 'ulimit -f 1; steps 3'");
+  EXPECT_EQ(out, "...");
+  EXPECT_THAT(causes(), ElementsAre("records-lost"));
+}
+
 class RandomKills : public Shell, public ::testing::WithParamInterface<int> {
  protected:
   pid_t start() const {
