@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 using namespace std::chrono_literals;
@@ -79,8 +80,7 @@ void idle_gpu(bool mended) {
   for (int step = 0; step < 12; ++step) {
     launch(15000);
     if (!mended) cudaDeviceSynchronize();
-    // The host prepares the next step.
-    for (const auto end = std::chrono::steady_clock::now() + 20ms; std::chrono::steady_clock::now() < end;) continue;
+    std::this_thread::sleep_for(20ms);  // The host reads the next input.
   }
 }
 
