@@ -30,9 +30,9 @@ lint: configure
 
 sanitize: tools
 	scripts/install-packages test
-	cmake --preset sanitize
-	cmake --build --preset sanitize
-	ctest --preset sanitize --parallel "$$(nproc)"
+	for preset in sanitize undefined; do \
+	  cmake --preset $$preset && cmake --build --preset $$preset && ctest --preset $$preset --parallel "$$(nproc)" || exit; \
+	done
 
 install: build
 	cmake --install build --prefix "$(PREFIX)"
@@ -41,7 +41,7 @@ package: build
 	cpack --config build/CPackConfig.cmake -B build/packages
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-undefined build-fuzz
 
 configure: tools
 	cmake --preset default --log-level=WARNING
