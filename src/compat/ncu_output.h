@@ -14,6 +14,7 @@ namespace wg::compat {
 struct NcuPrinting {
   std::string page = "details";
   bool csv = false;
+  bool groups_digits = true;  // In the CSV.
   std::string units;
   std::string summary = "none";
   std::string kernel_base = "demangled";

@@ -30,6 +30,7 @@ class Ncu(Shell):
         found = {(row["Section Name"], row["Metric Name"]): row["Metric Value"] for row in table_in(text)}
         self.assertEqual(found["GPU Speed Of Light Throughput", "Duration"], "1,234,500")
         self.assertEqual(found["Command line profiler metrics", SECTORS], "65,536")
+        self.assertIn('"65536"', self.warpglass("ncu", "-i", "input", "--csv", LC_ALL="C"))
 
     def test_filters(self):
         for words, expected in (

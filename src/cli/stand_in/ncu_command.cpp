@@ -139,6 +139,13 @@ std::string ncu_report_pattern(std::string pattern) {
   }
 }
 
+// ncu writes numbers as the locale does, so scripts set this one to be rid of the commas.
+bool asks_for_plain_numbers() {
+  std::string locale = platform::environment_variable("LC_ALL").value_or("");
+  if (locale.empty()) locale = platform::environment_variable("LC_NUMERIC").value_or("");
+  return locale == "C" || locale == "POSIX" || locale.starts_with("C.");
+}
+
 void settle_filter(StandIn& tool, const NcuOptions& options) {
   record::FilterOptions& filter = tool.request.options.filter;
   if (!options.kernel_regex.empty()) filter.kernel = "regex:" + options.kernel_regex;
@@ -200,6 +207,7 @@ int ncu_command(CommandLine& line) {
   options.saves = !request.output.empty();
   if (options.saves) request.output = ncu_report_pattern(request.output);
   if (!options.page.empty()) options.printing.page = options.page;
+  options.printing.groups_digits = !asks_for_plain_numbers();
   options.printing.advice = is_yes(options.apply_rules);
   options.printing.raw_has_everything = options.metrics.empty() || asked.has_sections();
   return tool.run([&](const report::Report& report) { print_ncu_report(tool, options, asked, report); });
