@@ -131,7 +131,9 @@ class NcuWriter {
     // A summary's values all have decimals.
     const bool is_summary = printing_.summary != "none";
     const auto text = [&](double value) {
-      return extent.count == 0 ? figures.text : ncu_number(is_summary ? "." : row.metric, value, scale, printing_.csv && printing_.groups_digits);
+      return extent.count == 0
+                 ? figures.text
+                 : ncu_number(is_summary ? "." : row.metric, value, scale, printing_.csv && printing_.groups_digits);
     };
     if (!is_summary) return {row.label, scale.unit, text(extent.most)};
     return {row.label, scale.unit, text(extent.least), text(extent.most), text(extent.mean())};
@@ -198,7 +200,9 @@ class NcuWriter {
     for_each_chosen(report_, choice_, [&](const report::Launch& launch) {
       report::ByName<std::string> texts;
       for (const auto& [row, extent, text] : figures_of(launch)) {
-        texts[row.metric] = extent.count == 0 ? text : ncu_number(row.metric, extent.most, columns[row.metric], printing_.groups_digits);
+        texts[row.metric] = extent.count == 0
+                                ? text
+                                : ncu_number(row.metric, extent.most, columns[row.metric], printing_.groups_digits);
       }
       Cells cells = cells_of(launch, printed_.launches++);
       for (const auto& [name, scale] : columns) cells.push_back(texts[name]);

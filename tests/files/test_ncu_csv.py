@@ -59,6 +59,11 @@ class NcuCsv(Shell):
             self.assertEqual(values_of(self.show(text)["launches"][0])[TIME], 117344)
         self.refuses(["show", self.file(as_spreadsheet_saves(one_value("us", "3.584"), ";"))], "line 2: '3.584'")
 
+    def test_cycles_and_the_clock_give_the_duration(self):
+        rows = ncu_rows(0, ("", "sm__cycles_elapsed.avg", "cycle", "3,000"),
+                        ("", "sm__cycles_elapsed.avg.per_second", "cycle/nsecond", "1.50"))
+        self.assertEqual(values_of(self.show(as_ncu_writes([CSV_HEADER] + rows))["launches"][0])[TIME], 2000)
+
     def test_the_raw_page(self):
         start = ncu_rows(0, ())[0]
         text = as_ncu_writes([CSV_HEADER[:11] + [TIME, "dram__bytes_read.sum", "device__attribute_display_name",

@@ -8,6 +8,6 @@ endforeach()
 
 foreach(importer ncu_report ncu_csv nvprof nsys pytorch)
   add_executable(fuzz_${importer} EXCLUDE_FROM_ALL importers.cpp)
-  target_link_libraries(fuzz_${importer} PRIVATE wg_import wg_output)
+  target_link_libraries(fuzz_${importer} PRIVATE wg_import)
   target_link_options(fuzz_${importer} PRIVATE -fsanitize=fuzzer)
 endforeach()

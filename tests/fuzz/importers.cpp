@@ -1,11 +1,8 @@
 // libFuzzer's entry for other profilers' files. The content tells the format, so there is one entry, and each
-// importer's target has a corpus of its own. What converts must also print.
-#include <sstream>
-
+// importer's target has a corpus of its own. What converts must also open.
 #include "import/import.h"
-#include "output/json.h"
-#include "output/perfetto.h"
 #include "platform/file.h"
+#include "report/timeline.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wg;
@@ -20,8 +17,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return 0;
   }
   const report::Report report(path);
-  std::ostringstream text;
-  output::write_json(text, report, {});
-  output::write_perfetto(text, report, {});
+  report.for_each_launch([&](const report::Launch& launch) { report.sites_of(launch.id); });
+  using Event = report::TimedEvent;
+  report::for_each_event(report, {Event::launch, Event::transfer, Event::api_call, Event::nvtx_range},
+                         [](const Event&) {});
   return 0;
 }

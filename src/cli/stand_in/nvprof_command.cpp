@@ -82,7 +82,7 @@ void add_nvprof_options(CommandLine& line, StandIn& tool, NvprofOptions& options
 
 void list_nvprof_metrics() {
   std::vector<std::string> none;
-  std::cout << format("Available Metrics:\n{:>40}   Description\n", "Name");
+  std::cout << format("Available Metrics:\n{:>40}   Description\nDevice 0 (any GPU):\n", "Name");
   for (const compat::NvprofMetric& metric : compat::nvprof_metrics_named({"all"}, none)) {
     std::cout << format("{:>40}:  {}\n", metric.name, metric.description);
   }

@@ -42,6 +42,12 @@ Id add_ncu_launch(Sink& sink, NcuResult& result) {
                    .static_shared_bytes = whole_metric(result, "launch__shared_mem_per_block_static"),
                    .dynamic_shared_bytes = whole_metric(result, "launch__shared_mem_per_block_dynamic")};
   if (auto duration = result.metrics.extract(report::duration_metric)) kernel.duration = duration.mapped();
+  // Roofline scripts collect these two in place of the duration.
+  const auto cycles = result.metrics.find("sm__cycles_elapsed.avg");
+  const auto clock = result.metrics.find("sm__cycles_elapsed.avg.per_second");
+  if (!kernel.duration && cycles != result.metrics.end() && clock != result.metrics.end() && clock->second > 0) {
+    kernel.duration = 1e9 * cycles->second / clock->second;
+  }
   if (!result.origins.empty()) sink.run.backend = "sim";
   return sink.add_launch(event, kernel);
 }
