@@ -6,7 +6,7 @@ namespace {
 report::Database& with_csv_tables(report::Database& scratch) {
   scratch.execute(R"(
       CREATE TEMP TABLE csv_launch (part, pid, id, identity, description, UNIQUE (part, pid, id, identity));
-      CREATE TEMP TABLE csv_value (launch, name, repeat, metric, number, origin, PRIMARY KEY (launch, name, repeat))
+      CREATE TEMP TABLE csv_value (launch INTEGER, name, repeat, metric, number, origin, PRIMARY KEY (launch, name, repeat))
       WITHOUT ROWID)");
   return scratch;
 }

@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""import_scale.py [EVENTS]...: the CPU time and peak memory of importing each format, as its files grow."""
+
+import os
+import sqlite3
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+WARPGLASS = Path(__file__).resolve().parents[1] / "build/bin/warpglass"
+METRICS = 20  # Of a launch, in the formats whose events are metrics.
+
+
+def write_database(path: Path, events: int, strings: str, kernels: str, name_column: str) -> None:
+    """Half launches and half API calls."""
+    count = f"WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT {events // 2})"
+    times = "i * 1000 AS start, i * 1000 + 500 AS end, i AS correlationId"
+    connection = sqlite3.connect(path)
+    connection.executescript(f"""
+        PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+        CREATE TABLE {strings} AS SELECT 1 AS id, 1 AS _id_, 'kernel' AS value;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_{kernels} AS {count}
+          SELECT {times}, 0 AS deviceId, 7 AS streamId, i % 50 + 1 AS gridX, 1 AS {name_column} FROM n;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS {count} SELECT {times}, 211 AS cbid, 1 AS nameId FROM n""")
+    connection.close()
+
+
+def write_pytorch(path: Path, events: int) -> None:
+    with path.open("w") as file:
+        file.write('{"traceEvents": [{}')
+        for i in range(events // 2):
+            for category in ("cuda_runtime", "kernel"):
+                file.write(f',{{"ph":"X","cat":"{category}","name":"k",'
+                           f'"ts":{i}.5,"dur":1,"args":{{"correlation":{i}}}}}')
+        file.write("]}")
+
+
+def write_ncu_csv(path: Path, events: int) -> None:
+    with path.open("w") as file:
+        file.write('"ID","Process ID","Kernel Name","Metric Name","Metric Value"\n')
+        for i in range(events):
+            file.write(f'"{i // METRICS}","1","k","sm__metric{i % METRICS}.sum","{i}"\n')
+
+
+def write_ncu_report(path: Path, events: int) -> None:
+    def record(data: bytes) -> bytes:
+        return struct.pack("<I", len(data)) + data
+
+    names = b"".join(b"\x0a\x04m__" + bytes([97 + index]) for index in range(METRICS))
+    result = b"\x2a\x01k" + b"".join(b"\x6a\x06\x08" + bytes([index]) + b"\x12\x02\x28\x01" for index in range(METRICS))
+    with path.open("wb") as file:
+        file.write(b"NVR\0" + record(b"\x08\x07") + record(b"\x22" + bytes([len(names)]) + names))
+        for _ in range(events // METRICS):
+            file.write(record(b"\x10\x01") + record(result))
+
+
+WRITERS: dict[str, Callable[[Path, int], None]] = {
+    "Nsight Systems": lambda path, events: write_database(path, events, "StringIds", "KERNEL", "shortName"),
+    "nvprof": lambda path, events: write_database(path, events, "StringTable", "CONCURRENT_KERNEL", "name"),
+    "PyTorch": write_pytorch,
+    "Nsight Compute": write_ncu_report,
+    "ncu --csv": write_ncu_csv,
+}
+
+
+def cost_of_showing(path: Path) -> tuple[float, int]:
+    """CPU seconds, and peak MiB."""
+    process = subprocess.Popen([WARPGLASS, "show", path], env={"HOME": str(path.parent)}, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"warpglass show ended with status {status}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
+
+
+if __name__ == "__main__":
+    print(f"{'format':16}{'events':>12}{'µs each':>10}{'peak MiB':>10}{'cached, ms':>12}")
+    for name, write in WRITERS.items():
+        for size in map(int, sys.argv[1:] or ["100000", "1000000"]):
+            with tempfile.TemporaryDirectory() as folder:
+                write(Path(folder, "input"), size)
+                seconds, peak = cost_of_showing(Path(folder, "input"))
+                again, _ = cost_of_showing(Path(folder, "input"))
+                print(f"{name:16}{size:12,}{1e6 * seconds / size:10.1f}{peak:10}{1e3 * again:12.0f}", flush=True)
