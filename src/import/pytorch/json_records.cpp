@@ -1,6 +1,13 @@
 #include "import/pytorch/json_records.h"
 
+// RapidJSON 1.1 compares against a null pointer plus one before its stack first grows, which is harmless.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include "import/import.h"
 #include "platform/format.h"
