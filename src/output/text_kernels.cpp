@@ -86,7 +86,8 @@ const report::Kernel* write_findings(Page& page, const report::Report& report, c
     if (first == nullptr && launch) first = launch->kernel;
   }
   // A line to change is what most people came for.
-  std::ranges::stable_partition(advice, [](const LabelledAdvice& item) { return item.launch.has_value(); });
+  std::stable_partition(advice.begin(), advice.end(),
+                        [](const LabelledAdvice& item) { return item.launch.has_value(); });
   write_advice(page, report, advice);
   page.gap();
   if (const size_t rest = overview.findings.size() - advice.size()) {
