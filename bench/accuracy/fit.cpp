@@ -21,7 +21,7 @@ constexpr Constant constants_to_fit[] = {
     {"launch_cycles", &FittedConstants::launch_cycles, 500, 4000},
     {"block_start_cycles", &FittedConstants::block_start_cycles, 20, 150},
     {"block_turnover_cycles", &FittedConstants::block_turnover_cycles, 50, 1000},
-    {"issue_efficiency", &FittedConstants::issue_efficiency, 0.6, 1},
+    {"issue_efficiency", &FittedConstants::issue_efficiency, 0.8, 1},  // Tuned kernels reach more; the data has none.
     {"dram_latency_ns", &FittedConstants::dram_latency_ns, 100, 600},
     {"dram_efficiency", &FittedConstants::dram_efficiency, 0.8, 1},
     {"write_request_cycles", &FittedConstants::write_request_cycles, 0.25, 4},
