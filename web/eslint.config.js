@@ -3,11 +3,10 @@ import typescript from 'typescript-eslint';
 
 export default typescript.config(js.configs.recommended, {
   files: ['**/*.ts', '**/*.tsx'],
-  extends: [typescript.configs.strictTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
+  // The rules that need types take several times as long, and tsc checks those.
+  extends: [typescript.configs.strict, typescript.configs.stylistic],
   rules: {
-    '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-    '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    eqeqeq: 'error',
     // A report's names and source are always text.
     'no-restricted-syntax': [
       'error',

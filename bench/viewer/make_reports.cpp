@@ -20,17 +20,18 @@ std::string numbers_below(int64_t count) {
   return format("WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {})", count);
 }
 
-// Four threads feed eight streams, in bursts. Of 100 events, 48 are calls, 42 kernels, 6 copies and 4 ranges.
+// Four threads feed 32 streams, which fill a screen, in bursts. Of 100 events, 48 are calls, 42 kernels, 6 copies and 4
+// ranges.
 void add_timeline(wg::report::Database& database, int64_t events) {
   database.execute(numbers_below(events * 48 / 100) + R"(
-      INSERT INTO api_call SELECT n + 1, 1, 100 + n % 4, n + 1, at, at + 3000 + n * 7919 % 4000, 1 + (n / 8 % 8 = 7),
+      INSERT INTO api_call SELECT n + 1, 1, 100 + n % 4, n + 1, at, at + 3000 + n * 7919 % 4000, 1 + (n / 32 % 8 = 7),
                                   'runtime', 0, 0
       FROM (SELECT n, 1700000000000000000 + n * 5000 + n / 4000 * 9000000 AS at FROM numbers);
       INSERT INTO launch (process, correlation, node, kernel, device, stream, start_ns, end_ns, duration_ns, timing,
                           grid_x, grid_y, grid_z, block_x, block_y, block_z, registers_per_thread)
-      SELECT 1, id, 0, kernel, 1, id % 8, end_ns, end_ns + 35000 / kernel, 35000 / kernel, 'traced', 4096, 1, 1, 256, 1, 1, 32
+      SELECT 1, id, 0, kernel, 1, id % 32, end_ns, end_ns + 140000 / kernel, 140000 / kernel, 'traced', 4096, 1, 1, 256, 1, 1, 32
       FROM (SELECT *, 1 + (id - 1) * 7 % 50 AS kernel FROM api_call WHERE name = 1);
-      INSERT INTO transfer SELECT NULL, 1, id, 1, 1, id % 8, end_ns, end_ns + 20000, 1 << 18,
+      INSERT INTO transfer SELECT NULL, 1, id, 1, 1, id % 32, end_ns, end_ns + 20000, 1 << 18,
                                   iif(id % 2, 'host_to_device', 'device_to_host'), 'pinned', 'device'
       FROM api_call WHERE name = 2;
       INSERT INTO nvtx_range SELECT NULL, 1, thread, start_ns, start_ns + 50000, 3, NULL FROM api_call WHERE id % 12 = 1)");

@@ -28,7 +28,7 @@ const mostEventsInLeaf = 1024;
 const mostPixelsInBucket = 2;
 const tilesInRequest = 24;
 const mostRequests = 2;
-const mostTiles = 1500;
+const mostTiles = 1000;
 const numbersInMark = 7;
 
 const keyOf = (track: number, level: number, index: number) => `${track}/${level}/${index}`;
