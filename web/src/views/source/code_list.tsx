@@ -8,7 +8,7 @@ import { clamp } from '../../format';
 
 const rowHeight = 22;
 const noteHeight = 88;
-const spareRows = 12;
+const spareRows = 6;
 
 /** Shown below a row. */
 export interface Note {

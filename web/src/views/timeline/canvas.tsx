@@ -49,9 +49,9 @@ export function TimelineCanvas({ origin, onSpan, onSelect, ...props }: Props) {
     if (!element || !pen || width <= gutter) return undefined;
     element.ariaBusy = 'true';
     const frame = requestAnimationFrame(() => {
-      element.width = Math.round(width * devicePixelRatio);
-      element.height = Math.round(height * devicePixelRatio);
-      pen.scale(devicePixelRatio, devicePixelRatio);
+      const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+      if (element.width !== pixels.width || element.height !== pixels.height) Object.assign(element, pixels);
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
       draw(pen, scene);
       tiles.fetch();
       element.ariaBusy = String(tiles.isBusy);

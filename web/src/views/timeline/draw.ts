@@ -62,13 +62,14 @@ function drawMarks(
     visit?.(mark);
     const left = Math.max(Math.round(xOf(scene, span, mark.start)), gutter);
     const right = Math.max(Math.round(xOf(scene, span, mark.end)), left + 1);
+    if (right <= run.right && !search) return;
     const isDimmed = search !== '' && !mark.name.toLowerCase().includes(search);
     const colour = colourOf(palette, mark.kind, mark.name);
     const density = mark.count === 1 ? 1 : mark.busy / Math.max(mark.end - mark.start, nanosecondsInPixel);
     // A merged mark may hide a match, so it fades less.
     const faded = mark.count === 1 ? 0.16 : 0.3;
     const alpha = isDimmed ? faded : 0.55 + 0.15 * Math.round(3 * density);
-    if (right <= run.right && (run.alpha >= alpha || !search)) return;
+    if (right <= run.right && run.alpha >= alpha) return;
     if (mark.count > 1 || right - left < 5) {
       if (left > run.right || colour !== run.colour || alpha !== run.alpha) {
         flush();
@@ -107,6 +108,7 @@ function drawOverview(pen: Pen, scene: Scene): void {
   const left = xOf(scene, whole, span.from);
   const window = [left + 0.5, 1.5, Math.max(2, xOf(scene, whole, span.to) - left - 1), overviewHeight - 3] as const;
   pen.fillStyle = pen.strokeStyle = palette.accent;
+  pen.lineWidth = 1;
   pen.strokeRect(...window);
   pen.globalAlpha = 0.1;
   pen.fillRect(...window);

@@ -25,7 +25,7 @@ interface Tile {
 export const rootLevel = 31;
 const bucketsInTile = 512;
 const mostEventsInLeaf = 1024;
-const mostPixelsInBucket = 2;
+const mostPixelsInBucket = 3;
 const tilesInRequest = 24;
 const mostRequests = 2;
 const mostTiles = 1000;
