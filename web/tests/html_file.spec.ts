@@ -23,7 +23,7 @@ test('one file holds every view, and works in a notebook’s frame', async ({ pa
 test('past its size, the file keeps the summaries and says what it left out', async ({ page, workspace }) => {
   const { stdout: html, stderr } = workspace.run(
     'show',
-    workspace.file('long.json', pytorchTrace(6000)),
+    workspace.file('long.json', pytorchTrace(10_000)),
     '--format',
     'html',
   );
@@ -31,7 +31,7 @@ test('past its size, the file keeps the summaries and says what it left out', as
   expect(stderr).toContain('leaves out some launches');
   await page.goto(pathToFileURL(workspace.file('long.html', html)).href);
   await expect(page.getByRole('note')).toContainText('This file leaves out some launches');
-  await expect(region(page, 'Verdict')).toContainText('Launches6,000');
+  await expect(region(page, 'Verdict')).toContainText('Launches10,000');
   await tab(page, 'Timeline').click();
   await searchTimeline(page, 'kernel_39');
   await expect(region(page, 'Selected event')).toContainText('Duration49.0 µs');
