@@ -7,7 +7,9 @@ export function useSize(element: RefObject<HTMLElement>): { width: number; heigh
   useLayoutEffect(() => {
     const target = element.current;
     if (!target) return undefined;
-    const observer = new ResizeObserver(() => setSize({ width: target.clientWidth, height: target.clientHeight }));
+    // In a task of its own, or one frame would lay out both a view and all that depends on its size.
+    const measure = () => setSize({ width: target.clientWidth, height: target.clientHeight });
+    const observer = new ResizeObserver(() => setTimeout(measure));
     observer.observe(target);
     return () => observer.disconnect();
   }, [element]);

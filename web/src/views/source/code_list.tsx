@@ -33,19 +33,21 @@ export function CodeList<Row>({ label, list, notes, current, isLinked, onChoose,
   const [scrolled, setScrolled] = useState(0);
   const topOf = (row: number) => row * rowHeight + noteHeight * notes.filter((note) => note.row < row).length;
   const first = Math.max(0, Math.floor((scrolled - noteHeight * notes.length) / rowHeight) - spareRows);
-  const count = Math.ceil((height + noteHeight * notes.length) / rowHeight) + 2 * spareRows;
+  // No row is laid out until the list has its size and its place.
+  const count = height && Math.ceil((height + noteHeight * notes.length) / rowHeight) + 2 * spareRows;
   const { data, error } = useRows<Row>(list, first, count);
   const total = data?.total ?? 0;
 
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (!element || current === undefined || !total || !height) return;
+    if (!element || current === undefined || !total) return;
+    const { clientHeight } = element;
     const offset = topOf(current) - element.scrollTop;
     // A row that was chosen here stays under the pointer. One that was chosen elsewhere gets room around it.
-    const room = document.activeElement === element ? rowHeight : height / 4;
-    if (offset < 0 || offset > height - room) element.scrollTop = topOf(current) - height * 0.35;
+    const room = document.activeElement === element ? rowHeight : clientHeight / 4;
+    if (offset < 0 || offset > clientHeight - room) element.scrollTop = topOf(current) - clientHeight * 0.35;
     setScrolled(element.scrollTop);
-  }, [current, total, height > 0]);
+  }, [current, total]);
 
   const step = (event: KeyboardEvent) => {
     if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;

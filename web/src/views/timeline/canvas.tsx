@@ -46,8 +46,9 @@ export function TimelineCanvas({ origin, onSpan, onSelect, ...props }: Props) {
   useLayoutEffect(() => {
     const element = canvas.current;
     const pen = element?.getContext('2d', { alpha: false });
-    if (!element || !pen || width <= gutter) return undefined;
+    if (!element || !pen) return undefined;
     element.ariaBusy = 'true';
+    if (width <= gutter) return undefined;
     const frame = requestAnimationFrame(() => {
       const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
       if (element.width !== pixels.width || element.height !== pixels.height) Object.assign(element, pixels);
