@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "platform/staged_file.h"
+#include "platform/file.h"
 #include "report/builder.h"
 
 namespace wg::report {
