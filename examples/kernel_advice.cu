@@ -64,8 +64,11 @@ __global__ void local_memory_mended(const int* keys, float* out) {
   out[thread_index()] = sums[0] * sums[1] + sums[2] * sums[3];
 }
 
-// One atomic for each thread, against one for each block.
+// One atomic for each thread, or for each of a block's first 32, against one for each block.
 __global__ void contended_atomics_bad(const float* in, float* total) { atomicAdd(total, in[thread_index()]); }
+__global__ void contended_atomics_of_one_warp(float* total) {
+  if (threadIdx.x < 32) atomicAdd(total, 1);
+}
 __global__ void contended_atomics_mended(const float* in, float* total) {
   __shared__ float of_warp[threads / 32];
   float sum = in[thread_index()];
@@ -183,6 +186,7 @@ int main() {
   local_memory_bad<<<blocks, threads>>>(links, out);
   local_memory_mended<<<blocks, threads>>>(links, out);
   contended_atomics_bad<<<blocks, threads>>>(in, out);
+  contended_atomics_of_one_warp<<<blocks, threads>>>(out);
   contended_atomics_mended<<<blocks, threads>>>(in, out);
   divergence_bad<<<blocks, threads>>>(out, 512);
   divergence_mended<<<blocks, threads>>>(out, 512);

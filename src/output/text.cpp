@@ -64,7 +64,8 @@ void write_text(Page& page, const report::Report& report, const Selection& selec
   for (const analysis::Cause& cause : diagnosis.causes()) write_cause(page, cause);
   if (has_kernels && !selection.kernel.empty()) return write_kernel_detail(page, report, selection);
 
-  const report::Kernel* suggestion = has_kernels ? &write_kernels(page, report, selection) : nullptr;
+  const report::Kernel* suggestion =
+      has_kernels ? &write_kernels(page, report, selection, !diagnosis.causes().empty()) : nullptr;
   write_ranks(page, report, selection);
   if (selection.everything || report.run().mode == "trace") write_timeline(page, report, selection);
   if (suggestion == nullptr || show_command.empty() || selection.everything) return;

@@ -73,7 +73,7 @@ void write_requested_metrics(Page& page, const AnalysedKernel& kernel, const std
 
 // Returns the kernel of the first finding that is about one, if any is.
 const report::Kernel* write_findings(Page& page, const report::Report& report, const analysis::Overview& overview,
-                                     const KernelLabels& labels, bool everything) {
+                                     const KernelLabels& labels, bool everything, bool has_causes) {
   std::vector<LabelledAdvice> advice;
   const report::Kernel* first = nullptr;
   size_t kernel_room = kernel_advice_on_a_screen;
@@ -95,7 +95,7 @@ const report::Kernel* write_findings(Page& page, const report::Report& report, c
   } else if (const auto& sample = overview.kernels.front().profile.sample;
              advice.empty() && sample && sample->verdict) {
     if (sample->is_well_known()) {
-      page.line({"Nothing to fix."});
+      page.line({has_causes ? "No advice on the kernels above." : "Nothing to fix."});
     } else {
       page.line({"Advice takes more counters: ", {analysis::command_for_details(sample->launch), Tone::strong}});
     }
@@ -115,7 +115,8 @@ std::string verdict_text(const analysis::Verdict& verdict) {
   return format("{}, {}", verdict.limit, percent_text(verdict.busiest.percent.number, verdict.busiest.percent.origin));
 }
 
-const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection) {
+const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection,
+                                    bool has_causes) {
   const std::vector<report::KernelTotals> totals = report.kernel_totals();
   // A row for one other kernel might as well name it.
   const size_t shown =
@@ -134,7 +135,7 @@ const report::Kernel& write_kernels(Page& page, const report::Report& report, co
     }
   }
 
-  const report::Kernel* advised = write_findings(page, report, overview, labels, selection.everything);
+  const report::Kernel* advised = write_findings(page, report, overview, labels, selection.everything, has_causes);
   return advised != nullptr ? *advised : *totals.front().kernel;
 }
 

@@ -15,7 +15,8 @@ namespace wg::output {
 void write_cause(Page& page, const analysis::Cause& cause);
 
 // text_kernels.cpp. Returns the kernel that is most worth a closer look.
-const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection);
+const report::Kernel& write_kernels(Page& page, const report::Report& report, const Selection& selection,
+                                    bool has_causes);
 // With * if some of it was measured under replay.
 std::string total_time_text(const report::LaunchTotals& totals);
 std::string verdict_text(const analysis::Verdict& verdict);

@@ -28,6 +28,7 @@ TEST_F(Examples, EachKernelRuleFiresOnItsBadKernelAndNotOnTheMendedOne) {
     EXPECT_THAT(ids_of(mended["advice"]), Not(Contains(rule)));
     EXPECT_GT(time_of(bad), time_of(mended));
   }
+  EXPECT_THAT(ids_of(launches.at("contended_atomics_of_one_warp")["advice"]), Contains("contended-atomics"));
 }
 
 TEST_F(Examples, EachProgramRuleFiresOnItsBadScenarioAndNotOnTheMendedOne) {

@@ -22,6 +22,14 @@ report::Origin origin_of_counts(const Counts& counts) {
   return sectors ? sectors->origin : counts.loads.front().percent.origin;
 }
 
+// Only counts by instruction can tell a warp's atomic from that of its first thread.
+bool many_threads_share_an_atomic(const Counts& counts) {
+  return std::ranges::any_of(counts.sites, [](const report::Site& site) {
+    return global_atomics(site.metrics, "requests") > 0 && count_in(site.metrics, "smsp__thread_inst_executed.sum") >
+                                                               4 * count_in(site.metrics, "smsp__inst_executed.sum");
+  });
+}
+
 std::vector<Advice> contended_in_global_memory(const Counts& counts) {
   const double requests = global_atomics(counts.totals, "requests");
   if (requests == 0) return {};
@@ -29,7 +37,7 @@ std::vector<Advice> contended_in_global_memory(const Counts& counts) {
   const double others = sum_for_both(counts.totals, global_sectors);
   // At best one thread of each block is left with an atomic.
   const double blocks = count_in(counts.totals, "launch__grid_size");
-  if (requests < 2 * blocks || blocks == 0) return {};
+  if (blocks == 0 || (requests < 2 * blocks && !many_threads_share_an_atomic(counts))) return {};
   const double remaining = blocks / requests / gpu::warp_size;
   double speedup = speedup_with(counts, {{atomic_unit, remaining}});
   const bool unit_was_measured =
