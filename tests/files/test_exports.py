@@ -1,5 +1,7 @@
+import contextlib
 import json
 import shutil
+import sqlite3
 
 import samples
 from shell import GATHER_LINE, SECTORS, SOURCE, TIME, WARPGLASS, Shell, table_in
@@ -28,6 +30,13 @@ class Exports(Shell):
     def test_damage_is_said_where_the_format_has_no_place_for_it(self):
         self.warpglass("show", self.file(samples.ncu_report()[:-9]), "--format", "csv")
         self.assertIn("file-damaged", self.err)
+
+    def test_a_wild_event_id_is_refused_at_once(self):
+        report = self.simulate("run")
+        with contextlib.closing(sqlite3.connect(report)) as database, database:
+            database.execute("UPDATE api_call SET id = 1 << 42 WHERE id = (SELECT max(id) FROM api_call)")
+        self.warpglass("show", report, "--format", "html", status=2)
+        self.assertIn("damaged", self.err)
 
     def test_advice_lines_and_sarif_point_at_the_source(self):
         report = self.simulate("run", stride=32)

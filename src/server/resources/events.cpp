@@ -9,6 +9,7 @@ namespace {
 using report::EventKind;
 
 constexpr int64_t events_in_page = 64;
+constexpr int64_t widest_gap_between_ids = 1 << 20;
 constexpr size_t most_links = 24;
 
 // By kind: an amount, and two texts.
@@ -106,6 +107,11 @@ Json events_resource(OpenReport& open, Arguments& arguments) {
   last.run();
   ListPage page(std::clamp<int64_t>(last.integer(0), 0, report::latest_time), events_in_page, arguments.number());
   const report::Id first = page.first() + 1;
+  report::Statement next =
+      open.query(format("SELECT min(id) FROM {} WHERE id >= {}", report::event_tables()[kind].table, first));
+  next.run();
+  if (next.integer(0) > first + widest_gap_between_ids)
+    throw report::DatabaseError("it is damaged: events are missing");
   for (Json& event : EventDescriber(open).describe(static_cast<EventKind>(kind), first, first + events_in_page - 1)) {
     page.add(std::move(event));
   }
