@@ -112,6 +112,19 @@ Outcome attend(pid_t program, const HeldSignals& signals, const Invocation& invo
   return outcome_of(wait_status);
 }
 
+// In the middle of exec a process shows no environment, and for most of that time no command line. Kernel threads and
+// zombies show neither, and have no executable.
+std::string environment_of(const std::string& folder) {
+  std::string entries = read_file(folder + "/environ");
+  const auto has_executable = [&] { return access((folder + "/exe").c_str(), F_OK) == 0; };
+  for (int tries = 0, settled = 0; entries.empty() && tries < 200 && settled < 2 && has_executable(); ++tries) {
+    settled += static_cast<int>(!read_file(folder + "/cmdline").empty());
+    usleep(500);
+    entries = read_file(folder + "/environ");
+  }
+  return entries;
+}
+
 }  // namespace
 
 Outcome run_in_foreground(const Invocation& invocation) {
@@ -170,7 +183,7 @@ std::vector<RunningProcess> processes_with(const std::string& entry) {
   std::vector<RunningProcess> found;
   for (const std::string& folder : matching_files("/proc/[0-9]*")) {
     try {
-      if (('\0' + read_file(folder + "/environ")).find('\0' + entry + '\0') == std::string::npos) continue;
+      if (('\0' + environment_of(folder)).find('\0' + entry + '\0') == std::string::npos) continue;
       const std::string name = read_file(folder + "/comm");
       found.push_back(
           {static_cast<uint32_t>(std::stoul(folder.substr(folder.rfind('/') + 1))), name.substr(0, name.find('\n'))});
