@@ -1,6 +1,7 @@
 #include "analysis/causes/diagnosis.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "analysis/causes/rules.h"
 #include "analysis/wording.h"
@@ -14,6 +15,12 @@ constexpr size_t most_evidence_of_a_topic = 1000;
 constexpr int64_t not_ready = 600;
 
 }  // namespace
+
+int64_t integer_in(const std::string& fact) {
+  int64_t number = 0;
+  std::from_chars(fact.data(), fact.data() + fact.size(), number);
+  return number;
+}
 
 Diagnosis::Diagnosis(const report::Report& report)
     : report_(report), evidence_(report.evidence(most_evidence_of_a_topic)) {

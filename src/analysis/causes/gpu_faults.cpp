@@ -1,6 +1,4 @@
 // A kernel could not start or finish on a GPU, which tells little more than an error code.
-#include <charconv>
-
 #include "analysis/causes/rules.h"
 #include "analysis/wording.h"
 #include "platform/format.h"
@@ -11,12 +9,6 @@ namespace {
 constexpr int watchdog_code = 702;
 constexpr int assertion_code = 710;
 constexpr int oldest_architecture_of_cuda_13 = 75;
-
-int integer_in(const std::string& text) {
-  int number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 // The kernel that faults is the first of its process that has no end.
 std::string first_unfinished_kernel(const report::Report& report, const report::Process* process) {
@@ -37,7 +29,7 @@ void gpu_kernel_fault(Diagnosis& diagnosis) {
   const auto faults = diagnosis.about("kernel-fault");
   if (faults.empty() || diagnosis.run().backend != "gpu") return;
   const report::Evidence& fault = faults.front();
-  const int code = integer_in(fault["code"]);
+  const int64_t code = integer_in(fault["code"]);
   const std::string kernel =
       fault["kernel"].empty() ? first_unfinished_kernel(diagnosis.report(), fault.process) : bare_name(fault["kernel"]);
   Cause cause{

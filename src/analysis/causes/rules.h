@@ -5,6 +5,9 @@
 
 namespace wg::analysis {
 
+// A fact as a number; 0 if it is none.
+int64_t integer_in(const std::string& fact);
+
 // program.cpp
 void cannot_start(Diagnosis& diagnosis);
 void escaped(Diagnosis& diagnosis);

@@ -1,6 +1,5 @@
 // A kernel went wrong in the simulator, which knows the instruction, the thread and the nearest allocation.
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "analysis/causes/rules.h"
@@ -31,16 +30,10 @@ constexpr FaultWording fault_wordings[] = {
 
 constexpr size_t most_faults = 3;
 
-int64_t signed_number_in(const std::string& text) {
-  int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
 std::string neighbour_of(const report::Evidence& evidence) {
   if (evidence["nearest_bytes"].empty()) return {};
-  const int64_t bytes = signed_number_in(evidence["nearest_bytes"]);
-  const int64_t offset = signed_number_in(evidence["offset"]);
+  const int64_t bytes = integer_in(evidence["nearest_bytes"]);
+  const int64_t offset = integer_in(evidence["offset"]);
   const std::string allocation = format(
       "{} ({})", evidence["nearest_name"].empty() ? "the nearest allocation" : bare_name(evidence["nearest_name"]),
       counted(bytes, "byte"));
