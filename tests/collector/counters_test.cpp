@@ -12,11 +12,11 @@ void expect_own_counters(const FakeRun& run) {
   }
 }
 
-TEST(Counters, ComeForEveryKindOfLaunch) {
+TEST(Counters, ComeForEveryKindOfLaunchButAGraph) {
   for (const char* options : {"", "--set full", "--replay-mode application"}) {
     const FakeRun run(options, "plain extended cooperative per_thread graph");
     expect_own_counters(run);
-    EXPECT_EQ(run.counted, "CCCCCC") << options;
+    EXPECT_EQ(run.counted, "CCCC--") << options;
     EXPECT_THAT(run.causes, IsEmpty()) << run.explanation;
   }
 }

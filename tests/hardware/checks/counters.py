@@ -27,14 +27,14 @@ def count_every_kind_of_launch():
         assert kernels(run) == EVERY_KIND, kernels(run)
         expect_own_counters(run.launches)
         counts = {kernel: len(measured(run.of(kernel))) for kernel in EVERY_KIND}
-        assert counts == dict(plain=3, extended=1, cooperative=1, first_node=3, second_node=3, last=1), counts
+        assert counts == dict(plain=3, extended=1, cooperative=1, first_node=0, second_node=0, last=1), counts
         assert all(0 < value(launch, DURATION) < 1e5 for launch in run.launches)
 
 
 @check
 def quick_set():
     run = Run("counters-quick", "profile --set quick --all-launches", program("launches", "every-kind"))
-    assert len(measured(run.launches)) == len(EVERY_KIND)
+    assert len(measured(run.launches)) == sum("node" not in kernel for kernel in EVERY_KIND)
 
 
 @check

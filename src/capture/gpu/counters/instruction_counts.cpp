@@ -105,7 +105,8 @@ class InstructionCounts : public Instrument {
       instructions[index].structSize = sizeof instructions[index];
       instructions[index].pInstanceValues = &instances[index * per_instruction];
     }
-    auto flush = WG_PARAMS(CUpti_SassMetricsFlushData_Params, pMetricsData);
+    // CUPTI's own size for this struct leaves out its last field.
+    auto flush = WG_PARAMS(CUpti_SassMetricsFlushData_Params, numOfInstances);
     flush.ctx = context_;
     flush.numOfPatchedInstructionRecords = instructions.size();
     flush.numOfInstances = per_instruction;

@@ -44,6 +44,8 @@ Measurer::Measurer(Recording& recording, const DriverApi& driver, const Subscrip
       stall_watch_(recording) {}
 
 bool Measurer::begin(const LaunchCall& call, const DeviceInfo& device, std::span<const std::string> kernels) {
+  // On an H200 with CUPTI 13.0, a graph that was measured ran only its first kernel.
+  if (call.is_graph()) return false;
   // Waiting for the GPU would break a stream capture on any thread.
   if ((given_up_ & bit_of(device)) != 0 || kernels.empty() || !call.can_repeat() || captures_ > 0) return false;
   std::optional<Measurement> measurement = schedule_.take(shape_key(call, device, kernels), kernels);
