@@ -15,6 +15,7 @@ metrics::Evaluator::Stored inputs_of(const report::Launch& launch, const report:
     if (const auto value = value_in(known, name)) return value;
     if (name == metrics::fp32_lanes) return {{gpu.fp32_lanes(), origin}};
     if (name == metrics::fp64_lanes) return {{gpu.fp64_lanes(), origin}};
+    if (name == metrics::tensor_lanes) return {{gpu.pipe_widths().tensor_fma, origin}};
     if (name == metrics::nominal_dram_rate) return {{gpu.dram_bytes_per_second(), origin}};
     // From the clock rate, formulas would make up cycle counts for a library call.
     if (launch.device == nullptr || launch.is_library_call()) return std::nullopt;

@@ -30,12 +30,22 @@ std::string limit_summary(const LaunchProfile& profile) {
 }
 
 std::string roofline_summary(const LaunchProfile& profile) {
-  const auto roof = value_in(profile.metrics, metrics::flop_rate_roof);
-  if (!roof || roof->number <= 0) return "";
-  const bool is_sloped =
-      count_in(profile.metrics, metrics::arithmetic_intensity) < count_in(profile.metrics, metrics::ridge_point);
-  return format("At {}{:.0f} % of the roof, which {} sets at this intensity.", estimate_mark(roof->origin),
-                100 * count_in(profile.metrics, metrics::flop_rate) / roof->number, is_sloped ? "DRAM" : "arithmetic");
+  const report::Metrics& known = profile.metrics;
+  auto lowest = value_in(known, metrics::flop_rate_roof);
+  if (!lowest || lowest->number <= 0) return "";
+  const bool is_sloped = count_in(known, metrics::arithmetic_intensity) < count_in(known, metrics::ridge_point);
+  const bool is_tensor = number_in(known, metrics::tensor_roof) == lowest->number;
+  std::string_view cause = is_sloped ? "DRAM" : is_tensor ? "tensor arithmetic" : "arithmetic";
+  const auto try_cache = [&](std::string_view name, std::string_view intensity, std::string_view bandwidth) {
+    const double roof = count_in(known, intensity) * count_in(known, bandwidth);
+    if (roof <= 0 || roof >= lowest->number) return;
+    lowest = {roof, known.find(intensity)->second.origin};
+    cause = name;
+  };
+  try_cache("L2", metrics::l2_intensity, metrics::l2_roof);
+  try_cache("L1", metrics::l1_intensity, metrics::l1_roof);
+  return format("At {}{:.0f} % of the roof, which {} sets at this intensity.", estimate_mark(lowest->origin),
+                100 * count_in(known, metrics::flop_rate) / lowest->number, cause);
 }
 
 std::string occupancy_summary(const LaunchProfile& profile) {

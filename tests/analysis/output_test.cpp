@@ -55,6 +55,26 @@ TEST_F(Output, TheRooflineFollowsFromOperationsBytesAndTime) {
   EXPECT_THAT(text({.kernel = "work", .explain = true}), HasSubstr("for each byte moved to or from DRAM"));
 }
 
+TEST_F(Output, TheRooflineHasTensorAndCacheRoofs) {
+  const Values product = {{"smsp__sass_thread_inst_executed_op_ffma_pred_on.sum", 1e6},
+                          {"smsp__sass_thread_inst_executed_op_fadd_pred_on.sum", 0},
+                          {"smsp__sass_thread_inst_executed_op_fmul_pred_on.sum", 0},
+                          {"derived__model_tensor_fma", 1e9},
+                          {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", 40},
+                          {"lts__t_sectors.sum", 1e6},
+                          {"dram__bytes_read.sum", 1e6},
+                          {"dram__bytes_write.sum", 0}};
+  run(Busy{} + product);
+  const report::Metrics metrics = last_profile().metrics;
+  EXPECT_DOUBLE_EQ(count_in(metrics, metrics::flop_rate), 2e13);
+  EXPECT_DOUBLE_EQ(count_in(metrics, metrics::tensor_roof), 5e13);
+  EXPECT_DOUBLE_EQ(count_in(metrics, metrics::l2_intensity), 62.5);
+  EXPECT_THAT(text({"work"}), HasSubstr("40 % of the roof, which tensor arithmetic sets"));
+  plan("_Z5tiledPf");
+  run(Busy{.l1 = 80} + product);
+  EXPECT_THAT(text({"tiled"}), HasSubstr("80 % of the roof, which L1 sets"));
+}
+
 TEST_F(Output, AGoodKernelHasNothingToFixOnlyIfItWasCounted) {
   run(Busy{.dram = 90});
   EXPECT_THAT(text(),
