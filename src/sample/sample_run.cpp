@@ -81,6 +81,7 @@ sim::LaunchConfig SampleRun::config_for(std::span<const std::byte> parameters) {
                            .block = request_.block,
                            .dynamic_shared_bytes = request_.dynamic_shared_bytes,
                            .parameters = parameters,
+                           .architecture = gpu_.architecture(),
                            .multiprocessors = static_cast<uint32_t>(gpu_.multiprocessor_count),
                            .resident_blocks = static_cast<uint32_t>(gpu_.multiprocessor_count * resident_blocks_),
                            .cooperative = request_.is_cooperative,

@@ -64,6 +64,15 @@ enum class Counter : uint8_t {
   l2_write_sectors,  // With those of atomics.
   dram_read_sectors,
   dram_write_sectors,  // Without what is still in L2 at the end.
+  host_read_sectors,   // Over the bus.
+  host_write_sectors,
+  busiest_line_sectors,  // Of atomics, at the line that gets the most.
+
+  // Executions whose counts rest on a guess about ptxas, which makes those counts estimates.
+  guessed_singles,
+  guessed_doubles,
+  guessed_shared_loads,
+  guessed_atomics,
 
   // The rest have no metric, and feed the time model.
   tag_lines,        // 128-byte lines, summed over global and local requests: L1 looks up one at a time.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,24 +16,17 @@
 #include "sim/counts.h"
 #include "sim/memory.h"
 #include "sim/module.h"
-#include "sim/timing/machine_cost.h"
 
 namespace wg::sim {
 
 class TextureTable;
+struct CacheRates;
 struct LaunchResult;
+struct MachineCost;
 
 // The vector instructions that the fast paths may use. With `none`, every instruction takes its plain path.
 enum class FastPaths : uint8_t { none, avx2, avx512 };
 FastPaths best_fast_paths();
-
-// What the caches made of a launch's traffic: each of their counters, over the exact count that it goes with.
-struct CacheRates {
-  double l1_hits = 0;
-  double l2_reads = 1;
-  double dram_reads = 1;
-  double dram_writes = 1;
-};
 
 struct LaunchProgress {
   uint64_t blocks_done;
@@ -47,6 +41,7 @@ struct LaunchConfig {
   std::span<const std::byte> parameters;  // Laid out as Kernel::parameters says.
 
   uint32_t device = 0;  // Its ordinal, for memory that not every GPU may use.
+  uint32_t architecture = 75;
   uint32_t multiprocessors = 1;
   uint32_t resident_blocks = 1024;  // How many blocks the GPU holds at once, and so may wait for each other.
   bool cooperative = false;         // Gives the kernel a workspace for grid barriers.
@@ -56,7 +51,7 @@ struct LaunchConfig {
 
   uint64_t l1_bytes = 96 << 10;  // What shared memory leaves of each multiprocessor's cache.
   uint64_t l2_bytes = 4 << 20;
-  std::optional<CacheRates> cache_rates;  // If given, they take the place of the cache model.
+  std::shared_ptr<const CacheRates> cache_rates;  // If given, they take the place of the cache model.
 
   // Of warps. A launch that would exceed it runs only a sample of its blocks.
   std::optional<uint64_t> instruction_budget;
@@ -107,7 +102,7 @@ struct PtxSite {
   std::string_view file;      // The innermost place outside CUDA's headers; empty without line information.
   uint32_t line = 0;
   ptx::Form form;
-  MachineCost machine;
+  const MachineCost* machine = nullptr;
   SiteTraits traits;
 };
 
@@ -186,7 +181,7 @@ struct LaunchResult {
   // finished, the counts are of unfinished blocks, and so too low.
   uint64_t blocks_finished = 0;
   uint64_t instructions_executed = 0;  // By warps, never scaled.
-  CacheRates cache_rates;
+  std::shared_ptr<const CacheRates> cache_rates;
 
   // All that the launch depended on and changed, unless it went out of bounds or is unrepeatable.
   std::vector<AllocationUse> memory;

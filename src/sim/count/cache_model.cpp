@@ -8,6 +8,15 @@
 #include "sim/count/cache.h"
 
 namespace wg::sim {
+
+// What the caches made of a launch's traffic: each of their counters, over the exact count that it goes with.
+struct CacheRates {
+  double l1_hits = 0;
+  double l2_reads = 1;
+  double dram_reads = 1;
+  double dram_writes = 1;
+};
+
 namespace {
 
 constexpr size_t most_events = 1 << 14;
@@ -79,7 +88,7 @@ void CacheModel::estimate(std::span<const AccessPlan> accesses, std::span<const 
     estimate_l1(accesses, sectors, result);
     estimate_l2(accesses, result);
   }
-  CacheRates& rates = result.cache_rates = config_.cache_rates.value_or(CacheRates());
+  CacheRates rates = config_.cache_rates ? *config_.cache_rates : CacheRates();
   const auto settle_rate = [&](Counter counter, double& rate, uint64_t exact) {
     if (config_.cache_rates) {
       result.totals[counter] = std::llround(rate * exact);
@@ -91,6 +100,7 @@ void CacheModel::estimate(std::span<const AccessPlan> accesses, std::span<const 
   settle_rate(Counter::l2_read_sectors, rates.l2_reads, loaded);
   settle_rate(Counter::dram_read_sectors, rates.dram_reads, result.distinct_bytes_read / sector_bytes);
   settle_rate(Counter::dram_write_sectors, rates.dram_writes, result.distinct_bytes_written / sector_bytes);
+  result.cache_rates = std::make_shared<CacheRates>(rates);
 }
 
 // L1 writes through, and keeps what it wrote. Atomics and ordered loads bypass it.

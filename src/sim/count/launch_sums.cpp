@@ -1,5 +1,7 @@
 #include "sim/count/launch_sums.h"
 
+#include "sim/timing/machine_cost.h"
+
 namespace wg::sim {
 namespace {
 
@@ -45,7 +47,7 @@ uint64_t threads_of(const SegmentSums& segment) { return segment.executions * wa
 void add_executions(CounterValues& counts, const SitePlan& plan, const SegmentSums& issued,
                     const SegmentSums& enabled) {
   const SiteCost& cost = plan.cost;
-  const auto expansion = static_cast<uint64_t>(plan.site.machine.instructions());
+  const auto expansion = static_cast<uint64_t>(plan.site.machine->instructions());
   counts[Counter::machine_instructions] = issued.executions * expansion;
   counts[Counter::machine_thread_instructions] = threads_of(issued) * expansion;
   counts[Counter::warp_instructions] = issued.executions;

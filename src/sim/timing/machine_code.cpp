@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/timing/machine_cost.h"
+
 namespace wg::sim {
 namespace {
 
@@ -140,7 +142,8 @@ class SingleWarp {
 };
 
 // A loop's blocks are adjacent, and only the last repeats it.
-void mark_synchronized_loops(std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites) {
+void mark_synchronized_loops(std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites,
+                             std::span<MachineCost> costs) {
   std::vector<size_t> starts{0};
   for (const ptx::BasicBlock& block : blocks) {
     const size_t number = starts.size() - 1;
@@ -151,23 +154,26 @@ void mark_synchronized_loops(std::span<const ptx::BasicBlock> blocks, std::span<
     const std::span loop = sites.subspan(starts[first], starts.back() - starts[first]);
     const auto synchronizes = [&](const SitePlan& plan) { return plan.cost.per_warp == Counter::barriers; };
     if (std::ranges::none_of(loop, synchronizes)) continue;
-    for (SitePlan& plan : loop) ++plan.site.machine.synchronized_loops;
-    ++loop.front().site.machine.loops_begun;
+    for (MachineCost& cost : costs.subspan(starts[first], loop.size())) ++cost.synchronized_loops;
+    ++costs[starts[first]].loops_begun;
   }
 }
 
 }  // namespace
 
-void estimate_machine_code(const ptx::Body& body, std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites) {
+void estimate_machine_code(ir::Function& kernel, const ptx::Body& body, std::span<const ptx::BasicBlock> blocks,
+                           std::span<SitePlan> sites) {
+  std::vector<MachineCost>& costs = kernel.keep(std::vector<MachineCost>(sites.size()));
   SingleWarp warp(body);
-  auto plan = sites.begin();
+  size_t site = 0;
   for (const ptx::BasicBlock& block : blocks) {
     warp.start_block();
-    for (uint32_t index = block.begin; index < block.end; ++index, ++plan) {
-      plan->site.machine = warp.run(body.instructions[index], plan->cost);
+    for (uint32_t index = block.begin; index < block.end; ++index, ++site) {
+      costs[site] = warp.run(body.instructions[index], sites[site].cost);
+      sites[site].site.machine = &costs[site];
     }
   }
-  mark_synchronized_loops(blocks, sites);
+  mark_synchronized_loops(blocks, sites, costs);
 }
 
 }  // namespace wg::sim

@@ -3,11 +3,12 @@
 #include <span>
 
 #include "ptx/flow.h"
-#include "sim/exec/program.h"
+#include "sim/decode/ir.h"
 
 namespace wg::sim {
 
 // Fills in PtxSite::machine for one function, whose sites are in the order of `blocks`.
-void estimate_machine_code(const ptx::Body& body, std::span<const ptx::BasicBlock> blocks, std::span<SitePlan> sites);
+void estimate_machine_code(ir::Function& kernel, const ptx::Body& body, std::span<const ptx::BasicBlock> blocks,
+                           std::span<SitePlan> sites);
 
 }  // namespace wg::sim

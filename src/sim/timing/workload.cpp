@@ -5,6 +5,7 @@
 
 #include "metrics/names.h"
 #include "sim/exec/lanes.h"
+#include "sim/timing/machine_cost.h"
 
 namespace wg::sim {
 namespace {
@@ -52,12 +53,12 @@ double atomic_passes_of(const SiteCounts& site) {
   const double sectors = sum_of(site.counts, {global_atomic_sectors, global_reduction_sectors});
   const double lanes = site.counts[atomic_lanes];
   const bool lanes_collide = requests > 0 && lanes > sectors * gpu::sector_bytes / sizeof(uint32_t);
-  return lanes_collide && !(site.site->machine.is_integer_atomic && sectors == requests) ? lanes : sectors;
+  return lanes_collide && !(site.site->machine->is_integer_atomic && sectors == requests) ? lanes : sectors;
 }
 
 void add_site(Workload& work, const SiteCounts& site) {
   using enum Counter;
-  const MachineCost& cost = site.site->machine;
+  const MachineCost& cost = *site.site->machine;
   const CounterValues& counts = site.counts;
   const double runs = counts[warp_instructions];
   work.issued += runs * cost.instructions();
@@ -76,7 +77,7 @@ void add_site(Workload& work, const SiteCounts& site) {
 void add_path(Workload& work, const LaunchResult& result) {
   std::vector<double> passes{1};  // Of the loops around the current site.
   for (const auto& [site, counts] : result.sites) {
-    const MachineCost& cost = site->machine;
+    const MachineCost& cost = *site->machine;
     const double runs_in_block = counts[Counter::warp_instructions] / work.blocks;
     const double runs_of_average = runs_in_block / work.warps_per_block;
     passes.resize(std::max(1, 1 + cost.synchronized_loops - cost.loops_begun));

@@ -192,6 +192,7 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
           .dynamic_shared_bytes = command.dynamic_shared_bytes,
           .parameters = command.parameters,
           .device = device_.ordinal,
+          .architecture = gpu.architecture(),
           .multiprocessors = static_cast<uint32_t>(gpu.multiprocessor_count),
           .resident_blocks = static_cast<uint32_t>(gpu.multiprocessor_count * command.resident_blocks),
           .cooperative = command.cooperative,

@@ -104,8 +104,8 @@ void LaunchCache::Visit::prepare_to_record() {
   }
 }
 
-std::optional<sim::CacheRates> LaunchCache::Visit::cache_rates() const {
-  return entry_ == nullptr ? std::nullopt : entry_->cache_rates;
+std::shared_ptr<const sim::CacheRates> LaunchCache::Visit::cache_rates() const {
+  return entry_ == nullptr ? nullptr : entry_->cache_rates;
 }
 
 void LaunchCache::Visit::begin_execution() {

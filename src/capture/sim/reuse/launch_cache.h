@@ -25,7 +25,7 @@ class LaunchCache {
     uint64_t cost = 0;  // Of the last execution.
     std::chrono::nanoseconds real_time{};
     std::vector<sim::AllocationUse> memory;  // That it touched.
-    std::optional<sim::CacheRates> cache_rates;
+    std::shared_ptr<const sim::CacheRates> cache_rates;
     std::list<Recording> recordings;  // The latest used first.
     uint64_t bytes = 0;
   };
@@ -38,7 +38,7 @@ class LaunchCache {
     std::vector<sim::AllocationUse> memory;
     uint64_t cost;                   // In bytes that could be hashed in that time.
     std::optional<Outcome> outcome;  // None if it cannot be repeated.
-    std::optional<sim::CacheRates> cache_rates;
+    std::shared_ptr<const sim::CacheRates> cache_rates;
   };
 
   // One launch, from when it takes its turn. It is either replayed, or begun, executed and finished.
@@ -51,7 +51,7 @@ class LaunchCache {
     std::optional<Outcome> replay(bool needs_metrics);
 
     // Those of the last execution with this key.
-    std::optional<sim::CacheRates> cache_rates() const;
+    std::shared_ptr<const sim::CacheRates> cache_rates() const;
 
     void begin_execution();
 
