@@ -10,7 +10,7 @@
 namespace wg::gpu {
 
 // The first of each generation.
-inline constexpr int maxwell = 50, pascal = 60, volta = 70, turing = 75, ampere = 80, blackwell = 100;
+inline constexpr int maxwell = 50, pascal = 60, volta = 70, turing = 75, ampere = 80, hopper = 90, blackwell = 100;
 
 constexpr int architecture_of(int major, int minor) { return major * 10 + minor; }
 

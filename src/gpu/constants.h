@@ -19,6 +19,11 @@ inline constexpr uint32_t bank_bytes = 4;
 
 inline constexpr uint32_t schedulers_per_multiprocessor = 4;
 inline constexpr uint32_t barriers_per_block = 16;
+inline constexpr uint32_t warps_per_warpgroup = 4;
+
+// In blocks. A kernel must opt in to more than the first.
+inline constexpr uint32_t portable_cluster_size = 8;
+inline constexpr uint32_t max_cluster_size = 16;
 
 // Machine code starts by setting up its stack pointer and its descriptor for global memory, which PTX does not show.
 inline constexpr uint32_t prologue_instructions = 2;

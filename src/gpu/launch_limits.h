@@ -11,12 +11,13 @@ namespace wg::gpu {
 enum class LaunchLimit : uint8_t {
   // clang-format off
   none, threads_per_block, block_x, block_y, block_z, grid_x, grid_y, grid_z, shared_memory, dynamic_shared_memory,
-  registers, launch_bounds, cooperative_blocks
+  registers, launch_bounds, cooperative_blocks, cluster_blocks, cluster_shape
   // clang-format on
 };
 constexpr auto names_of(LaunchLimit) {
   return enum_names("", "threads_per_block", "block_x", "block_y", "block_z", "grid_x", "grid_y", "grid_z",
-                    "shared_memory", "dynamic_shared_memory", "registers", "launch_bounds", "cooperative_blocks");
+                    "shared_memory", "dynamic_shared_memory", "registers", "launch_bounds", "cooperative_blocks",
+                    "cluster_blocks", "cluster_shape");
 }
 
 struct ExceededLimit {

@@ -35,6 +35,7 @@ Form parse_form(std::string_view mnemonic, std::span<const std::string_view> mod
       form = form.with(Flag::other);
     } else if (const std::optional<Space> space = space_named(modifier)) {
       form.space = *space;
+      if (modifier == "shared::cluster") form = form.with(Flag::distributed);
     } else {
       // Flag::other follows the last that has a name.
       form = form.with(static_cast<Flag>(std::ranges::find(flag_names, modifier) - flag_names));

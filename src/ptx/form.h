@@ -24,6 +24,7 @@ enum class Flag : uint8_t {
       other,  // Any other modifier, so that no table takes its instruction for the one without it.
   indexed,    // Not in PTX: the two ways in which the optimiser rewrites an address.
   shaped,
+  distributed,  // .shared::cluster: the address may be in another block.
 };
 
 struct Flags {

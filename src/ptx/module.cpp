@@ -33,6 +33,14 @@ void parse_tuning(Lexer& lexer, Function& function) {
     function.required_block = parse_shape(lexer);
   } else if (lexer.accept(".maxnreg")) {
     function.max_registers = parse_count(lexer);
+  } else if (lexer.accept(".reqnctapercluster")) {
+    function.cluster.required = parse_shape(lexer);
+  } else if (lexer.accept(".maxclusterrank")) {
+    function.cluster.most_blocks = parse_count(lexer);
+  } else if (lexer.accept(".explicitcluster")) {
+    function.cluster.is_explicit = true;
+  } else if (lexer.accept(".blocksareclusters")) {
+    function.cluster.grid_counts_clusters = true;
   } else if (lexer.take().text == ".pragma") {
     lexer.skip_past(";");
   } else if (lexer.at(TokenKind::number)) {

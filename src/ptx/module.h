@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ptx/cluster_directives.h"
 #include "ptx/variable.h"
 
 namespace wg::ptx {
@@ -19,6 +20,7 @@ struct Function {
   std::vector<Variable> parameters;
   std::array<uint32_t, 3> max_block{};       // .maxntid
   std::array<uint32_t, 3> required_block{};  // .reqntid
+  ClusterDirectives cluster;
   uint32_t max_registers = 0;
   std::string_view body;  // Empty for a declaration.
   Place body_place;

@@ -83,6 +83,8 @@ WG_OPCODE(cvt,            "cvt",            conversion, xu,      pipe,    pure, 
 WG_OPCODE(mov,            "mov",            move,       none,    pipe,    pure,       next)
 WG_OPCODE(cvta,           "cvta",           move,       none,    pipe,    pure,       next)
 WG_OPCODE(isspacep,       "isspacep",       move,       alu,     pipe,    pure,       next)
+WG_OPCODE(mapa,           "mapa",           move,       alu,     pipe,    pure,       next)
+WG_OPCODE(getctarank,     "getctarank",     move,       alu,     pipe,    pure,       next)
 
 WG_OPCODE(ld,             "ld",             load_store, lsu,     memory,  effects,    next)
 WG_OPCODE(ldu,            "ldu",            load_store, lsu,     memory,  effects,    next)
@@ -96,6 +98,8 @@ WG_OPCODE(atom,           "atom",           atomic,     lsu,     memory,  effect
 WG_OPCODE(red,            "red",            atomic,     lsu,     memory,  effects,    next)
 WG_OPCODE(cp,             "cp",             async,      lsu,     pipe,    effects,    next)
 WG_OPCODE(mbarrier,       "mbarrier",       async,      lsu,     pipe,    effects,    next)
+WG_OPCODE(tensormap,      "tensormap",      async,      lsu,     pipe,    effects,    next)
+WG_OPCODE(launch_control, "clusterlaunchcontrol", async, lsu,    pipe,    effects,    next)
 
 WG_OPCODE(bra,            "bra",            control,    control, pipe,    effects,    branch)
 WG_OPCODE(brx,            "brx",            control,    control, pipe,    effects,    table)
@@ -124,6 +128,7 @@ WG_OPCODE(elect,          "elect",          collective, alu,     pipe,    effect
 WG_OPCODE(activemask,     "activemask",     collective, alu,     pipe,    effects,    next)
 WG_OPCODE(mma,            "mma",            matrix,     tensor,  pipe,    effects,    next)
 WG_OPCODE(wmma,           "wmma",           matrix,     tensor,  memory,  effects,    next)
+WG_OPCODE(wgmma,          "wgmma",          matrix,     tensor,  pipe,    effects,    next)
 WG_OPCODE(ldmatrix,       "ldmatrix",       matrix,     lsu,     pipe,    effects,    next)
 WG_OPCODE(stmatrix,       "stmatrix",       matrix,     lsu,     pipe,    effects,    next)
 WG_OPCODE(movmatrix,      "movmatrix",      matrix,     lsu,     pipe,    effects,    next)
@@ -167,6 +172,7 @@ WG_OPCODE(read_tid,       "",               internal,   none,    pipe,    per_th
 WG_OPCODE(read_lane,      "",               internal,   none,    pipe,    per_thread, next)  // Also %warpid.
 WG_OPCODE(read_ctaid,     "",               internal,   none,    pipe,    per_block,  next)
 WG_OPCODE(read_smid,      "",               internal,   none,    pipe,    per_block,  next)
+WG_OPCODE(read_cluster,   "",               internal,   none,    pipe,    per_block,  next)
 WG_OPCODE(read_clock,     "",               internal,   none,    pipe,    varying,    next)
 WG_OPCODE(note_poll,      "",               internal,   none,    pipe,    effects,    next)
 WG_OPCODE(find_shape,     "",               internal,   none,    pipe,    effects,    next)  // Of shared addresses.

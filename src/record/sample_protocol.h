@@ -36,6 +36,7 @@ struct StoredImage {
 struct SampleRequest {
   std::string kernel;  // Mangled.
   Shape grid{}, block{};
+  Shape cluster{};  // Zeros without clusters.
   uint32_t dynamic_shared_bytes = 0;
   bool is_cooperative = false;
   uint32_t registers = 0, static_shared_bytes = 0, local_bytes = 0;
@@ -49,8 +50,8 @@ struct SampleRequest {
   uint64_t time_ns = 0;
   uint64_t usual_bytes = 0, most_bytes = 0;
   bool keeps_code = true;
-  WG_FIELDS(kernel, grid, block, dynamic_shared_bytes, is_cooperative, registers, static_shared_bytes, local_bytes,
-            parts, files, gpu, attributes, instructions, time_ns, usual_bytes, most_bytes, keeps_code);
+  WG_FIELDS(kernel, grid, block, cluster, dynamic_shared_bytes, is_cooperative, registers, static_shared_bytes,
+            local_bytes, parts, files, gpu, attributes, instructions, time_ns, usual_bytes, most_bytes, keeps_code);
 };
 
 // The answer to `allocation` and `variable` is a DeviceRange, to `read` the bytes, and to `arguments` a list of texts:

@@ -53,7 +53,12 @@ record::SampleResult SampleRun::run() {
   if (occupancy) resident_blocks_ = std::max(occupancy->blocks, 1U);
 
   const std::vector<std::byte> parameters = parameters_for(*kernel);
-  sim::LaunchResult counted = sim::launch(*kernel, config_for(parameters));
+  sim::LaunchConfig config = config_for(parameters);
+  const gpu::Shape cluster = gpu::volume_of(request_.cluster) != 0 ? request_.cluster : kernel->cluster.required;
+  if (gpu::volume_of(cluster) != 0) config.cluster = {cluster, true};
+  if (kernel->cluster.grid_counts_clusters)
+    throw Refusal{SampleObstacle::unsupported, "the simulator cannot sample a grid that is given in clusters"};
+  sim::LaunchResult counted = sim::launch(*kernel, config);
   if (counted.fault) throw refusal_for(*counted.fault);
   return result_of(std::move(counted));
 }

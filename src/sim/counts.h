@@ -75,11 +75,12 @@ enum class Counter : uint8_t {
   guessed_atomics,
 
   // The rest have no metric, and feed the time model.
-  tag_lines,        // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
-  barriers,         // Arrivals of warps.
-  texture_sectors,  // Also of surfaces and bulk copies.
-  atomic_lanes,     // Threads of atomics and reductions, but for those that name shared memory.
-  tensor_fma,       // Multiply-adds.
+  tag_lines,                // 128-byte lines, summed over global and local requests: L1 looks up one at a time.
+  barriers,                 // Arrivals of warps.
+  texture_sectors,          // Also of surfaces and bulk copies.
+  atomic_lanes,             // Threads of atomics and reductions, but for those that name shared memory.
+  tensor_fma,               // Multiply-adds.
+  async_shared_wavefronts,  // Of wgmma and bulk copies, which reach shared memory without the LSU.
 
   end,
 };

@@ -53,7 +53,8 @@ struct DryRunResult {
   uint64_t blocks_finished = 0;
 };
 
-// Consecutive blocks, which run as if no others did.
+// Consecutive blocks, which run as if no others did. Clusters run whole, and their blocks are counted one cluster after
+// another.
 struct GridPart {
   uint64_t begin = 0;
   uint64_t end = 0;

@@ -17,7 +17,8 @@ Kernel describe_kernel(const ptx::Function& function) {
   Kernel kernel{.name = std::string(function.name),
                 .max_threads = static_cast<uint32_t>(volume_of(function.max_block)),
                 .max_registers = function.max_registers,
-                .required_block = function.required_block};
+                .required_block = function.required_block,
+                .cluster = function.cluster};
   Layout layout = parameter_layout();
   for (const ptx::Variable& parameter : function.parameters) {
     kernel.parameters.push_back({layout.place(parameter), static_cast<uint32_t>(parameter.size)});
@@ -138,6 +139,11 @@ const Kernel* Image::kernel(std::string_view name) const {
   const Entity* entity = find(name);
   const auto found = entity && !entity->variable ? kernels_.find(entity->function) : kernels_.end();
   return found == kernels_.end() ? nullptr : &found->second;
+}
+
+const Kernel* Image::kernel_at(uint64_t address) const {
+  const auto found = kernels_.find((address - function_address(0)) / (function_address(1) - function_address(0)));
+  return found != kernels_.end() && function_address(found->first) == address ? &found->second : nullptr;
 }
 
 Program& Image::decoded(uint32_t function, const LaunchConfig& config, bool is_observed) {

@@ -36,6 +36,7 @@ class Image {
   const Entity* find(std::string_view name) const;
 
   const Kernel* kernel(std::string_view name) const;
+  const Kernel* kernel_at(uint64_t address) const;  // As device code takes it.
 
   // Each decodes on first use. They throw ptx::Error.
   KernelResources resources(uint32_t function);

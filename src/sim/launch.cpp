@@ -23,6 +23,11 @@ LaunchResult run_grid(const Kernel& kernel, const LaunchConfig& config, Observer
     return refusal(
         format("{} bytes of parameters, where {} are needed", config.parameters.size(), kernel.parameter_bytes));
   }
+  for (size_t axis = 0; axis < config.grid.size(); ++axis) {
+    const uint32_t along = config.cluster.blocks[axis];
+    if (along == 0 || along > gpu::max_cluster_size || config.grid[axis] % along != 0)
+      return refusal("clusters that do not divide the grid");
+  }
   const Program* program = nullptr;
   try {
     program = &kernel.image->program_to_launch(kernel.function, config, observer != nullptr);

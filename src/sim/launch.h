@@ -34,9 +34,19 @@ struct LaunchProgress {
   bool polls;               // The kernel may be waiting for something.
 };
 
+// Blocks that run together, and may use each other's shared memory.
+struct ClusterShape {
+  Shape blocks{1, 1, 1};  // It divides the grid along each axis.
+  bool is_explicit = false;
+
+  uint32_t size() const { return blocks[0] * blocks[1] * blocks[2]; }
+  Shape count_in(const Shape& grid) const { return {grid[0] / blocks[0], grid[1] / blocks[1], grid[2] / blocks[2]}; }
+};
+
 struct LaunchConfig {
   Shape grid{1, 1, 1};
   Shape block{1, 1, 1};  // At most 1024 threads.
+  ClusterShape cluster;
   uint32_t dynamic_shared_bytes = 0;
   std::span<const std::byte> parameters;  // Laid out as Kernel::parameters says.
 
@@ -45,6 +55,7 @@ struct LaunchConfig {
   uint32_t multiprocessors = 1;
   uint32_t resident_blocks = 1024;  // How many blocks the GPU holds at once, and so may wait for each other.
   bool cooperative = false;         // Gives the kernel a workspace for grid barriers.
+  bool runs_children = false;       // The caller runs LaunchResult::children. Otherwise such a launch is refused.
   uint64_t launch_number = 0;       // %gridid
   uint64_t heap_bytes = 8 << 20;    // For malloc in device code.
   const TextureTable* textures = nullptr;
@@ -94,6 +105,16 @@ struct SiteTraits {
   bool shifts_up : 1 = false;
 };
 
+enum class MatrixType : uint8_t { f16, bf16, tf32, f32, f64, e4m3, e5m2, s32, s8, u8, s4, u4, b1 };
+
+// Of a tensor core product.
+struct TensorUse {
+  MatrixType input = MatrixType::f16;
+  MatrixType sum = MatrixType::f32;
+  uint32_t fma = 0;       // Multiply-adds of one warp's execution. 0 for any other instruction.
+  bool is_async = false;  // wgmma
+};
+
 // One PTX instruction. Valid as long as its Module, and the same object in every unobserved launch of a kernel.
 struct PtxSite {
   std::string_view function;  // Mangled.
@@ -104,6 +125,7 @@ struct PtxSite {
   ptx::Form form;
   const MachineCost* machine = nullptr;
   SiteTraits traits;
+  TensorUse tensor;
 };
 
 enum class FaultKind : uint8_t {
@@ -156,6 +178,17 @@ struct AddressSpan {
   uint64_t end;
 };
 
+// A launch that device code made. The caller checks it against the GPU's limits.
+struct ChildLaunch {
+  const Kernel* kernel;
+  Shape grid;
+  Shape block;
+  uint32_t dynamic_shared_bytes;
+  uint64_t parent_block;
+  bool is_tail = false;
+  std::vector<std::byte> parameters;
+};
+
 struct LaunchResult {
   std::optional<Fault> fault;        // It ended the launch, and the counts are partial.
   bool is_cancelled = false;         // The counts are partial then too.
@@ -188,6 +221,9 @@ struct LaunchResult {
   std::vector<AddressSpan> written;  // Whole sectors, and what lies between them where they are scattered.
   std::vector<uint64_t> textures;
   bool is_unrepeatable = false;  // It read a clock or its own number, or used the heap.
+
+  // To run after it in this order, each with its own children before the next.
+  std::vector<ChildLaunch> children;
 };
 
 // Several threads may launch at once. The caller has checked the shapes against the GPU's limits.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu/constants.h"
+#include "ptx/cluster_directives.h"
 #include "sim/memory.h"
 
 namespace wg::sim {
@@ -30,6 +31,7 @@ struct Kernel {
   uint32_t max_threads = 0;    // From __launch_bounds__; 0 if not given.
   uint32_t max_registers = 0;  // From .maxnreg; 0 if not given.
   Shape required_block{};      // From .reqntid; zeros if not given.
+  ptx::ClusterDirectives cluster;
   Image* image = nullptr;
   uint32_t function = 0;
 };

@@ -24,6 +24,15 @@ struct Threads {
 
 enum class AccessKind : uint8_t { load, store, atomic, reduction };
 
+// What makes an access. A thread's asynchronous operations are outside its program order.
+enum class Engine : uint8_t { thread, async_copy, bulk_to_shared, bulk_to_global, wgmma };
+
+// A place in the shared memory of one block of a cluster.
+struct SharedAddress {
+  uint64_t block;
+  uint32_t offset;
+};
+
 // What each lane stores.
 struct StoredValues {
   const std::byte* first = nullptr;  // Null but for st and cp.async.
@@ -50,7 +59,8 @@ struct Access {
         pointers(its_pointers),
         allocations(known),
         index(its_index),
-        stride(its_stride) {}
+        stride(its_stride),
+        owner(who.block) {}
 
   Threads threads;
   ptx::Space space;  // Never generic.
@@ -61,9 +71,11 @@ struct Access {
   AllocationCache& allocations;
   uint32_t index;                  // Among the Program's accesses, for counting.
   std::optional<uint32_t> stride;  // If known: all lanes take part, so far apart, within one allocation.
+  uint64_t owner;                  // The block whose shared memory it is.
+  Engine engine = Engine::thread;
   bool is_volatile = false;        // Or relaxed, acquire or release.
   bool may_wait = false;           // It can be a part of a lock or a spin wait.
-  std::optional<uint32_t> issuer;  // The lane that began a bulk copy, whose `lanes` only number its pieces.
+  std::optional<uint32_t> issuer;  // The lane that began a bulk copy or a wgmma, whose `lanes` only number its pieces.
   StoredValues stored;
   Mask unchanged = 0;   // The lanes that store the value that is there.
   uint32_t offset = 0;  // Of this instruction's part, where several were merged.
@@ -97,6 +109,11 @@ enum class MbarrierAction : uint8_t {
   test_parity
 };
 
+constexpr uint32_t cluster_barrier_offset = UINT32_MAX;
+
+// The name of the part of shared memory that the driver keeps, and clears.
+constexpr std::string_view reserved_shared_name = "reserved shared memory";
+
 struct SharedVariable {
   std::string_view name;  // Mangled.
   uint32_t offset;
@@ -123,7 +140,8 @@ class Observer {
   virtual Observer* on_launch_begin(const Kernel& /*kernel*/, const LaunchConfig& /*config*/) { return this; }
   virtual void on_launch_end(const LaunchConfig& /*config*/, const LaunchResult& /*result*/) {}
 
-  // Dynamic shared memory follows the variables. A block that a fault stops has no end.
+  // Dynamic shared memory follows the variables. A block that a fault stops has no end. A cluster's blocks all begin
+  // before any runs, and end together.
   virtual void on_block_begin(uint64_t /*block*/, std::span<const SharedVariable> /*variables*/) {}
   virtual void on_block_end(uint64_t /*block*/) {}
   // Only in a dry run in parts, where each host thread has its own observers. Later blocks do not see what the part
@@ -149,13 +167,13 @@ class Observer {
   virtual void on_shuffle(const Threads& /*threads*/, const PerLane<Mask>& /*members*/,
                           const PerLane<uint32_t>& /*source_lanes*/) {}
   // After their action, which is no Access. `completed`: the last of them ended the phase, or their test found that it
-  // had ended.
-  virtual void on_mbarrier(const Threads& /*threads*/, MbarrierAction /*action*/, uint32_t /*address*/,
+  // had ended. A cluster's barrier is told as an mbarrier at `cluster_barrier_offset` in its first block.
+  virtual void on_mbarrier(const Threads& /*threads*/, MbarrierAction /*action*/, SharedAddress /*address*/,
                            bool /*completed*/) {}
 
-  // An asynchronous copy is the load and the store of a cp, which are made at once. Bulk copies have their own groups.
-  virtual void on_async_commit(const Threads& /*threads*/, bool /*is_bulk*/) {}
-  virtual void on_async_wait(const Threads& /*threads*/, bool /*is_bulk*/, uint32_t /*groups_left_pending*/) {}
+  // An asynchronous copy is the load and the store of a cp, which are made at once. Each engine has its own groups.
+  virtual void on_async_commit(const Threads& /*threads*/, Engine /*engine*/) {}
+  virtual void on_async_wait(const Threads& /*threads*/, Engine /*engine*/, uint32_t /*groups_left_pending*/) {}
 };
 
 }  // namespace wg::sim

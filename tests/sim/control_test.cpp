@@ -177,11 +177,11 @@ TEST(Calls, AWildPointerIsAFault) {
 }
 
 TEST(Refusals, NameTheInstructionTheModifierOrTheFunction) {
-  EXPECT_THAT(fault_of("wgmma.fence.sync.aligned;").message, HasSubstr("cannot execute wgmma.fence.sync.aligned"));
+  EXPECT_THAT(fault_of("tcgen05.fence::before_thread_sync;").message, HasSubstr("cannot execute tcgen05.fence"));
   EXPECT_THAT(fault_of("add.frob.u32 %r0, 1, 2;").message, HasSubstr("its modifier .frob"));
   EXPECT_THAT(fault_of("call cudaLaunchDevice;", 1, ".extern .func cudaLaunchDevice();").message,
               HasSubstr("the function cudaLaunchDevice"));
-  EXPECT_EQ(fault_of("mov.u32 %r0, %clusterid.x;").kind, FaultKind::unsupported);
+  EXPECT_EQ(fault_of("mov.u32 %r0, %pm0;").kind, FaultKind::unsupported);
 }
 
 TEST(Refusals, WaitUntilAThreadReachesTheInstruction) {

@@ -60,13 +60,15 @@ class Recorder : public Observer {
   void on_shuffle(const Threads& /*threads*/, const PerLane<Mask>& members, const PerLane<uint32_t>& sources) override {
     add("shuffle {:x} from {}", members[0], sources[0]);
   }
-  void on_mbarrier(const Threads& /*thread*/, MbarrierAction action, uint32_t address, bool completed) override {
+  void on_mbarrier(const Threads& /*thread*/, MbarrierAction action, SharedAddress address, bool completed) override {
     constexpr std::array actions = {"init", "arrive", "drop", "expect", "complete", "track", "test", "test"};
-    add("mbarrier {} {}{}", address, actions[static_cast<int>(action)], completed ? " completed" : "");
+    add("mbarrier {} {}{}", address.offset, actions[static_cast<int>(action)], completed ? " completed" : "");
   }
-  void on_async_commit(const Threads& /*threads*/, bool is_bulk) override { add("commit {}", is_bulk); }
-  void on_async_wait(const Threads& /*threads*/, bool is_bulk, uint32_t left) override {
-    add("wait {} {}", is_bulk, left);
+  void on_async_commit(const Threads& /*threads*/, Engine engine) override {
+    add("commit {}", engine == Engine::bulk_to_global);
+  }
+  void on_async_wait(const Threads& /*threads*/, Engine engine, uint32_t left) override {
+    add("wait {} {}", engine == Engine::bulk_to_global, left);
   }
 
   std::vector<std::string> events;

@@ -65,7 +65,7 @@ class SlowDetector : public Observer {
   }
   void on_warp_barrier(const Threads& threads, Mask /*members*/) override { learn(threads, clock_of(threads)); }
 
-  void on_mbarrier(const Threads& threads, MbarrierAction action, uint32_t /*address*/, bool completed) override {
+  void on_mbarrier(const Threads& threads, MbarrierAction action, SharedAddress /*address*/, bool completed) override {
     if (action == MbarrierAction::init) arrivals_ = phase_ = {};
     if (action == MbarrierAction::arrive) join(arrivals_, clock_of(threads));
     for (const uint32_t lane : Lanes(action == MbarrierAction::track_copies ? threads.lanes : 0)) {
@@ -76,11 +76,11 @@ class SlowDetector : public Observer {
     if (completed && action == MbarrierAction::test_parity) learn(threads, phase_);
   }
 
-  void on_async_commit(const Threads& threads, bool /*is_bulk*/) override {
+  void on_async_commit(const Threads& threads, Engine /*engine*/) override {
     for (const uint32_t lane : Lanes(threads.lanes))
       commits_[thread_of(threads, lane)].push_back(times_[thread_of(threads, lane) + grid_threads]);
   }
-  void on_async_wait(const Threads& threads, bool /*is_bulk*/, uint32_t left) override {
+  void on_async_wait(const Threads& threads, Engine /*engine*/, uint32_t left) override {
     for (const uint32_t lane : Lanes(threads.lanes)) {
       const uint32_t thread = thread_of(threads, lane);
       uint32_t& known = clocks_[thread][thread + grid_threads];

@@ -54,6 +54,7 @@ std::string message_of(const DataRace& race) {
     case RaceKind::lanes: return two_accesses(race) + ", with no __syncwarp() between.";
     case RaceKind::warps: return two_accesses(race) + ", with no barrier between.";
     case RaceKind::async_copy: return two_accesses(race) + " before that copy is awaited.";
+    case RaceKind::wgmma: return two_accesses(race) + " while that wgmma may still be running.";
     case RaceKind::divergent_barrier: return missed_barrier(race);
     case RaceKind::shuffle_mask: return bad_mask(race);
     case RaceKind::streams: return two_commands(race) + ", and nothing orders the two.";
@@ -93,6 +94,7 @@ std::string fix_of(const DataRace& race) {
       return "Wait for the copy first, with __pipeline_wait_prior or the pipeline's or barrier's wait. Another "
              "thread's "
              "copy also needs __syncthreads() after that.";
+    case RaceKind::wgmma: return "Wait for it with wgmma.wait_group, and only then let the buffer be filled again.";
     case RaceKind::divergent_barrier:
       return "Move the barrier out of the branch or loop, so that every thread of the block reaches the same one.";
     case RaceKind::shuffle_mask:
@@ -106,6 +108,8 @@ std::string fix_of(const DataRace& race) {
     case RaceKind::blocks:
     case RaceKind::unknown: break;
   }
+  if (race.target.memory == evidence::Memory::shared)
+    return "Order the blocks of the cluster with cluster.sync(), or with an mbarrier.";
   return "Blocks run in any order. Use an atomic, such as atomicAdd, write to another array, or split the kernel in "
          "two.";
 }

@@ -35,6 +35,10 @@ constexpr LimitWording launch_limits[] = {
     {LaunchLimit::launch_bounds, "threads in a block", "Use smaller blocks, or raise the kernel's __launch_bounds__."},
     {LaunchLimit::cooperative_blocks, "blocks that run together",
      "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."},
+    {LaunchLimit::cluster_blocks, "blocks in a cluster",
+     "Use smaller clusters. They need compute capability 9.0, and cudaFuncAttributeNonPortableClusterSizeAllowed "
+     "allows "
+     "up to 16 blocks."},
 };
 
 constexpr size_t most_rejections = 3;
@@ -43,7 +47,11 @@ void add_rejection(const evidence::LaunchRejected& seen, Diagnosis& diagnosis) {
   const std::string start = format("A launch of {} did not run", bare_name(seen.kernel));
   const std::string check = "Call cudaGetLastError() after each launch to see such errors.";
   const auto* limit = std::ranges::find(launch_limits, seen.limit, &LimitWording::limit);
-  if (limit == std::end(launch_limits)) {
+  if (seen.limit == LaunchLimit::cluster_shape) {
+    diagnosis.add(
+        start + ": its clusters do not fit its grid, or are not those that the kernel asks for.",
+        "Make each side of the grid a multiple of the cluster's, which must match any __cluster_dims__. " + check);
+  } else if (limit == std::end(launch_limits)) {
     diagnosis.add(format("{}: {} returned error {}.", start, seen.call, seen.code), check);
   } else if (seen.asked == 0) {
     diagnosis.add(format("{}: it asked for 0 {}.", start, limit->measure),

@@ -1,6 +1,7 @@
 #include "capture/gpu/launch_call.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/containers.h"
 
@@ -62,6 +63,14 @@ bool LaunchCall::is_cooperative() const {
          std::ranges::any_of(std::span(config.attrs, config.numAttrs), [](const CUlaunchAttribute& attribute) {
            return attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
          });
+}
+
+record::Shape LaunchCall::cluster() const {
+  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      return {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+  }
+  return {};
 }
 
 void LaunchCall::repeat(const DriverApi& driver) const {

@@ -20,6 +20,7 @@ struct LaunchCall : KernelCall {
   bool has_shape() const { return is_runtime_launch(hook) || is_plain(); }
   bool is_plain() const { return hook >= Hook::launch && hook <= Hook::launch_cooperative; }
   bool is_cooperative() const;
+  record::Shape cluster() const;  // Zeros unless an attribute gives one.
 
   // Launches the kernel again, as the program did, or runs the copy of its graph. Throws cupti::Error.
   void repeat(const DriverApi& driver) const;

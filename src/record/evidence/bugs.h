@@ -67,11 +67,12 @@ enum class RaceKind : uint8_t {
   divergent_barrier,  // `first` waits at it. `second` is where another thread went instead, or exited.
   shuffle_mask,       // `first` shuffles. `second.thread` is its source, which is outside `mask`.
   streams,
-  host,  // `first` is the device's work, and `second` the host's access.
+  host,   // `first` is the device's work, and `second` the host's access.
+  wgmma,  // `first` reads shared memory, and `second` came before its wait.
 };
 constexpr auto names_of(RaceKind) {
   return enum_names("", "lanes", "warps", "blocks", "async-copy", "divergent-barrier", "shuffle-mask", "streams",
-                    "host");
+                    "host", "wgmma");
 }
 
 struct DataRace {

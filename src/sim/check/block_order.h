@@ -68,7 +68,7 @@ class BlockOrder {
     std::unique_ptr<PerLane<PerLane<AccessTime>>> lane_times;  // What each lane knows of each other's requests.
   };
 
-  // One that counts its threads. A cluster's barrier would be the same, with one object for all its blocks.
+  // One that counts its threads.
   struct NamedBarrier {
     VectorClock clock;
     Mask waiting_warps = 0;

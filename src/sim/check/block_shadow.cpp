@@ -2,7 +2,9 @@
 
 namespace wg::sim {
 
-BlockShadow::BlockShadow(uint32_t warps, GlobalShadow& global, DryRunBudget& budget) : global_(global) {
+BlockShadow::BlockShadow(uint64_t block, uint32_t warps, SharedMemories& all_shared, GlobalShadow& global,
+                         DryRunBudget& budget)
+    : shared(all_shared[block]), all_shared_(all_shared), global_(global) {
   warps_.reserve(warps);
   while (warps_.size() < warps) warps_.push_back({UndefinedValues(budget)});
 }
@@ -20,7 +22,7 @@ void BlockShadow::for_each_on_chip(const Access& access, Mask lanes, Use use) {
   const uint32_t size = is_shared ? warp.shared_bytes : warp.local.size();
   for (const uint32_t lane : Lanes(lanes)) {
     const uint64_t address = access.address(lane);
-    if (address + access.bytes <= size) use(lane, address, is_shared ? shared : local(warp.index, lane));
+    if (address + access.bytes <= size) use(lane, address, is_shared ? shared_of(access) : local(warp.index, lane));
   }
 }
 
@@ -29,7 +31,8 @@ Mask BlockShadow::lanes_with_undefined(const Access& access) {
   if (access.space == ptx::Space::global) {
     for (const uint32_t lane : Lanes(global_.was_written(access) ? 0 : access.threads.lanes))
       lanes |= Mask{global_.unwritten(access.address(lane), access.bytes) != 0} << lane;
-  } else if (access.space == ptx::Space::local || !shared.is_defined_up_to(access.operation->warp().shared_bytes)) {
+  } else if (access.space == ptx::Space::local ||
+             !shared_of(access).is_defined_up_to(access.operation->warp().shared_bytes)) {
     for_each_on_chip(access, access.threads.lanes, [&](uint32_t lane, uint32_t address, OnChipShadow& memory) {
       lanes |= Mask{memory.undefined(address, access.bytes) != 0} << lane;
     });
@@ -65,7 +68,8 @@ void BlockShadow::define(const Access& access) {
     if (global_.was_written(access)) return;
     if (access.stride == access.bytes) return global_.write_range(access.address(0), warp_size * access.bytes);
     for (const uint32_t lane : Lanes(access.threads.lanes)) global_.write(access.address(lane), access.bytes);
-  } else if (access.space == ptx::Space::local || !shared.is_defined_up_to(access.operation->warp().shared_bytes)) {
+  } else if (access.space == ptx::Space::local ||
+             !shared_of(access).is_defined_up_to(access.operation->warp().shared_bytes)) {
     for_each_on_chip(access, access.threads.lanes, [&](uint32_t /*lane*/, uint32_t address, OnChipShadow& memory) {
       memory.define(address, access.bytes);
     });

@@ -1,6 +1,8 @@
 // What is undefined in one block's registers and memory, and in the device memory that it sees.
 #pragma once
 
+#include <unordered_map>
+
 #include "sim/check/undefined_values.h"
 
 namespace wg::sim {
@@ -13,11 +15,14 @@ struct UndefinedBytes {
 
 class BlockShadow {
  public:
-  BlockShadow(uint32_t warps, GlobalShadow& global, DryRunBudget& budget);
+  // By block. Those of a cluster reach each other's.
+  using SharedMemories = std::unordered_map<uint64_t, OnChipShadow>;
+
+  BlockShadow(uint64_t block, uint32_t warps, SharedMemories& all_shared, GlobalShadow& global, DryRunBudget& budget);
 
   UndefinedValues& registers(uint32_t warp) { return warps_[warp].registers; }
   OnChipShadow& local(uint32_t warp, uint32_t lane);
-  OnChipShadow shared;
+  OnChipShadow& shared;
 
   // Bytes that are out of bounds count as defined.
   Mask lanes_with_undefined(const Access& access);
@@ -38,6 +43,11 @@ class BlockShadow {
   template <class Use>
   void for_each_on_chip(const Access& access, Mask lanes, Use use);
 
+  OnChipShadow& shared_of(const Access& access) {
+    return access.owner == access.threads.block ? shared : all_shared_[access.owner];
+  }
+
+  SharedMemories& all_shared_;
   GlobalShadow& global_;
   std::vector<WarpShadow> warps_;
 };

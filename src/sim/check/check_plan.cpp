@@ -57,9 +57,9 @@ void CheckPlan::note_dry_run(const Kernel& kernel, const LaunchConfig& config, D
 DryRunKind CheckPlan::quickest_kind(const Kernel& kernel, const LaunchConfig& config) {
   constexpr uint64_t blocks_worth_examples = 8;
   const uint64_t blocks = volume_of(config.grid);
-  if (blocks == 1) return DryRunKind::whole;
+  if (blocks == config.cluster.size()) return DryRunKind::whole;
   const DryRunKind kind = history_of(kernel, config).quickest;
-  return blocks < blocks_worth_examples ? std::min(kind, DryRunKind::in_parts) : kind;
+  return blocks < blocks_worth_examples || config.cluster.size() > 1 ? std::min(kind, DryRunKind::in_parts) : kind;
 }
 
 void CheckPlan::note_failure(const Kernel& kernel, const LaunchConfig& config, DryRunKind kind) {

@@ -22,11 +22,11 @@ class ExampleBlocks final : public Observer {
   void on_fence(const Threads& threads) override { signature.add(threads); }
   void on_barrier_arrive(const Threads& threads, BarrierUse use) override { add(threads, use.id << 8 | use.warps); }
   void on_warp_barrier(const Threads& threads, Mask members) override { add(threads, members); }
-  void on_mbarrier(const Threads& threads, MbarrierAction /*action*/, uint32_t address, bool completed) override {
-    add(threads, uint64_t{address} << 1 | uint64_t{completed});
+  void on_mbarrier(const Threads& threads, MbarrierAction /*action*/, SharedAddress address, bool completed) override {
+    add(threads, uint64_t{address.offset} << 1 | uint64_t{completed});
   }
-  void on_async_commit(const Threads& threads, bool /*is_bulk*/) override { signature.add(threads); }
-  void on_async_wait(const Threads& threads, bool /*is_bulk*/, uint32_t left) override { add(threads, left); }
+  void on_async_commit(const Threads& threads, Engine /*engine*/) override { signature.add(threads); }
+  void on_async_wait(const Threads& threads, Engine /*engine*/, uint32_t left) override { add(threads, left); }
 
   BlockSignature signature;
   std::unordered_map<uint64_t, uint64_t> examples;  // By signature.

@@ -43,14 +43,14 @@ class ObserverList final : public Observer {
   void on_shuffle(const Threads& threads, const PerLane<Mask>& members, const PerLane<uint32_t>& sources) override {
     tell(&Observer::on_shuffle, threads, members, sources);
   }
-  void on_mbarrier(const Threads& thread, MbarrierAction action, uint32_t address, bool completed) override {
+  void on_mbarrier(const Threads& thread, MbarrierAction action, SharedAddress address, bool completed) override {
     tell(&Observer::on_mbarrier, thread, action, address, completed);
   }
-  void on_async_commit(const Threads& threads, bool is_bulk) override {
-    tell(&Observer::on_async_commit, threads, is_bulk);
+  void on_async_commit(const Threads& threads, Engine engine) override {
+    tell(&Observer::on_async_commit, threads, engine);
   }
-  void on_async_wait(const Threads& threads, bool is_bulk, uint32_t groups_left_pending) override {
-    tell(&Observer::on_async_wait, threads, is_bulk, groups_left_pending);
+  void on_async_wait(const Threads& threads, Engine engine, uint32_t groups_left_pending) override {
+    tell(&Observer::on_async_wait, threads, engine, groups_left_pending);
   }
 
  private:

@@ -114,7 +114,9 @@ class ParallelCheck {
   const DryRunKind kind_;
   const std::vector<uint64_t> chosen_;
   const uint64_t blocks_ = chosen_.empty() ? volume_of(config_.grid) : chosen_.size();
-  const uint64_t part_blocks_ = chosen_.empty() ? blocks_per_claim(blocks_, host_threads_for(config_)) : 1;
+  const uint64_t cluster_size_ = config_.cluster.size();
+  const uint64_t part_blocks_ =
+      chosen_.empty() ? cluster_size_ * blocks_per_claim(blocks_ / cluster_size_, host_threads_for(config_)) : 1;
   std::atomic<uint64_t> next_block_ = 0;
   std::atomic<bool> is_over_ = false;  // Before its end.
   const Share* first_ = nullptr;

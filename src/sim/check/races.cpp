@@ -7,13 +7,6 @@
 namespace wg::sim {
 namespace {
 
-Engine engine_of(const Access& access) {
-  if (access.threads.instruction->form.opcode != ptx::Opcode::cp) return Engine::thread;
-  if (!access.issuer) return Engine::async_copy;
-  const bool to_shared = (access.space == ptx::Space::shared) == (access.kind == AccessKind::store);
-  return to_shared ? Engine::bulk_to_shared : Engine::bulk_to_global;
-}
-
 bool has_one_address(const Access& access) {
   const uint64_t first = access.addresses[first_lane(access.threads.lanes)];
   for (const uint32_t lane : Lanes(access.threads.lanes)) {
@@ -37,6 +30,7 @@ class RaceDetector final : public Observer {
       : findings_(launch.findings),
         budget_(launch.budget),
         block_threads_(volume_of(launch.config.block)),
+        has_clusters_(launch.config.cluster.size() > 1),
         is_in_parts_(launch.kind != DryRunKind::whole),
         shadow_(launch, block_numbers_) {}
 
@@ -46,7 +40,8 @@ class RaceDetector final : public Observer {
     block.order.start(block_numbers_.size());
     block_numbers_.push_back(number);
     block.signals.start();
-    block.shared.has_copies = false;
+    block.shared.outlasts_barriers = has_clusters_;
+    block.shared.owner = has_clusters_ ? std::optional(block.order.block()) : std::nullopt;
     begin_phase(block);
   }
   void on_block_end(uint64_t number) override { blocks_.end(number); }
@@ -57,26 +52,25 @@ class RaceDetector final : public Observer {
   void on_access(const Access& access) override {
     if (access.space != ptx::Space::shared && access.space != ptx::Space::global) return;
     const Threads& threads = access.threads;
-    BlockState& block = blocks_[threads.block];
+    BlockState &home = blocks_[access.owner], &block = blocks_[threads.block];
     block.order.resume(threads.warp, access.issuer ? lane_bit(*access.issuer) : threads.lanes);
-    const Engine engine = engine_of(access);
     const bool loads = access.kind == AccessKind::load, stores = access.kind == AccessKind::store;
     const SiteTraits traits = threads.instruction->traits;
     const bool polls = loads && traits.decides && (access.may_wait || traits.bypasses_l1);
     // Older code sets its flag, or frees its lock, with a plain store just after the fence.
     const bool sets_flag = stores && block.signals.take_fence(threads.warp) && has_one_address(access);
     const bool is_strong = access.is_volatile || polls || sets_flag || (!loads && !stores);
-    const Stamp stamp{block.order.block(), tick(), agent_of(threads.warp, engine)};
+    const Stamp stamp{block.order.block(), tick(), agent_of(threads.warp, access.engine)};
     // What it sees is meant to come from other blocks.
     if (is_in_parts_ && access.space == ptx::Space::global &&
         (polls || (access.may_wait && loads) || access.kind == AccessKind::atomic))
       throw DryRunBudget::Stop{};
     if (is_strong) {
-      if (!loads) block.signals.release(access);
+      if (!loads) block.signals.release(access, home.signals);
       const bool is_data = access.space == ptx::Space::shared && traits.is_volatile && !polls;
-      if (access.kind == AccessKind::atomic || (loads && !is_data)) block.signals.acquire(access);
+      if (access.kind == AccessKind::atomic || (loads && !is_data)) block.signals.acquire(access, home.signals);
     }
-    block.shared.has_copies |= engine != Engine::thread;
+    home.shared.outlasts_barriers |= access.engine != Engine::thread;
     const AccessRecord record{.site = threads.instruction,
                               .stamp = stamp,
                               .lanes = threads.lanes,
@@ -84,7 +78,7 @@ class RaceDetector final : public Observer {
                               .kind = access.kind,
                               .is_strong = is_strong,
                               .is_one_value = stores_one_value(access)};
-    shadow_.add(access, record, polls, block.order, block.shared);
+    shadow_.add(access, record, polls, block.order, home.shared);
   }
 
   void on_fence(const Threads& threads) override { enter(threads).signals.fence(threads); }
@@ -100,21 +94,25 @@ class RaceDetector final : public Observer {
     blocks_[threads.block].order.arrive_at_warp_barrier(threads.warp, threads.lanes, members);
   }
 
-  void on_mbarrier(const Threads& threads, MbarrierAction action, uint32_t address, bool completed) override {
+  void on_mbarrier(const Threads& threads, MbarrierAction action, SharedAddress address, bool completed) override {
     if (action == MbarrierAction::init) tick();
-    const auto missed = enter(threads).signals.use_mbarrier(threads, action, address, completed);
+    Signals& home = blocks_[address.block].signals;
+    const auto missed = enter(threads).signals.use_mbarrier(threads, action, home, address.offset, completed);
     if (!missed || !findings_.is_new(FindingKind::data_race, threads.instruction, missed->thread.instruction)) return;
     findings_.add({FindingKind::data_race,
                    findings_.thread_at(threads, std::bit_width(threads.lanes) - 1, AccessKind::atomic),
                    findings_.thread_at(missed->thread, first_lane(missed->thread.lanes), AccessKind::store),
-                   findings_.locate(ptx::Space::shared, address)});
+                   findings_.locate(ptx::Space::shared, address.offset),
+                   {},
+                   {},
+                   threads.block == missed->thread.block ? RaceScope::block : RaceScope::grid});
   }
 
-  void on_async_commit(const Threads& threads, bool is_bulk) override {
-    enter(threads).signals.commit_copies(threads, is_bulk ? Engine::bulk_to_global : Engine::async_copy);
+  void on_async_commit(const Threads& threads, Engine engine) override {
+    enter(threads).signals.commit_copies(threads, engine);
   }
-  void on_async_wait(const Threads& threads, bool is_bulk, uint32_t left) override {
-    enter(threads).signals.wait_for_copies(threads, is_bulk ? Engine::bulk_to_global : Engine::async_copy, left);
+  void on_async_wait(const Threads& threads, Engine engine, uint32_t left) override {
+    enter(threads).signals.wait_for_copies(threads, engine, left);
   }
 
  private:
@@ -141,12 +139,13 @@ class RaceDetector final : public Observer {
 
   static void begin_phase(BlockState& block) {
     block.shared.region.log.clear();
-    block.shared.region.is_written = block.shared.has_copies;
+    block.shared.region.is_written = block.shared.outlasts_barriers;
   }
 
   Findings& findings_;
   DryRunBudget& budget_;
   uint32_t block_threads_;
+  bool has_clusters_;
   bool is_in_parts_;
   AccessTime now_ = 0;
   std::vector<uint64_t> block_numbers_;

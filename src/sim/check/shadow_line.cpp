@@ -129,9 +129,9 @@ bool LineChecker::has_concurrent_store(const AccessRecord& access) const {
          (line.others && std::ranges::any_of(line.others->rewrites.records(), is_concurrent));
 }
 
-void LineChecker::forget_ordered() const {
+void LineChecker::forget_ordered(bool is_new) const {
   const auto is_ordered = [&](const AccessRecord& record) {
-    return record.stamp.block != order.block() || (record.lanes & ~order.before_block(record.stamp)) == 0;
+    return is_new || record.stamp.block != order.block() || (record.lanes & ~order.before_block(record.stamp)) == 0;
   };
   line.writes.forget(~LineMask{0}, is_ordered);
   if (!line.others) return;

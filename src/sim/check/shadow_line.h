@@ -43,8 +43,9 @@ struct LineChecker {
 
   // Whether a store that this one does not follow has written one of its bytes.
   bool has_concurrent_store(const AccessRecord& access) const;
-  // Drops what precedes all that the block does from now on. For shared memory, which no other block sees.
-  void forget_ordered() const;
+  // Drops what precedes all that the block does from now on. For shared memory, which either no other block sees, or
+  // `is_new`.
+  void forget_ordered(bool is_new) const;
 
   void report(const AccessRecord& earlier, const AccessRecord& later, LanePair lanes) const;
 

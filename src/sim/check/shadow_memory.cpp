@@ -120,10 +120,17 @@ LineChecker ShadowMemory::checker_for(uint64_t number, const Context& context) {
   }
   SharedShadow::Line& line = shared.lines[number];
   const LineChecker checker{order, findings_, budget_, block_numbers_, space, number, line.accesses, true};
+  if (shared.owner) {
+    if (std::exchange(line.block, *shared.owner) != *shared.owner) {
+      line.written = 0;
+      checker.forget_ordered(true);
+    }
+    return checker;
+  }
   if (line.barrier == order.last_barrier() && line.block == order.block()) return checker;
   if (std::exchange(line.block, order.block()) != order.block()) line.written = 0;
   line.barrier = order.last_barrier();
-  checker.forget_ordered();
+  checker.forget_ordered(false);
   return checker;
 }
 
@@ -187,11 +194,21 @@ void ShadowMemory::add(const Access& access, const AccessRecord& record, bool po
   };
   if (!access.issuer && access.stride) return for_each_record(record, access.address(0), *access.stride, add_to_line);
   if (!access.issuer) return for_each_record(record, access.addresses, access.offset, add_to_line);
-  // A bulk copy is all one thread's.
-  for (const uint32_t piece : Lanes(record.lanes)) {
+  // All pieces are the issuer's, so those in one line make one record.
+  for (Mask left = record.lanes; left != 0;) {
+    const uint64_t line = access.address(first_lane(left)) / shadow_line_bytes;
     AccessRecord part = record;
-    part.origin = static_cast<int16_t>(access.address(piece) % shadow_line_bytes);
-    add_to_line(access.address(piece) / shadow_line_bytes, part.part(lane_bit(*access.issuer)));
+    uint32_t begin = shadow_line_bytes, end = 0;
+    for (; left != 0 && access.address(first_lane(left)) / shadow_line_bytes == line; left &= left - 1) {
+      const uint32_t offset = access.address(first_lane(left)) % shadow_line_bytes;
+      part.live |= line_mask(offset, access.bytes);
+      begin = std::min(begin, offset);
+      end = std::max(end, offset + access.bytes);
+    }
+    part.lanes = lane_bit(*access.issuer);
+    part.origin = static_cast<int16_t>(begin);
+    part.bytes = static_cast<uint8_t>(end - begin);
+    add_to_line(line, part);
   }
 }
 

@@ -28,7 +28,9 @@ struct SharedShadow {
 
   Region region{.size = UINT32_MAX};
   std::vector<Line> lines;
-  bool has_copies = false;  // They may still be writing after a barrier.
+  bool outlasts_barriers =
+      false;  // Copies, or other blocks of the cluster, may be using it across the block's barriers.
+  std::optional<uint32_t> owner;  // Only in a cluster, as Stamp::block.
 };
 
 class ShadowMemory {

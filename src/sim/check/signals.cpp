@@ -73,7 +73,7 @@ bool Signals::arrive_at_grid_barrier(const Access& access) {
   return true;
 }
 
-void Signals::release(const Access& access) {
+void Signals::release(const Access& access, Signals& home) {
   if (arrive_at_grid_barrier(access)) return;
   const PtxSite& site = *access.threads.instruction;
   const bool is_release =
@@ -82,15 +82,16 @@ void Signals::release(const Access& access) {
   const bool reaches_grid = access.space == ptx::Space::global && !is_block_scoped(site);
   for_each_address(access, [&](uint64_t key, Mask lanes) {
     if (reaches_grid) release_at(grid_.releases, key, fenced_for_grid_);
-    if (!reaches_grid || !fenced_for_block_.is_same_as(fenced_for_grid_)) release_at(in_block_, key, fenced_for_block_);
+    if (!reaches_grid || !fenced_for_block_.is_same_as(fenced_for_grid_))
+      release_at(home.in_block_, key, fenced_for_block_);
     if (is_release)
-      release_at(reaches_grid ? grid_.releases : in_block_, key, order_.clock_of(access.threads.warp, lanes));
+      release_at(reaches_grid ? grid_.releases : home.in_block_, key, order_.clock_of(access.threads.warp, lanes));
   });
 }
 
 // PTX wants a fence after the read too. NVIDIA's own samples leave it out, so it is taken as given.
-void Signals::acquire(const Access& access) {
-  for (const Releases* releases : {&grid_.releases, &in_block_}) {
+void Signals::acquire(const Access& access, const Signals& home) {
+  for (const Releases* releases : {&std::as_const(grid_.releases), &home.in_block_}) {
     if (releases->empty()) continue;
     for_each_address(access, [&](uint64_t key, Mask lanes) {
       const auto released = releases->find(key);
@@ -100,9 +101,9 @@ void Signals::acquire(const Access& access) {
 }
 
 std::optional<Signals::Initialisation> Signals::use_mbarrier(const Threads& threads, MbarrierAction action,
-                                                             uint32_t address, bool completed) {
+                                                             Signals& home, uint32_t address, bool completed) {
   using enum MbarrierAction;
-  MbarrierState& barrier = mbarriers_[address];
+  MbarrierState& barrier = home.mbarriers_[address];
   const auto [site, block, warp, lanes] = threads;
   if (action == init) {
     barrier = {Initialisation{threads, {order_.block(), now_, agent_of(warp)}}};

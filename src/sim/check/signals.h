@@ -38,13 +38,13 @@ class Signals {
     return (std::exchange(fenced_warps_, fenced_warps_ & ~lane_bit(warp)) >> warp & 1) != 0;
   }
 
-  // For a strong write and a strong read.
-  void release(const Access& access);
-  void acquire(const Access& access);
+  // For a strong write and a strong read. `home` is of the block whose shared memory it is, or else this.
+  void release(const Access& access, Signals& home);
+  void acquire(const Access& access, const Signals& home);
 
   // Gives the init if the threads are not ordered after it.
-  std::optional<Initialisation> use_mbarrier(const Threads& threads, MbarrierAction action, uint32_t address,
-                                             bool completed);
+  std::optional<Initialisation> use_mbarrier(const Threads& threads, MbarrierAction action, Signals& home,
+                                             uint32_t address, bool completed);
 
   void commit_copies(const Threads& threads, Engine engine);
   void wait_for_copies(const Threads& threads, Engine engine, uint32_t groups_left_pending);

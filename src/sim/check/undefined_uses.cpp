@@ -65,7 +65,14 @@ class UndefinedUses final : public Observer {
   UndefinedUses(UninitialisedCheck& check, const CheckedLaunch& launch)
       : check_(check), launch_(launch), global_(check.unwritten(), launch.budget) {}
 
+  void on_block_begin(uint64_t block, std::span<const SharedVariable> variables) override {
+    for (const auto [name, offset, bytes] : variables) {
+      if (name == reserved_shared_name) shared_[block].define(offset, bytes);
+    }
+  }
+
   void on_block_end(uint64_t block) override {
+    shared_.erase(block);
     blocks_.erase(block);
     current_ = nullptr;
     count_ended(1);
@@ -79,9 +86,10 @@ class UndefinedUses final : public Observer {
 
   void on_barrier_release(uint64_t block, uint32_t /*id*/) override { shadow_of(block).shared.find_defined_prefix(); }
 
-  void on_mbarrier(const Threads& thread, MbarrierAction action, uint32_t address, bool /*completed*/) override {
-    if (action == MbarrierAction::init && address < INT32_MAX)
-      shadow_of(thread.block).shared.define(address, sizeof(uint64_t));
+  void on_mbarrier(const Threads& /*thread*/, MbarrierAction action, SharedAddress address,
+                   bool /*completed*/) override {
+    if (action == MbarrierAction::init && address.offset < INT32_MAX)
+      shared_[address.block].define(address.offset, sizeof(uint64_t));
   }
 
   void on_call(const Threads& threads, uint32_t frame, uint32_t variables, uint32_t /*end*/) override {
@@ -140,7 +148,7 @@ class UndefinedUses final : public Observer {
     if (current_ != nullptr && current_number_ == block) return *current_;
     const auto warps = static_cast<uint32_t>((volume_of(launch_.config.block) + warp_size - 1) / warp_size);
     current_number_ = block;
-    return *(current_ = &blocks_.try_emplace(block, warps, global_, launch_.budget).first->second);
+    return *(current_ = &blocks_.try_emplace(block, block, warps, shared_, global_, launch_.budget).first->second);
   }
 
   // Values from a read that has been reported need not be followed any more.
@@ -256,6 +264,7 @@ class UndefinedUses final : public Observer {
   UninitialisedCheck& check_;
   const CheckedLaunch launch_;
   GlobalShadow global_;
+  BlockShadow::SharedMemories shared_;
   std::unordered_map<uint64_t, BlockShadow> blocks_;
   BlockShadow* current_ = nullptr;
   uint64_t current_number_ = 0;

@@ -7,17 +7,14 @@
 #include <memory>
 #include <vector>
 
-#include "sim/exec/lanes.h"
+#include "sim/observer.h"
 
 namespace wg::sim {
 
 // Counts a dry run's requests, from 1.
 using AccessTime = uint32_t;
 
-// What makes an access. A thread's asynchronous copies are outside its program order, so they have their own clocks.
-enum class Engine : uint8_t { thread, async_copy, bulk_to_shared, bulk_to_global };
-
-// A warp of a block, and one of its engines.
+// A warp of a block, and one of its engines, which each have their own clock.
 struct Agent {
   uint8_t warp;
   Engine engine;

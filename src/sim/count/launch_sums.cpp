@@ -149,6 +149,7 @@ void LaunchSums::report(LaunchResult& result) {
       const AccessPlan& access_plan = program_.accesses[i];
       if (access_plan.outside_lsu) {
         counts[Counter::texture_sectors] += accesses_[i].global.sectors;
+        counts[Counter::async_shared_wavefronts] += accesses_[i].shared_requests + accesses_[i].further_wavefronts;
       } else if (access_plan.counted) {
         add_access(counts, access_plan.kind, accesses_[i]);
       }

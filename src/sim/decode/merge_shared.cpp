@@ -37,7 +37,8 @@ class SharedMerger {
   bool is_candidate(const ir::Instruction& instruction) const {
     const TransferMode mode = mode_of(instruction);
     return instruction.is_transfer() && mode.space == ptx::Space::shared && mode.elements == 1 &&
-           mode.element_bytes >= 4 && !kernel_.program.accesses[instruction.counter].ordered;
+           mode.element_bytes >= 4 && !instruction.form.has(Flag::other) &&
+           !kernel_.program.accesses[instruction.counter].ordered;
   }
 
   // Whether `access` and the other accesses of its group must stay on their own sides of `instruction`.

@@ -29,13 +29,14 @@ class Locator {
     if ((address & (bytes_ - 1)) != 0) throw describe(FaultKind::misaligned_address, space, lane, address);
   }
 
-  std::byte* in_shared(uint32_t lane, uint32_t address) const {
+  std::byte* in_shared(uint32_t lane, uint32_t in_cluster) const {
+    const auto [owner, address] = warp_.block->cluster.resolve(*warp_.block, in_cluster);
     if (uint64_t{address} + bytes_ > warp_.shared_bytes) {
       const uint32_t from_margin = address + Block::shared_margin;
       const bool near = uint64_t{from_margin} + bytes_ <= warp_.shared_bytes + 2 * Block::shared_margin;
       out_of_bounds(near, Space::shared, lane, address);
     }
-    return warp_.shared + static_cast<int32_t>(address);
+    return owner.first_warp().shared + static_cast<int32_t>(address);
   }
 
   std::byte* in_local(uint32_t lane, uint32_t address) const {
@@ -92,7 +93,10 @@ class Locator {
     std::string message = format("{}{}-byte {} {} at ", kind == FaultKind::misaligned_address ? "misaligned " : "",
                                  bytes_, name_of(space), verb);
     const auto offset = static_cast<int32_t>(address);
-    if (space == Space::shared) {
+    const Cluster& cluster = warp_.block->cluster;
+    if (space == Space::shared && worker_.grid.config.cluster.is_explicit && rank_of(offset, 0) >= cluster.size()) {
+      message += format("block {} of a cluster of {}", rank_of(offset, 0), cluster.size());
+    } else if (space == Space::shared) {
       message += format("offset {} of the block's {} bytes", offset, warp_.shared_bytes);
     } else if (space == Space::local || space == Space::param) {
       message += format("offset {}", offset);
@@ -162,6 +166,7 @@ void report(const Op* op, Warp& warp, const Request& request, Access&& access) {
   access.operation = &operation;
   access.is_volatile = plan.ordered;
   access.may_wait = plan.may_wait;
+  access.engine = plan.engine;
   access.issuer = request.issuer;
   access.stored = request.stored;
   if (plan.merged_sites.empty()) return tell();
@@ -180,6 +185,17 @@ void locate_in(Space space, const Op* op, Warp& warp, const Request& request, Ma
                   {threads_at(op, warp, lanes), space, request.kind, request.bytes, request.addresses, targets.pointers,
                    warp.block->worker.allocations, request.counter, targets.stride});
   }
+  const auto place_of = [&](uint32_t lane) {
+    return warp.block->cluster.resolve(*warp.block, request.addresses[lane]);
+  };
+  const Block& owner = space == Space::shared ? place_of(first_lane(lanes)).block : *warp.block;
+  // Each block's shared memory gets a request of its own.
+  Mask elsewhere = 0;
+  for (const uint32_t lane : Lanes(space == Space::shared ? lanes : 0))
+    elsewhere |= Mask{&place_of(lane).block != &owner} << lane;
+  if (elsewhere != 0) locate_in(space, op, warp, request, elsewhere, targets);
+  lanes &= ~elsewhere;
+
   const Locator locator(op, warp, request.kind, request.bytes);
   Worker& worker = warp.block->worker;
   TrackedRange& last_used = warp.access_caches[request.counter].allocation;
@@ -188,6 +204,7 @@ void locate_in(Space space, const Op* op, Warp& warp, const Request& request, Ma
     const uint64_t address = addresses[lane] = address_in(space, request.addresses[lane]);
     locator.check_alignment(space, lane, address);
     targets.pointers[lane] = locator.pointer_to(space, lane, address);
+    if (space == Space::shared) addresses[lane] = place_of(lane).offset;
     if (!is_device_memory(space) || last_used.holds(address, request.bytes)) continue;
     if (const Allocation* allocation = locator.in_global(space, lane, address)) {
       last_used = worker.sums.track(*allocation, request.kind);
@@ -199,9 +216,10 @@ void locate_in(Space space, const Op* op, Warp& warp, const Request& request, Ma
   }
   if (is_device_memory(space)) targets.global = lanes;
   if (space == Space::local) targets.local = lanes;
-  report(op, warp, request,
-         {threads_at(op, warp, lanes), space, request.kind, request.bytes, addresses, targets.pointers,
-          worker.allocations, request.counter});
+  Access access(threads_at(op, warp, lanes), space, request.kind, request.bytes, addresses, targets.pointers,
+                worker.allocations, request.counter);
+  access.owner = owner.number;
+  report(op, warp, request, std::move(access));
 }
 
 }  // namespace

@@ -8,7 +8,8 @@
 
 namespace wg::sim {
 
-Block::Block(Worker& owner) : worker(owner), grid(owner.grid), threads_(volume_of(grid.config.block)) {
+Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
+    : worker(owner), grid(owner.grid), cluster(its_cluster), rank(its_rank), threads_(volume_of(grid.config.block)) {
   const Program& program = grid.program;
   const uint32_t shared_bytes = grid.config.dynamic_shared_bytes == 0
                                     ? program.resources.static_shared_bytes
@@ -64,7 +65,7 @@ void Block::start(uint64_t block_number) {
   index = index_in(grid.config.grid, number);
   clear_memory();
   for (const uint32_t id : Lanes(std::exchange(used_barriers_, 0))) barriers_[id] = {};
-  waiting_rounds_ = failed_rounds_ = failed_grid_polls = 0;
+  waiting_rounds_ = failed_grid_polls = 0;
   alive_ = runnable_ = lowest_bits(warps_.size());
   const SmSlot slot = worker.sums.caches().slot_of(number);
   for (Warp& warp : warps_) {
@@ -81,7 +82,7 @@ Block::State Block::run() {
   if (alive_ == 0) return State::finished;
   if (yielded_ == 0) report_deadlock();
   const bool futile = (yielded_ & ~std::exchange(failed_waits_, 0)) == 0 && !waits_for_grid_;
-  failed_rounds_ = futile ? failed_rounds_ + 1 : 0;
+  cluster.note_round(futile);
   runnable_ = std::exchange(yielded_, 0);
   constexpr uint32_t rounds_to_stall = 8;
   return std::exchange(waits_for_grid_, false) && ++waiting_rounds_ % rounds_to_stall == 0 ? State::stalled
@@ -121,12 +122,11 @@ void Block::yield(const Warp& warp, bool waits_for_grid) {
   waits_for_grid_ |= waits_for_grid;
 }
 
-void Block::note_failed_wait(const Op* op, const Warp& warp, uint32_t lane) {
-  constexpr uint32_t rounds_to_give_up = 50'000;  // Enough for a wait with a time limit to reach it.
+void Block::note_failed_wait(const Op* op, const Warp& warp, uint32_t lane, std::string_view barrier) {
   failed_waits_ |= lane_bit(warp.index);
-  if (failed_rounds_ > rounds_to_give_up) {
+  if (cluster.is_deadlocked()) {
     fail(op, warp, lane_bit(lane), FaultKind::deadlock,
-         "an mbarrier cannot complete: the threads that it waits for have exited or wait themselves");
+         format("{} cannot complete: the threads that it waits for have exited or wait themselves", barrier));
   }
 }
 
@@ -137,6 +137,8 @@ void Block::vote(const Warp& warp, uint32_t barrier, Mask yes) {
 
 void Block::report_deadlock() const {
   const Warp& warp = warps_[first_lane(alive_)];
+  if (warp.barrier_id >= barrier_count)
+    fail(warp.barrier, warp, warp.active, FaultKind::deadlock, "wgmma needs all four warps of its warpgroup");
   fail(warp.barrier, warp, warp.active, FaultKind::deadlock,
        format("barrier {} cannot complete: the threads that it waits for have exited or wait at another barrier",
               warp.barrier_id));

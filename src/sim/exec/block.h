@@ -9,6 +9,7 @@
 
 namespace wg::sim {
 
+class Cluster;
 class Worker;
 struct Grid;
 
@@ -19,6 +20,8 @@ class Block {
   // Spare bytes on both sides of shared memory, for the same reason as DeviceMemory::margin.
   static constexpr uint32_t shared_margin = 1024;
   static constexpr uint32_t barrier_count = gpu::barriers_per_block;
+  // Each warpgroup has one more, which PTX cannot name.
+  static constexpr uint32_t warpgroups = gpu::max_threads_per_block / warp_size / gpu::warps_per_warpgroup;
 
   // The predicates that threads brought to bar.red.
   struct Votes {
@@ -26,7 +29,7 @@ class Block {
     uint32_t all = 0;
   };
 
-  explicit Block(Worker& worker);
+  Block(Worker& worker, Cluster& cluster, uint32_t rank);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -82,19 +85,21 @@ class Block {
   void retire(const Warp& warp);
   void yield(const Warp& warp, bool waits_for_grid);
 
-  // Of mbarriers. Waits that keep failing, while nothing else runs and nothing arrives, are a deadlock.
-  void note_arrival() { failed_rounds_ = 0; }
-  void note_failed_wait(const Op* op, const Warp& warp, uint32_t lane);
+  // `barrier` is named in the fault, if that shows a deadlock.
+  void note_failed_wait(const Op* op, const Warp& warp, uint32_t lane, std::string_view barrier);
 
   void vote(const Warp& warp, uint32_t barrier, Mask yes);
   Votes votes_for(const Warp& warp) const { return results_[warp.index]; }
 
   const Warp& first_warp() const { return warps_[0]; }
+  const std::vector<Warp>& warps() const { return warps_; }
   Shape thread_index(const Warp& warp, uint32_t lane) const;
   Fault fault(const Op* op, const Warp& warp, uint32_t lane, FaultKind kind, std::string message) const;
 
   Worker& worker;
   Grid& grid;
+  Cluster& cluster;
+  const uint32_t rank;  // In its cluster.
   uint64_t number = 0;
   Shape index{};
   std::vector<std::unique_ptr<Pattern>> patterns;  // Of addresses that never change, for the fast paths.
@@ -126,14 +131,13 @@ class Block {
 
   uint32_t used_barriers_ = 0;  // With a count of threads: only those can be left half full.
   std::vector<Warp> warps_;
-  std::array<Barrier, barrier_count> barriers_;
+  std::array<Barrier, barrier_count + warpgroups> barriers_;
   PerLane<Votes> results_;
   std::vector<Line> registers_;
   std::vector<Line> shared_;
   std::vector<Line> scratch_;
   uint32_t threads_;
   uint32_t waiting_rounds_ = 0;
-  uint32_t failed_rounds_ = 0;
   bool waits_for_grid_ = false;
 };
 

@@ -45,7 +45,7 @@ DryGrid::DryGrid(Grid& grid, DryRunBudget& its_budget, const DryRunParts& parts)
       grid_(grid),
       parts_(parts),
       worker_(grid),
-      first_blocks_(telling_blocks(grid.config.grid)) {
+      first_clusters_(telling_blocks(grid.config.cluster.count_in(grid.config.grid))) {
   grid.dry = this;
   grid.ops = ops.data();
   if (signature) leave_shared_unobserved();
@@ -95,33 +95,35 @@ bool DryGrid::has_sampled_enough() const {
   return budget.spent() / result_.blocks_begun > budget.limits().work / 2 / volume_of(grid_.config.grid);
 }
 
-std::optional<uint64_t> DryGrid::next_block() {
+std::optional<uint64_t> DryGrid::next_cluster() {
   if (has_sampled_enough()) return std::nullopt;
   // Those that ran ahead of their turn must leave room for the blocks that they wait for.
-  if (waiting_.size() >= grid_.config.resident_blocks + first_blocks_.size()) return std::nullopt;
-  if (result_.blocks_begun < first_blocks_.size()) return first_blocks_[result_.blocks_begun];
-  while (std::ranges::count(first_blocks_, next_in_order_) != 0) ++next_in_order_;
-  return next_in_order_ < volume_of(grid_.config.grid) ? std::optional(next_in_order_++) : std::nullopt;
+  const uint32_t size = grid_.config.cluster.size();
+  if (waiting_.size() >= grid_.config.resident_blocks / size + first_clusters_.size()) return std::nullopt;
+  if (result_.blocks_begun / size < first_clusters_.size()) return first_clusters_[result_.blocks_begun / size];
+  while (std::ranges::count(first_clusters_, next_in_order_) != 0) ++next_in_order_;
+  return next_in_order_ < volume_of(grid_.config.grid) / size ? std::optional(next_in_order_++) : std::nullopt;
 }
 
 void DryGrid::start(uint64_t number) {
-  const uint64_t warps = (volume_of(grid_.config.block) + warp_size - 1) / warp_size;
+  const uint64_t warps = (volume_of(grid_.config.block) + warp_size - 1) / warp_size * grid_.config.cluster.size();
   budget.spend(warps * work_of_warp);
   if (spare_.empty()) {
     // The launch itself needs the registers of one block, or of all if it is cooperative.
     if (!waiting_.empty() && !grid_.config.cooperative) budget.hold(warps * grid_.program.register_bytes);
-    spare_.push_back(std::make_unique<Block>(worker_));
+    spare_.push_back(std::make_unique<Cluster>(worker_));
   }
-  std::unique_ptr<Block> block = std::move(spare_.back());
+  std::unique_ptr<Cluster> cluster = std::move(spare_.back());
   spare_.pop_back();
-  ++result_.blocks_begun;
-  block->start(number);
-  advance(std::move(block));
+  result_.blocks_begun += cluster->size();
+  cluster->start(number);
+  advance(std::move(cluster));
 }
 
 void DryGrid::run_parts() {
   for (GridPart part = parts_.next(); part.begin < part.end; part = parts_.next()) {
-    for (uint64_t number = part.begin; number < part.end && waiting_.empty(); ++number) start(number);
+    const uint32_t size = grid_.config.cluster.size();
+    for (uint64_t number = part.begin / size; number * size < part.end && waiting_.empty(); ++number) start(number);
     if (!waiting_.empty()) return;
     grid_.observer->on_part_end();
     memory.forget();
@@ -130,10 +132,10 @@ void DryGrid::run_parts() {
 
 void DryGrid::run_blocks() {
   for (uint64_t round = 0, idle_rounds = 0; round < most_rounds && idle_rounds < most_idle_rounds; ++round) {
-    while (const std::optional<uint64_t> number = next_block()) start(*number);
+    while (const std::optional<uint64_t> number = next_cluster()) start(*number);
     if (waiting_.empty()) return;
     const uint64_t progress = stores + result_.blocks_finished;
-    for (std::unique_ptr<Block>& block : std::exchange(waiting_, {})) advance(std::move(block));
+    for (std::unique_ptr<Cluster>& cluster : std::exchange(waiting_, {})) advance(std::move(cluster));
     const bool has_advanced = stores + result_.blocks_finished != progress;
     // With the sample complete, the rest wait for blocks that will not run.
     if (!has_advanced && has_sampled_enough()) return;
@@ -141,13 +143,13 @@ void DryGrid::run_blocks() {
   }
 }
 
-void DryGrid::advance(std::unique_ptr<Block> block) {
+void DryGrid::advance(std::unique_ptr<Cluster> cluster) {
   Block::State state = Block::State::busy;
-  while (state == Block::State::busy) state = block->run();
-  if (state == Block::State::stalled) return waiting_.push_back(std::move(block));
-  grid_.observer->on_block_end(block->number);
-  ++result_.blocks_finished;
-  spare_.push_back(std::move(block));
+  while (state == Block::State::busy) state = cluster->run();
+  if (state == Block::State::stalled) return waiting_.push_back(std::move(cluster));
+  cluster->end();
+  result_.blocks_finished += cluster->size();
+  spare_.push_back(std::move(cluster));
 }
 
 const Op* run_spend(const Op* op, Warp& warp) {

@@ -31,20 +31,20 @@ class DryGrid {
   static const Op* run_unobserved(const Op* op, Warp& warp);
   void leave_shared_unobserved();
   bool has_sampled_enough() const;
-  std::optional<uint64_t> next_block();
+  std::optional<uint64_t> next_cluster();
   void run_blocks();
   void run_parts();
   void start(uint64_t number);
-  void advance(std::unique_ptr<Block> block);
+  void advance(std::unique_ptr<Cluster> cluster);
 
   Grid& grid_;
   const DryRunParts& parts_;
   std::vector<Unobserved> unobserved_;  // By Op::counter.
   Worker worker_;
-  std::vector<uint64_t> first_blocks_;
+  std::vector<uint64_t> first_clusters_;
   uint64_t next_in_order_ = 0;
-  std::vector<std::unique_ptr<Block>> waiting_;
-  std::vector<std::unique_ptr<Block>> spare_;
+  std::vector<std::unique_ptr<Cluster>> waiting_;
+  std::vector<std::unique_ptr<Cluster>> spare_;
   DryRunResult result_;
 };
 

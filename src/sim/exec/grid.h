@@ -30,7 +30,7 @@ struct Grid {
 
   std::optional<Sampling> sampling;  // With it, the next two are positions in its order.
 
-  // Blocks are handed out in order, so one that waits for an earlier block never waits in vain.
+  // Blocks are handed out in whole clusters and in order, so one that waits for an earlier block never waits in vain.
   std::atomic<uint64_t> next_block = 0;
   std::atomic<uint64_t> end_block = 0;  // A fault lowers it: earlier blocks still run, and may fault first.
   std::atomic<uint64_t> blocks_done = 0;

@@ -32,6 +32,7 @@ struct SitePlan {
 struct AccessPlan {
   uint32_t site = 0;
   AccessKind kind = AccessKind::load;
+  Engine engine = Engine::thread;
   bool counted = true;
   bool outside_lsu = false;  // Textures and bulk copies reach the caches, but are no requests of threads.
   bool uses_l1 = true;

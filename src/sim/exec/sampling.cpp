@@ -21,14 +21,15 @@ uint64_t even_stride(uint64_t count) {
 }  // namespace
 
 Sampling::Sampling(const LaunchConfig& config, bool polls)
-    : blocks_(volume_of(config.grid)),
-      wave_blocks_(std::clamp<uint64_t>(config.resident_blocks, 1, blocks_)),
+    : blocks_(volume_of(config.cluster.count_in(config.grid))),
+      wave_blocks_(std::clamp<uint64_t>(config.resident_blocks / config.cluster.size(), 1, blocks_)),
       whole_waves_(blocks_ / wave_blocks_),
       budget_(*config.instruction_budget),
       polls_(polls),
       wave_stride_(even_stride(whole_waves_)) {
   // The blocks of a multiprocessor run together, since they find each other's data in its L1.
-  const uint64_t count = config.multiprocessors, slots = (wave_blocks_ + count - 1) / count;
+  const uint64_t count = std::max(config.multiprocessors / config.cluster.size(), 1U),
+                 slots = (wave_blocks_ + count - 1) / count;
   const uint64_t stride = even_stride(count), slot_stride = even_stride(slots);
   for (uint64_t turn = 0; turn < count * slots; ++turn) {
     const uint64_t place = turn * slot_stride % slots * count + turn / slots * stride % count;

@@ -1,6 +1,7 @@
 // Which of a grid's blocks to run, and in what order, where a budget of instructions may not cover them all.
 //
 // Blocks run in rounds, each sized by what the earlier ones cost. Only counts decide, so a sample repeats exactly.
+// In a launch with clusters, each block here is a whole cluster.
 #pragma once
 
 #include <cstdint>

@@ -13,7 +13,7 @@ void Worker::run(const std::function<void()>& checkpoint) {
   claimed_ = claimed_end_ = 0;
   set_advancing(true);
   try {
-    while (running_ > 0 || start_block()) {
+    while (running_ > 0 || start_cluster()) {
       if (advance_all()) {
         set_advancing(true);
       } else if (grid.faulted) {
@@ -32,7 +32,7 @@ void Worker::run(const std::function<void()>& checkpoint) {
   set_advancing(false);
 }
 
-bool Worker::start_block() {
+bool Worker::start_cluster() {
   answer_interim(interims_answered_);
   if (blocks_finished - blocks_reported_ >= blocks_per_report_) report_blocks();
   if (claimed_ == claimed_end_) {
@@ -40,9 +40,11 @@ bool Worker::start_block() {
     claimed_end_ = claimed_ + grid.blocks_per_claim;
   }
   if (claimed_ >= grid.end_block) return false;
-  if (running_ == blocks_.size()) blocks_.push_back(std::make_unique<Block>(*this));
-  blocks_[running_++]->start(grid.sampling ? grid.sampling->block_at(claimed_) : claimed_);
-  ++claimed_;
+  if (running_ == clusters_.size()) clusters_.push_back(std::make_unique<Cluster>(*this));
+  Cluster& cluster = *clusters_[running_++];
+  const uint64_t position = cluster.size() == 1 ? claimed_ : claimed_ / cluster.size();
+  cluster.start(grid.sampling ? grid.sampling->block_at(position) : position);
+  claimed_ += cluster.size();
   return true;
 }
 
@@ -64,13 +66,16 @@ void Worker::answer_interim(uint64_t& answered) {
 void Worker::share_sums() {
   sums.caches().settle();
   const std::lock_guard lock(grid.callbacks);
-  interim.emplace(InterimSums{LaunchSums(grid.program, grid.config), blocks_finished, running_}).sums.merge(sums);
+  interim
+      .emplace(
+          InterimSums{LaunchSums(grid.program, grid.config), blocks_finished, running_ * grid.config.cluster.size()})
+      .sums.merge(sums);
 }
 
-// True if the block has finished, false if it stalled.
-bool Worker::advance(Block& block) {
+// True if the cluster has finished, false if it stalled.
+bool Worker::advance(Cluster& cluster) {
   for (;;) {
-    const Block::State state = block.run();
+    const Block::State state = cluster.run();
     if (state == Block::State::finished) return true;
     if (blocks_finished == 0) answer_interim(interims_answered_in_part_);
     (*checkpoint_)();
@@ -81,20 +86,21 @@ bool Worker::advance(Block& block) {
 bool Worker::advance_all() {
   const size_t before = running_;
   for (size_t i = 0; i < running_;) {
+    Cluster& cluster = *clusters_[i];
     try {
-      if (!advance(*blocks_[i])) {
+      if (!advance(cluster)) {
         ++i;
         continue;
       }
     } catch (Fault& raised) {
-      record(blocks_[i]->number, std::move(raised));
+      record(cluster.number * cluster.size(), std::move(raised));
       running_ = 0;
       return false;
     }
-    if (grid.observer) grid.observer->on_block_end(blocks_[i]->number);
-    ++blocks_finished;
+    cluster.end();
+    blocks_finished += cluster.size();
     if (grid.config.cooperative) grid.has_finished_block = true;
-    std::swap(blocks_[i], blocks_[--running_]);
+    std::swap(clusters_[i], clusters_[--running_]);
   }
   return running_ < before;
 }
@@ -103,8 +109,9 @@ bool Worker::advance_all() {
 void Worker::wait_for_others() {
   set_advancing(false);
   if (grid.workers_advancing == 0) {
-    const size_t before = running_, wanted = std::min<size_t>(2 * running_, grid.config.resident_blocks);
-    while (running_ < wanted && start_block()) continue;
+    const size_t before = running_,
+                 wanted = std::min<size_t>(2 * running_, grid.config.resident_blocks / grid.config.cluster.size());
+    while (running_ < wanted && start_cluster()) continue;
     if (running_ > before) return set_advancing(true);
   }
   std::this_thread::yield();

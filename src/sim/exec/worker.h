@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "sim/count/launch_sums.h"
-#include "sim/exec/block.h"
+#include "sim/exec/cluster.h"
 #include "sim/exec/grid.h"
 #include "sim/texture/texture.h"
 
@@ -25,6 +25,13 @@ struct InterimSums {
   uint64_t blocks_finished;
   uint64_t blocks_begun;  // If none has finished.
   bool is_fresh = true;
+};
+
+// What its blocks have asked of the device runtime.
+struct DeviceRuntimeState {
+  std::map<uint64_t, ChildLaunch> prepared;  // By the address of the buffer for their parameters.
+  std::vector<ChildLaunch> launched;
+  std::map<std::pair<uint64_t, uint32_t>, uint32_t> last_errors;  // By block and thread.
 };
 
 // The user's program may have chosen another rounding mode, or to flush subnormals.
@@ -63,15 +70,16 @@ class alignas(64) Worker {
   uint64_t blocks_finished = 0;
   bool is_unrepeatable = false;
   std::map<uint64_t, std::shared_ptr<const Texture>> textures;  // By handle.
+  DeviceRuntimeState device_runtime;
   std::optional<InterimSums> interim;
   std::array<std::byte, 2048> local_margin{};  // Reads out of bounds see its first half; writes go to the second.
 
  private:
-  bool start_block();
+  bool start_cluster();
   void report_blocks();
   void share_sums();
   void answer_interim(uint64_t& answered);
-  bool advance(Block& block);
+  bool advance(Cluster& cluster);
   bool advance_all();
   void wait_for_others();
   void set_advancing(bool advancing);
@@ -86,7 +94,7 @@ class alignas(64) Worker {
   uint64_t interims_answered_ = 0;
   uint64_t interims_answered_in_part_ = 0;
   bool advancing_ = false;
-  std::vector<std::unique_ptr<Block>> blocks_;  // The first `running_` are unfinished.
+  std::vector<std::unique_ptr<Cluster>> clusters_;  // The first `running_` are unfinished.
   size_t running_ = 0;
 };
 

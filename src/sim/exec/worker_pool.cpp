@@ -11,8 +11,9 @@
 namespace wg::sim {
 
 uint64_t host_threads_for(const LaunchConfig& config) {
-  const uint64_t blocks = volume_of(config.grid);
-  return blocks <= 1 ? 1 : std::min<uint64_t>(config.threads != 0 ? config.threads : platform::usable_cores(), blocks);
+  const uint64_t clusters = volume_of(config.cluster.count_in(config.grid));
+  return clusters <= 1 ? 1
+                       : std::min<uint64_t>(config.threads != 0 ? config.threads : platform::usable_cores(), clusters);
 }
 
 // A short launch is over before a thread could start.
@@ -34,7 +35,8 @@ LaunchResult WorkerPool::run() {
     for (const Worker& worker : workers_) instructions += worker.sums.warp_instructions();
     if (config.share_used)
       instructions = std::max(instructions, static_cast<uint64_t>(config.share_used() * *config.instruction_budget));
-    const uint64_t end = sampling.end_of_round(grid_.blocks_done, instructions);
+    const uint64_t size = config.cluster.size(),
+                   end = size * sampling.end_of_round(grid_.blocks_done / size, instructions);
     if (end == grid_.blocks_done) break;
     run_until(end);
   }
@@ -45,7 +47,8 @@ void WorkerPool::run_until(uint64_t end) {
   const uint64_t blocks = end - grid_.blocks_done;
   grid_.next_block = grid_.blocks_done.load();
   grid_.end_block = end;
-  if (!grid_.program.polls) grid_.blocks_per_claim = blocks_per_claim(blocks, threads_);
+  const uint32_t size = grid_.config.cluster.size();
+  grid_.blocks_per_claim = size * (grid_.program.polls ? 1 : blocks_per_claim(blocks / size, threads_));
   if (is_worth_threads(grid_.config, blocks)) start_helpers();
   workers_[0].run([this] { checkpoint(); });
   for (std::future<void>& helper : std::exchange(helpers_, {})) {
@@ -121,6 +124,7 @@ LaunchResult WorkerPool::gather() {
     all.latest_wake = std::max(all.latest_wake, worker.latest_wake);
     all.is_unrepeatable |= worker.is_unrepeatable;
     all.textures.merge(worker.textures);
+    std::ranges::move(worker.device_runtime.launched, std::back_inserter(all.device_runtime.launched));
   }
 
   LaunchResult result{.blocks_finished = grid_.blocks_done, .is_unrepeatable = all.is_unrepeatable};
@@ -129,6 +133,9 @@ LaunchResult WorkerPool::gather() {
   if (all.fault) result.fault = all.fault->fault;
   for (const auto& [site, first] : all.out_of_bounds) result.out_of_bounds.push_back(first.fault);
   for (const auto& [handle, texture] : all.textures) result.textures.push_back(handle);
+  result.children = std::move(all.device_runtime.launched);
+  std::ranges::stable_sort(result.children, {},
+                           [](const ChildLaunch& child) { return std::pair(child.is_tail, child.parent_block); });
   // A thread that sleeps while it waits for another block does so for as long as the host makes it wait.
   const uint64_t cycles = std::max(all.latest_clock_read, result.order_dependent ? 0 : all.latest_wake);
   result.observed_ns = static_cast<uint64_t>(cycles / grid_.config.clock_ghz);

@@ -88,7 +88,8 @@ void translate(Program& program, const LaunchConfig& config, DeviceMemory& memor
   if (program.ops.size() > most_ops) return;
   Grid grid{program, config, memory};
   Worker worker(grid);
-  const Block example(worker);
+  Cluster cluster(worker);
+  const Block example(worker, cluster, 0);
 
   const size_t constant_bytes = program.ops.size() * most_constants_per_op,
                code_bytes = program.ops.size() * most_code_per_op;

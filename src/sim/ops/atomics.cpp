@@ -1,65 +1,17 @@
 // atom and red. Lanes take their turns in order.
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 
 #include "sim/exec/access.h"
+#include "sim/ops/atomic_updates.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
-#include "sim/ops/float_formats.h"
 #include "sim/ops/lanewise.h"
+#include "sim/ops/mbarriers.h"
 #include "sim/ops/memory_modifiers.h"
 
 namespace wg::sim {
 namespace {
-
-enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exch, cas };
-
-struct Atomic {
-  Update update;
-  ptx::Type type;
-  ptx::Space space;
-  AccessKind kind;
-};
-
-uint32_t update_halves(const Atomic& atomic, uint32_t old, uint32_t operand) {
-  const FloatFormat format = format_of(atomic.type);
-  const auto one = [&](uint32_t shift) -> uint32_t {
-    const double a = decode_float(format, old >> shift), b = decode_float(format, operand >> shift);
-    const double extreme = atomic.update == Update::min ? std::fmin(a, b) : std::fmax(a, b);
-    return encode_float(format, atomic.update == Update::add ? add_to_odd(a, b) : extreme) << shift;
-  };
-  return one(0) | (atomic.type.packed ? one(16) : 0);
-}
-
-// Single precision flushes subnormals in global memory, but not in shared.
-uint32_t add_singles(uint32_t a, uint32_t b, bool global) {
-  const auto flush = [&](uint32_t bits) -> uint32_t { return global ? binary32.flushed(bits) : bits; };
-  const float sum = std::bit_cast<float>(flush(a)) + std::bit_cast<float>(flush(b));
-  return std::isnan(sum) ? binary32.nan() : flush(std::bit_cast<uint32_t>(sum));
-}
-
-template <class T>
-T updated(const Atomic& atomic, T old, T operand, T replacement, bool global) {
-  if (atomic.type.is_float()) {
-    if (atomic.type.is_half()) return update_halves(atomic, old, operand);
-    if constexpr (sizeof(T) == 4) return add_singles(old, operand, global);
-    if constexpr (sizeof(T) == 8) return std::bit_cast<T>(std::bit_cast<double>(old) + std::bit_cast<double>(operand));
-  }
-  const T bias = atomic.type.is_signed() ? T{1} << (sizeof(T) * 8 - 1) : 0;
-  switch (atomic.update) {
-    case Update::add: return old + operand;
-    case Update::min: return std::min<T>(old ^ bias, operand ^ bias) ^ bias;
-    case Update::max: return std::max<T>(old ^ bias, operand ^ bias) ^ bias;
-    case Update::inc: return old >= operand ? 0 : old + 1;
-    case Update::dec: return old == 0 || old > operand ? operand : old - 1;
-    case Update::bit_and: return old & operand;
-    case Update::bit_or: return old | operand;
-    case Update::bit_xor: return old ^ operand;
-    case Update::exch: return operand;
-    default: return old == operand ? replacement : old;
-  }
-}
 
 // The commonest, without the choices.
 template <class T>
@@ -125,13 +77,12 @@ void decode_atomic(Decoder& d) {
   accept_ordering(d);
   accept_cache_hints(d);
   d.accept("noftz");
-  const auto update =
-      static_cast<Update>(d.expect_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"}));
+  const bool signals = accept_transaction(d);
+  const Update update = accept_update(d);
   const std::optional<uint32_t> vector = d.accept_one({"v2", "v4", "v8"});
   const size_t count = vector ? 2 << *vector : 1;
   const ptx::Type type = d.type();
-  d.require(type.bits >= 16 && type.bits <= 64, "its type");
-  d.require(!type.is_float() || update == Update::add || (type.is_half() && update <= Update::max), "its type");
+  d.require(is_update_of(update, type), "its type");
   const Address address = d.address(first, d.space());
   if (address.space != ptx::Space::shared) d.cost().per_thread = Counter::atomic_lanes;
 
@@ -159,6 +110,7 @@ void decode_atomic(Decoder& d) {
             .counter = d.new_access(
                 {.kind = kind, .counted = i == 0, .uses_l1 = false, .racy = is_read, .may_wait = may_wait})});
   }
+  if (signals) complete_transaction(d, d.address(2, address.space), type.bytes());
   if (is_read) note_poll(d, address.space, results[0]);
 }
 

@@ -1,6 +1,6 @@
-// Barriers for a block, and for lanes of a warp.
+// Barriers for a cluster, a block, a warpgroup, and for lanes of a warp.
 #include "base/format.h"
-#include "sim/exec/block.h"
+#include "sim/exec/cluster.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
 #include "sim/ops/lanewise.h"
@@ -40,6 +40,38 @@ const Op* run_barrier(const Op* op, Warp& warp) {
   if (action == BarrierAction::red) warp.block->vote(warp, id, warp.predicate(op->slot[2]));
   return wait_at(
       op, warp, {static_cast<uint8_t>(id), static_cast<uint8_t>(threads / warp_size), action != BarrierAction::arrive});
+}
+
+const Op* run_warpgroup_barrier(const Op* op, Warp& warp) {
+  const auto id = static_cast<uint8_t>(Block::barrier_count + warp.index / gpu::warps_per_warpgroup);
+  return wait_at(op, warp, {id, gpu::warps_per_warpgroup});
+}
+
+void arrive_at_cluster(const Op* op, Warp& warp) { warp.block->cluster.arrive(op, warp); }
+
+// It is alone in its segment, and runs again until the barrier has completed.
+const Op* run_cluster_wait(const Op* op, Warp& warp) {
+  Block& block = *warp.block;
+  if (block.cluster.try_wait(op, warp)) {
+    warp.counters.on_segment(op->counter, warp.active);
+    return warp.go_to(op + op->next);
+  }
+  block.note_failed_wait(op, warp, first_lane(warp.active), "the cluster's barrier");
+  block.yield(warp, false);
+  warp.resume = op;
+  return nullptr;
+}
+
+// Lanes that wait hold up their warp, so all of it must have arrived by then.
+void decode_cluster_barrier(Decoder& d) {
+  d.accept("aligned");
+  d.accept_one({"release", "relaxed", "acquire"});
+  const bool waits = d.expect_one({"arrive", "wait"}) == 1;
+  if (!waits) d.emit({.run = handler_for<arrive_at_cluster>});
+  sync_whole_warp(d);
+  if (!waits) return;
+  d.cost().per_warp = Counter::barriers;
+  d.end_segment({.run = run_cluster_wait});
 }
 
 const Op* run_barrier_result(const Op* op, Warp& warp) {
@@ -89,6 +121,7 @@ void decode_barrier(Decoder& d) {
     const Value members = d.in(0, ptx::b32);
     return emit_warp_sync(d, members, members);
   }
+  if (d.accept("cluster")) return decode_cluster_barrier(d);
   d.accept("cta");
   d.accept("aligned");
   d.cost().per_warp = Counter::barriers;
@@ -120,6 +153,10 @@ void emit_warp_sync(Decoder& decoder, Value members, Value offered) {
 void observe_whole_warp(Decoder& decoder) {
   if (decoder.kernel.is_observed)
     decoder.observe(observe_warp_barrier, {decoder.kernel.constant(Width::narrow, all_lanes)});
+}
+
+void sync_warpgroup(Decoder& decoder) {
+  decoder.end_segment({.form = {Opcode::barrier}, .run = run_warpgroup_barrier});
 }
 
 void sync_whole_warp(Decoder& decoder) {

@@ -4,54 +4,11 @@
 
 #include "base/containers.h"
 #include "base/format.h"
-#include "sim/exec/access.h"
 #include "sim/exec/dry_grid.h"
-#include "sim/ops/device_printf.h"
+#include "sim/ops/invocation.h"
 
 namespace wg::sim {
 namespace {
-
-// One lane's call of a builtin.
-class Invocation {
- public:
-  Invocation(const Op* op, Warp& warp, uint32_t lane) : op_(op), warp_(warp), lane_(lane) {}
-
-  uint64_t argument(size_t index) const {
-    const Routine::Span span = op_->detail<CallSite>().arguments[index];
-    return word(span.offset) | (span.bytes == 8 ? uint64_t{word(span.offset + 4)} << 32 : 0);
-  }
-
-  void set_result(uint64_t value) const {
-    for (const Routine::Span span : op_->detail<CallSite>().results) {
-      if (span.bytes > 0) word(span.offset) = value;
-      if (span.bytes == 8) word(span.offset + 4) = value >> 32;
-    }
-  }
-
-  uint64_t load(uint64_t address, uint32_t bytes) const {
-    uint64_t value = 0;
-    for (uint32_t i = 0; i < bytes; ++i) {
-      value |= static_cast<uint64_t>(*locate_bytes(op_, warp_, lane_, address + i, 1)) << 8 * i;
-    }
-    return value;
-  }
-
-  std::string text(size_t index) const {
-    return read_device_string([this](uint64_t address, uint32_t bytes) { return load(address, bytes); },
-                              argument(index));
-  }
-
- private:
-  uint32_t& word(uint32_t offset) const {
-    const uint32_t address = warp_.row<uint32_t>(op_->slot[0])[lane_] + offset;
-    warp_.local.note_write(address);
-    return warp_.local.word(lane_, address);
-  }
-
-  const Op* op_;
-  Warp& warp_;
-  uint32_t lane_;
-};
 
 const Op* run_vprintf(const Op* op, Warp& warp) {
   Grid& grid = warp.block->grid;
@@ -87,22 +44,17 @@ const Op* run_assertfail(const Op* op, Warp& warp) {
 }
 
 const Op* run_malloc(const Op* op, Warp& warp) {
-  Grid& grid = warp.block->grid;
-  warp.block->worker.is_unrepeatable = true;
   for (const uint32_t lane : Lanes(warp.active)) {
     const Invocation call(op, warp, lane);
-    const uint64_t size = call.argument(0), capacity = grid.config.heap_bytes;
-    call.set_result(grid.dry ? grid.dry->memory.allocate(size, capacity) : grid.memory.heap().allocate(size, capacity));
+    call.set_result(allocate_on_device(warp, call.argument(0)));
   }
   return op + 1;
 }
 
 const Op* run_free(const Op* op, Warp& warp) {
-  if (warp.block->grid.dry) return op + 1;
-  warp.block->worker.is_unrepeatable = true;
   for (const uint32_t lane : Lanes(warp.active)) {
     const uint64_t address = Invocation(op, warp, lane).argument(0);
-    if (address != 0 && !warp.block->grid.memory.heap().release(address)) {
+    if (!release_on_device(warp, address)) {
       fail(op, warp, lane_bit(lane), FaultKind::illegal_address,
            format("free of {:#x}, which malloc did not return or is free already", address));
     }
@@ -110,17 +62,11 @@ const Op* run_free(const Op* op, Warp& warp) {
   return op + 1;
 }
 
-struct Builtin {
-  std::string_view name;
-  size_t arguments;
-  Handler run;
-};
-
 constexpr Builtin builtins[] = {
-    {"vprintf", 2, run_vprintf},
-    {"__assertfail", 5, run_assertfail},
-    {"malloc", 1, run_malloc},
-    {"free", 1, run_free},
+    {"vprintf", "ww", run_vprintf},
+    {"__assertfail", "wwwww", run_assertfail},
+    {"malloc", "w", run_malloc},
+    {"free", "w", run_free},
 };
 
 }  // namespace
@@ -128,12 +74,28 @@ constexpr Builtin builtins[] = {
 std::vector<std::string_view> builtin_names() { return base::transformed(builtins, &Builtin::name); }
 
 Handler find_builtin(std::string_view name, const CallSite& call) {
-  const auto is_scalar = [](Routine::Span span) { return span.bytes == 4 || span.bytes == 8; };
-  if (!std::ranges::all_of(call.arguments, is_scalar)) return nullptr;
-  for (const Builtin& builtin : builtins) {
-    if (builtin.name == name && builtin.arguments == call.arguments.size()) return builtin.run;
+  std::string arguments;
+  for (const Routine::Span span : call.arguments)
+    arguments += span.bytes == 4 || span.bytes == 8 ? 'w' : span.bytes == sizeof(Shape) ? 's' : '?';
+  const bool is_of_runtime = name.starts_with(device_runtime_prefix);
+  if (is_of_runtime) name = name.substr(0, name.find("_ptsz")).substr(device_runtime_prefix.size());
+  for (const Builtin& builtin : is_of_runtime ? device_runtime_builtins() : builtins) {
+    if (builtin.name == name && builtin.arguments == arguments) return builtin.run;
   }
   return nullptr;
+}
+
+uint64_t allocate_on_device(const Warp& warp, uint64_t bytes) {
+  Grid& grid = warp.block->grid;
+  warp.block->worker.is_unrepeatable = true;
+  const uint64_t capacity = grid.config.heap_bytes;
+  return grid.dry ? grid.dry->memory.allocate(bytes, capacity) : grid.memory.heap().allocate(bytes, capacity);
+}
+
+bool release_on_device(const Warp& warp, uint64_t address) {
+  Grid& grid = warp.block->grid;
+  warp.block->worker.is_unrepeatable = true;
+  return grid.dry || address == 0 || grid.memory.heap().release(address);
 }
 
 }  // namespace wg::sim

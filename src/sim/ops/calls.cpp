@@ -143,7 +143,7 @@ void decode_indirect_call(Decoder& d, const ptx::Operand& target, const CallSite
 void decode_function_call(Decoder& d) {
   using Kind = ptx::Operand::Kind;
   d.accept("uni");
-  CallSite& call = d.kernel.keep(CallSite{.caller = d.kernel.current_routine});
+  CallSite& call = d.kernel.keep(CallSite{.caller = d.kernel.current_routine, .image = &d.kernel.image});
   const size_t position = d.operand(0).kind == Kind::list ? 1 : 0;
   if (position == 1) {
     for (const ptx::Operand& result : d.operand(0).elements) call.results.push_back(d.parameter(result));
@@ -156,10 +156,13 @@ void decode_function_call(Decoder& d) {
   const ptx::Operand& target = d.operand(position);
   if (target.kind == Kind::reg) return decode_indirect_call(d, target, call);
   const Image::Entity* entity = d.kernel.image.find(target.name, d.scope.unit);
-  if (!entity) {
+  if (!entity || target.name.starts_with(device_runtime_prefix)) {
     const Handler builtin = find_builtin(target.name, call);
     d.require(builtin != nullptr, format("the function {}, which is not in the program's PTX", target.name));
-    return d.emit({.run = builtin, .sources = {d.scope.frame}, .immediate = as_immediate(call)});
+    return d.emit({.run = builtin,
+                   .sources = {d.scope.frame},
+                   .immediate = as_immediate(call),
+                   .counter = d.new_access({.kind = AccessKind::store, .counted = false})});
   }
   d.require(!entity->variable && !d.kernel.image.functions()[entity->function].definition->is_kernel,
             "a target that is not a device function");

@@ -155,10 +155,10 @@ void decode_ret(Decoder& d) {
 
 void decode_fence(Decoder& d) {
   // These order other ways to memory, which we do not keep apart.
-  if (d.accept_one({"proxy", "mbarrier_init"})) return d.accept_rest();
+  if (d.accept_one({"proxy", "mbarrier_init"}) || d.accept_prefixed("sync_restrict")) return d.accept_rest();
   d.accept_one({"sc", "acq_rel", "acquire", "release"});
-  // One host thread runs a whole block, in order.
-  const bool within_block = d.expect_one({"cta", "cluster", "gl", "gpu", "sys"}) == 0;
+  // One host thread runs a whole cluster, in order.
+  const bool within_block = d.expect_one({"cta", "cluster", "gl", "gpu", "sys"}) <= 1;
   d.observe(observe_fence);
   if (!within_block) d.emit({.run = run_fence});
   note_poll(d, within_block ? ptx::Space::shared : ptx::Space::global, d.kernel.constant(Width::narrow, 0));

@@ -27,6 +27,7 @@ void watch_grid_barrier(Decoder& decoder, const Address& address);
 // Makes the lanes in `members` wait for each other. Lanes that wait at another instruction get `offered` delivered.
 void emit_warp_sync(Decoder& decoder, Value members, Value offered);
 void sync_whole_warp(Decoder& decoder);
+void sync_warpgroup(Decoder& decoder);
 // After an access that the lanes make as one, so that no byte is any one lane's.
 void observe_whole_warp(Decoder& decoder);
 

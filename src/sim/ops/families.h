@@ -16,5 +16,7 @@ namespace wg::sim {
 Value integer_sum(Decoder& d, Value a, Value b);
 Value inverted_predicate(Decoder& d, Value predicate);
 ir::Instruction integer_cvt(Value to, ptx::Type to_type, Value from, ptx::Type from_type);
+ir::Instruction join_words(Value whole, Value low, Value high);
+ir::Instruction split_words(Value low, Value high, Value whole);
 
 }  // namespace wg::sim

@@ -1,15 +1,16 @@
-// How the elements of a matrix are spread over a warp's registers, for mma and wmma.
+// How the elements of a matrix are spread over a warp's registers, for mma, wmma and wgmma.
+//
+// Registers hold tiles of eight rows, down the matrix and then across it, and four lanes share each row of a tile. So a
+// factor's register is a tile row by row. A sum's tile has eight columns, which alternate between two registers unless
+// they are halves.
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "sim/decode/decoder.h"
 #include "sim/exec/warp.h"
 
 namespace wg::sim {
-
-enum class MatrixType : uint8_t { f16, bf16, tf32, f32, f64, e4m3, e5m2, s32, s8, u8, s4, u4, b1 };
 
 struct MatrixShape {
   uint32_t m;
@@ -20,35 +21,43 @@ struct MatrixShape {
 // The first factor is held as m rows of k, the second as n rows of k, and a sum as m rows of n.
 enum class MatrixRole : uint8_t { a, b, sum };
 
-constexpr uint32_t most_matrix_elements = 4096, most_matrix_bytes = 2048;
+constexpr uint32_t tile_rows = 8, tile_row_bytes = 16, most_matrix_bytes = 2048;
+
+// Of a factor, unless it has doubles.
+using Tile = PerLane<uint32_t>;
+
+// From `rows` rows to `columns`.
+template <size_t rows, size_t columns, class Element>
+[[gnu::always_inline]] inline void transpose(const Element* __restrict__ from, Element* __restrict__ to) {
+  for (size_t column = 0; column < columns; ++column) {
+    for (size_t row = 0; row < rows; ++row) to[column * rows + row] = from[row * columns + column];
+  }
+}
+
+Tile transposed_halves(const Tile& tile);
+
+constexpr uint32_t bits_of(MatrixType type) {
+  constexpr std::array<uint8_t, 13> bits{16, 16, 32, 32, 64, 8, 8, 32, 8, 8, 4, 4, 1};
+  return bits[static_cast<size_t>(type)];
+}
+constexpr bool is_whole(MatrixType type) { return type >= MatrixType::s32; }
 
 struct Fragment {
   Fragment(MatrixRole role, MatrixShape shape, MatrixType its_type);
 
-  // For mma.m8n8k4 in half precision, where each group of eight lanes has a product of its own.
-  static Fragment of_four_products(MatrixRole role, MatrixType type, bool row_major);
-
   ptx::Type register_type() const { return bits == 64 ? ptx::f64 : type == MatrixType::f32 ? ptx::f32 : ptx::b32; }
   uint32_t per_register() const { return bits == 64 ? 1 : 32 / bits; }
-  uint32_t registers() const { return places.size() / warp_size / per_register(); }
+  uint32_t registers() const { return rows * columns / warp_size / per_register(); }
 
-  // Changes how the whole matrix is held, not the registers.
-  void transpose();
-
-  // Between registers and a whole matrix as it is in memory, without gaps between its rows.
-  void pack(const Warp& warp, const Slot* slots, std::byte* packed) const;
-  void unpack(const Warp& warp, std::span<const Slot> slots, const std::byte* packed) const;
-
-  // From registers to a whole matrix of values, and back from one of their bits.
-  void read(const Warp& warp, const Slot* slots, double* values) const;
-  void write(const Warp& warp, const Slot* slots, const uint64_t* elements) const;
+  // Between registers and the whole matrix, whose rows are `pitch` bytes apart, or its columns if it `is_transposed`.
+  void move(AccessKind kind, const Warp& warp, const Slot* slots, std::byte* matrix, uint64_t pitch,
+            bool is_transposed) const;
 
   MatrixType type;
   uint32_t bits;
   uint32_t rows;
   uint32_t columns;
-  bool is_transposed = false;
-  std::vector<uint16_t> places;  // In the matrix: of each register's lanes, and of each lane's elements.
+  uint32_t tile_columns;
 };
 
 MatrixType accept_matrix_type(Decoder& d);

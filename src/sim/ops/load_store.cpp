@@ -2,9 +2,11 @@
 
 #include "sim/exec/windows.h"
 #include "sim/exec/worker.h"
+#include "sim/ops/asynchronous.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
 #include "sim/ops/lanewise.h"
+#include "sim/ops/mbarriers.h"
 #include "sim/ops/memory_modifiers.h"
 
 namespace wg::sim {
@@ -119,6 +121,8 @@ struct TransferSpec {
   bool uses_l1;
   Address address;
   TransferMode mode;
+  bool is_distributed;
+  bool in_pairs;  // Eight words are moved as four elements.
 };
 
 TransferSpec read_spec(Decoder& d, size_t address_operand) {
@@ -126,11 +130,14 @@ TransferSpec read_spec(Decoder& d, size_t address_operand) {
   const bool uncached = d.accept("cv");
   const bool uses_l1 = accept_cache_hints(d) && !ordered && !uncached;
   const ptx::Space space = d.space();
-  const std::optional<uint32_t> vector = d.accept_one({"v2", "v4"});
+  const std::optional<uint32_t> vector = d.accept_one({"v2", "v4", "v8"});
   uint8_t count = vector ? 2 << *vector : 1;
   ptx::Type type = d.type();
   d.require(type != ptx::pred && (type.bits < 128 || count == 1), "its type");
   if (type.bits == 128) type = ptx::b64, count = 2;
+  const bool in_pairs = count == 8;
+  d.require(!in_pairs || type.bits == 32, "its type");
+  if (in_pairs) type = ptx::b64, count = 4;
   const Address address = d.address(address_operand, space);
   if (space == ptx::Space::param) d.cost().pipe = ptx::Pipe::none;
   return {type,
@@ -138,13 +145,15 @@ TransferSpec read_spec(Decoder& d, size_t address_operand) {
           ordered || uncached,
           uses_l1,
           address,
-          {static_cast<uint8_t>(type.bytes()), count, type.is_signed() && type.bits < 32, address.space}};
+          {static_cast<uint8_t>(type.bytes()), count, type.is_signed() && type.bits < 32, address.space},
+          d.form.has(Flag::distributed),
+          in_pairs};
 }
 
 // Fast paths may move a vector's elements one by one, which an ordered access must not.
 Form form_of(Opcode opcode, const TransferSpec& spec) {
   const bool whole = spec.ordered && spec.mode.elements > 1 && spec.address.space != ptx::Space::shared;
-  return whole ? Form{opcode}.with(Flag::other) : transfer_form(opcode, spec.mode);
+  return whole || spec.is_distributed ? Form{opcode}.with(Flag::other) : transfer_form(opcode, spec.mode);
 }
 
 bool is_grid_fence(const ptx::Instruction& instruction) {
@@ -166,10 +175,8 @@ bool leads_into_fenced_loop(const Decoder& d) {
   return false;
 }
 
-void decode_ld(Decoder& d) {
-  const TransferSpec spec = read_spec(d, 1);
-  ir::Instruction instruction{.results = d.outs(0, spec.type, spec.mode.elements),
-                              .mode = std::bit_cast<uint16_t>(spec.mode)};
+void emit_ld(Decoder& d, const TransferSpec& spec, std::vector<Value> results) {
+  ir::Instruction instruction{.results = std::move(results), .mode = std::bit_cast<uint16_t>(spec.mode)};
   if (const auto fixed = fixed_address(d, spec.address, spec.type.bytes() * spec.mode.elements)) {
     d.cost().pipe = ptx::Pipe::none;  // Machine instructions take these as operands.
     instruction.form = {Opcode::ld_fixed};
@@ -193,12 +200,33 @@ void decode_ld(Decoder& d) {
   if (spec.ordered && d.kernel.values[spec.address.base].width == Width::wide) watch_grid_barrier(d, spec.address);
 }
 
+void decode_ld(Decoder& d) {
+  const TransferSpec spec = read_spec(d, 1);
+  if (!spec.in_pairs) return emit_ld(d, spec, d.outs(0, spec.type, spec.mode.elements));
+  std::vector<Value> pairs(spec.mode.elements);
+  for (Value& pair : pairs) pair = d.kernel.new_value(Width::wide);
+  emit_ld(d, spec, pairs);
+  const std::vector<Value> words = d.outs(0, ptx::b32, 2 * pairs.size());
+  for (size_t i = 0; i < pairs.size(); ++i) d.emit(split_words(words[2 * i], words[2 * i + 1], pairs[i]));
+}
+
+std::vector<Value> stored_elements(Decoder& d, const TransferSpec& spec) {
+  if (!spec.in_pairs) return d.ins(1, spec.type, spec.mode.elements);
+  const std::vector<Value> words = d.ins(1, ptx::b32, 2 * size_t{spec.mode.elements});
+  std::vector<Value> pairs;
+  for (size_t i = 0; i < words.size(); i += 2)
+    d.kernel.add(join_words(pairs.emplace_back(d.kernel.new_value(Width::wide)), words[i], words[i + 1]));
+  return pairs;
+}
+
 void decode_st(Decoder& d) {
+  if (d.accept("bulk")) return decode_bulk_fill(d);
+  const bool signals = accept_transaction(d);
   const TransferSpec spec = read_spec(d, 0);
   d.require(spec.address.space != ptx::Space::constant, "its state space");
   ir::Instruction instruction{.form = form_of(Opcode::st, spec),
                               .run = run_store,
-                              .sources = d.ins(1, spec.type, spec.mode.elements),
+                              .sources = stored_elements(d, spec),
                               .immediate = spec.address.offset,
                               .mode = std::bit_cast<uint16_t>(spec.mode),
                               .counter = d.new_access({.kind = AccessKind::store,
@@ -207,6 +235,7 @@ void decode_st(Decoder& d) {
                                                        .ordered = spec.ordered})};
   instruction.sources.push_back(spec.address.base);
   d.emit(std::move(instruction));
+  if (signals) complete_transaction(d, d.address(2, spec.address.space), spec.mode.bytes());
 }
 
 // A policy is opaque, and we never read one.

@@ -5,6 +5,7 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/block.h"
+#include "sim/exec/windows.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
 #include "sim/ops/lanewise.h"
@@ -15,59 +16,80 @@ namespace {
 size_t length_of(const ptx::Operand& operand) { return std::max<size_t>(operand.elements.size(), 1); }
 
 struct FragmentTransfer {
-  Fragment fragment;  // Its matrix is as in memory.
+  Fragment fragment;
+  bool is_transposed;
   ptx::Space space;
   AccessKind kind;
   std::vector<Slot> slots;  // The registers, the address and the stride.
+
+  // As it lies in memory.
+  uint32_t rows() const { return is_transposed ? fragment.columns : fragment.rows; }
+  uint32_t row_length() const { return is_transposed ? fragment.rows : fragment.columns; }
 };
 
-// As on a GPU, each request moves eight rows of the matrix in memory, with four lanes to a row.
-template <class Word>
-void move_matrix(const Op* op, Warp& warp, std::byte* packed) {
+// As on a GPU, each request moves eight rows of the matrix in memory, with four lanes to a row. `use` gets each
+// request's targets and lanes, and where it would start if the rows had no gaps.
+template <uint32_t word, uint32_t across, class Use>
+void for_each_request(const Op* op, Warp& warp, uint64_t origin, uint64_t pitch, Use use) {
   const auto& transfer = op->detail<FragmentTransfer>();
-  const uint32_t bits = transfer.fragment.bits, rows = transfer.fragment.rows,
-                 row_bytes = transfer.fragment.columns * bits / 8;
-  const uint32_t shift = row_bytes / sizeof(Word) < 4 ? 1 : 2, across = 1 << shift;
-  Request request(transfer.space, transfer.kind, sizeof(Word), 0, op->counter);
-  request.set_addresses(warp, transfer.slots.end()[-2], 0);
-  const uint64_t origin = request.addresses[0],
-                 pitch = uint64_t{warp.row<uint32_t>(transfer.slots.back())[0]} * bits / 8;
-  PerLane<uint64_t> in_memory;
-  PerLane<uint32_t> in_packed;
-  for (uint32_t lane = 0; lane < warp_size; ++lane) {
-    in_memory[lane] = (lane >> shift) * pitch + (lane & (across - 1)) * sizeof(Word);
-    in_packed[lane] = (lane >> shift) * row_bytes + (lane & (across - 1)) * sizeof(Word);
-  }
-
+  const uint32_t rows = transfer.rows(), row_bytes = transfer.row_length() * transfer.fragment.bits / 8;
+  Request request(transfer.space, transfer.kind, word, 0, op->counter);
   for (uint32_t top = 0; top < rows; top += warp_size / across) {
-    for (uint32_t left = 0; left < row_bytes; left += across * sizeof(Word)) {
-      request.lanes = lowest_bits((rows - top) * across);
-      for (uint32_t lane = 0; lane < warp_size; ++lane)
-        request.addresses[lane] = origin + top * pitch + left + in_memory[lane];
-      const Targets targets = locate(op, warp, request);
-      std::byte* corner = packed + top * row_bytes + left;
-      if (transfer.kind == AccessKind::load) {
-        for_each_lane(request.lanes,
-                      [&](uint32_t lane) { targets.read<sizeof(Word)>(lane, corner + in_packed[lane]); });
-      } else {
-        for_each_lane(request.lanes,
-                      [&](uint32_t lane) { targets.write<sizeof(Word)>(lane, corner + in_packed[lane]); });
+    request.lanes = lowest_bits((rows - top) * across);
+    for (uint32_t left = 0; left < row_bytes; left += across * word) {
+      uint64_t start = origin + top * pitch + left;
+      for (uint32_t first = 0; first < warp_size; first += across, start += pitch) {
+        for (uint32_t i = 0; i < across; ++i) request.addresses[first + i] = start + i * word;
       }
+      use(locate(op, warp, request), request.lanes, top * row_bytes + left);
     }
   }
 }
 
+template <uint32_t word, uint32_t across>
 [[gnu::noinline]] void transfer_fragment(const Op* op, Warp& warp) {
   require_whole_warp(op, warp);
   const auto& transfer = op->detail<FragmentTransfer>();
   const Fragment& fragment = transfer.fragment;
-  std::array<std::byte, most_matrix_bytes> packed;
-  if (transfer.kind == AccessKind::store) fragment.pack(warp, transfer.slots.data(), packed.data());
-  const bool two_words =
-      fragment.type == MatrixType::f64 || fragment.type == MatrixType::f32 || fragment.type == MatrixType::s32;
-  (two_words ? move_matrix<uint64_t> : move_matrix<uint32_t>)(op, warp, packed.data());
-  if (transfer.kind == AccessKind::load)
-    fragment.unpack(warp, std::span(transfer.slots).first(transfer.slots.size() - 2), packed.data());
+  const Slot address = transfer.slots.end()[-2];
+  const bool is_narrow = transfer.space == ptx::Space::shared || transfer.space == ptx::Space::local;
+  const uint64_t origin = is_narrow ? *warp.row<uint32_t>(address) : *warp.row<uint64_t>(address);
+  const uint64_t pitch = uint64_t{*warp.row<uint32_t>(transfer.slots.back())} * fragment.bits / 8;
+  const auto move = [&](std::byte* matrix, uint64_t its_pitch) {
+    fragment.move(transfer.kind, warp, transfer.slots.data(), matrix, its_pitch, transfer.is_transposed);
+  };
+
+  // Unless it is in local memory or a dry run's pages, the matrix lies as its addresses do. Rows that are very far
+  // apart might be in different blocks.
+  const bool is_local = transfer.space == ptx::Space::local || in_window(origin, local_window);
+  if (!warp.observer && !is_local && pitch < 1 << shared_offset_bits) {
+    std::byte* matrix = nullptr;
+    for_each_request<word, across>(op, warp, origin, pitch, [&](const Targets& targets, Mask, uint32_t corner) {
+      if (corner == 0) matrix = targets.pointers[0];
+    });
+    move(matrix, pitch);
+  } else {
+    std::array<std::byte, most_matrix_bytes> packed;
+    const uint32_t packed_pitch = transfer.row_length() * fragment.bits / 8;
+    if (transfer.kind == AccessKind::store) move(packed.data(), packed_pitch);
+    for_each_request<word, across>(op, warp, origin, pitch, [&](const Targets& targets, Mask lanes, uint32_t corner) {
+      for (const uint32_t lane : Lanes(lanes)) {
+        std::byte* const place = &packed[corner + lane / across * packed_pitch + lane % across * word];
+        transfer.kind == AccessKind::load ? targets.read<word>(lane, place) : targets.write<word>(lane, place);
+      }
+    });
+    if (transfer.kind == AccessKind::load) move(packed.data(), packed_pitch);
+  }
+  // A fragment of halves has eight registers whatever its shape, so some repeat others.
+  for (size_t index = fragment.registers(); index + 2 < transfer.slots.size(); ++index)
+    *warp.row<Tile>(transfer.slots[index]) = *warp.row<Tile>(transfer.slots[index - fragment.registers()]);
+}
+
+Handler handler_of(const FragmentTransfer& transfer) {
+  const Fragment& fragment = transfer.fragment;
+  if (fragment.bits >= 32 && fragment.type != MatrixType::tf32) return handler_for<transfer_fragment<8, 4>>;
+  const bool has_short_rows = transfer.row_length() * fragment.bits / 8 < tile_row_bytes;
+  return has_short_rows ? handler_for<transfer_fragment<4, 2>> : handler_for<transfer_fragment<4, 4>>;
 }
 
 void decode_wmma_transfer(Decoder& d, AccessKind kind) {
@@ -76,25 +98,29 @@ void decode_wmma_transfer(Decoder& d, AccessKind kind) {
   const bool transposed = accept_row_major(d) == (role == MatrixRole::b);
   const MatrixShape shape = accept_matrix_shape(d);
   const ptx::Space space = d.space();
-  Fragment fragment(role, shape, accept_matrix_type(d));
+  const Fragment fragment(role, shape, accept_matrix_type(d));
+  d.require(role == MatrixRole::sum || (fragment.type != MatrixType::f32 && fragment.type != MatrixType::s32),
+            "its type");
   d.require(!transposed || fragment.bits >= 8, "its layout");
-  d.require(fragment.places.size() * fragment.bits / 8 <= most_matrix_bytes, "its shape");
-  if (transposed) fragment.transpose();
+  d.require(fragment.rows * fragment.columns * fragment.bits / 8 <= most_matrix_bytes, "its shape");
   d.cost().pipe = ptx::Pipe::lsu;
   sync_whole_warp(d);
   const Address address = d.address(loads ? 1 : 0, space);
-  FragmentTransfer& transfer = d.kernel.keep(FragmentTransfer{fragment, address.space, kind});
-  ir::Instruction instruction{.run = handler_for<transfer_fragment>,
+  FragmentTransfer& transfer = d.kernel.keep(FragmentTransfer{fragment, transposed, address.space, kind});
+  ir::Instruction instruction{.run = handler_of(transfer),
                               .immediate = as_immediate(transfer),
                               .counter = d.new_access({.kind = kind}),
                               .all_slots = &transfer.slots};
-  if (loads)
-    instruction.results = d.outs(0, fragment.register_type(), length_of(d.operand(0)));
-  else
+  if (loads) {
+    const size_t count =
+        fragment.bits == 16 ? std::max<size_t>(length_of(d.operand(0)), fragment.registers()) : fragment.registers();
+    instruction.results = d.outs(0, fragment.register_type(), count);
+  } else {
     add_fragment(d, 1, fragment, instruction.sources);
+  }
   instruction.sources.push_back(d.whole_address(address));
   instruction.sources.push_back(d.operand_count() > 2 ? d.in(2, ptx::b32)
-                                                      : d.kernel.constant(Width::narrow, fragment.columns));
+                                                      : d.kernel.constant(Width::narrow, transfer.row_length()));
   d.emit(std::move(instruction));
   observe_whole_warp(d);
 }
@@ -105,38 +131,70 @@ void decode_wmma(Decoder& d) {
   action == 2 ? decode_wmma_mma(d) : decode_wmma_transfer(d, action == 0 ? AccessKind::load : AccessKind::store);
 }
 
-// Each lane has two neighbours in a row of an 8 x 8 matrix.
-PerLane<uint32_t> transpose_tile(const PerLane<uint32_t>& tile) {
-  const auto before = std::bit_cast<std::array<uint16_t, 64>>(tile);
-  std::array<uint16_t, 64> after;
-  for (uint32_t i = 0; i < 64; ++i) after[i] = before[i % 8 * 8 + i / 8];
-  return std::bit_cast<PerLane<uint32_t>>(after);
-}
-
 struct TileMode {
   uint8_t tiles : 3;
   uint8_t transposes : 5;
   ptx::Space space;
 };
 
+// True, and counted, if the rows are in the block's shared memory and no two of a tile are in the same banks.
+bool count_if_free_of_conflicts(const Op* op, const Warp& warp, const uint32_t* addresses, uint32_t tiles) {
+  const auto offset = static_cast<uint32_t>(op->immediate);
+  for (uint32_t tile = 0; tile < tiles; ++tile) {
+    uint32_t banks = 0, all_bits = 0, highest = 0;
+    for (uint32_t row = 0; row < tile_rows; ++row) {
+      const uint32_t address = addresses[tile * tile_rows + row] + offset;
+      banks |= 1U << address / tile_row_bytes % tile_rows;
+      all_bits |= address;
+      highest = std::max(highest, address);
+    }
+    if (banks != lowest_bits(tile_rows) || all_bits % tile_row_bytes != 0 ||
+        uint64_t{highest} + tile_row_bytes > warp.shared_bytes)
+      return false;
+  }
+  warp.counters.on_shared(op->counter, {tiles});
+  return true;
+}
+
+template <AccessKind kind, class Move>
+void move_tiles(const Op* op, const Warp& warp, TileMode mode, Move move_row) {
+  // A result may take the place of the addresses.
+  std::array<Tile, 4> tiles;
+  for (uint32_t i = 0; i < mode.tiles; ++i) {
+    const Tile& held = *warp.row<Tile>(op->slot[i]);
+    if (kind == AccessKind::store) tiles[i] = mode.transposes ? transposed_halves(held) : held;
+    for (uint32_t row = 0; row < tile_rows; ++row) move_row(i * tile_rows + row, &tiles[i][row * 4]);
+  }
+  for (uint32_t i = 0; kind == AccessKind::load && i < mode.tiles; ++i)
+    *warp.row<Tile>(op->slot[i]) = mode.transposes ? transposed_halves(tiles[i]) : tiles[i];
+}
+
 // Slots: a register for each tile, then the addresses, of which each tile's rows have eight lanes'.
 template <AccessKind kind>
-const Op* run_tile_transfer(const Op* op, Warp& warp) {
+[[gnu::noinline]] void transfer_tiles(const Op* op, Warp& warp) {
   require_whole_warp(op, warp);
   const auto mode = std::bit_cast<TileMode>(op->mode);
-  Request request(mode.space, kind, 16, lowest_bits(mode.tiles * 8), op->counter);
+  Request request(mode.space, kind, tile_row_bytes, lowest_bits(mode.tiles * tile_rows), op->counter);
   request.set_addresses(warp, op->slot[mode.tiles], op->immediate);
   const Targets targets = locate(op, warp, request);
-  for (uint32_t i = 0; i < mode.tiles; ++i) {
-    PerLane<uint32_t>& held = *warp.row<PerLane<uint32_t>>(op->slot[i]);
-    PerLane<uint32_t> tile = kind == AccessKind::store && mode.transposes ? transpose_tile(held) : held;
-    for (uint32_t row = 0; row < 8; ++row) {
-      kind == AccessKind::load ? targets.read<16>(i * 8 + row, &tile[row * 4])
-                               : targets.write<16>(i * 8 + row, &tile[row * 4]);
-    }
-    if (kind == AccessKind::load) held = mode.transposes ? transpose_tile(tile) : tile;
-  }
-  return op + 1;
+  move_tiles<kind>(op, warp, mode, [&](uint32_t lane, void* row) {
+    kind == AccessKind::load ? targets.read<tile_row_bytes>(lane, row) : targets.write<tile_row_bytes>(lane, row);
+  });
+}
+
+template <AccessKind kind>
+[[gnu::noinline]] WG_FOR_AVX2 void transfer_tiles_quickly(const Op* op, Warp& warp) {
+  const auto mode = std::bit_cast<TileMode>(op->mode);
+  const uint32_t* addresses = warp.row<uint32_t>(op->slot[mode.tiles]);
+  if (warp.observer || warp.active != all_lanes || mode.space != ptx::Space::shared ||
+      !count_if_free_of_conflicts(op, warp, addresses, mode.tiles))
+    return transfer_tiles<kind>(op, warp);
+  move_tiles<kind>(op, warp, mode,
+                   [=, shared = warp.shared, offset = static_cast<uint32_t>(op->immediate)](uint32_t lane, void* row) {
+                     std::byte* const place = shared + (addresses[lane] + offset);
+                     kind == AccessKind::load ? std::memcpy(row, place, tile_row_bytes)
+                                              : std::memcpy(place, row, tile_row_bytes);
+                   });
 }
 
 void accept_tile_form(Decoder& d) {
@@ -153,7 +211,7 @@ void decode_tile_transfer(Decoder& d) {
   const ptx::Space space = d.space();
   sync_whole_warp(d);
   const Address address = d.address(kind == AccessKind::load ? 1 : 0, space);
-  ir::Instruction instruction{.run = run_tile_transfer<kind>,
+  ir::Instruction instruction{.run = {handler_for<transfer_tiles<kind>>, handler_for<transfer_tiles_quickly<kind>>},
                               .immediate = address.offset,
                               .mode = std::bit_cast<uint16_t>(TileMode{tiles, transposes, address.space}),
                               .counter = d.new_access({.kind = kind})};
@@ -168,7 +226,7 @@ void decode_tile_transfer(Decoder& d) {
 
 const Op* run_movmatrix(const Op* op, Warp& warp) {
   require_whole_warp(op, warp);
-  *warp.row<PerLane<uint32_t>>(op->slot[0]) = transpose_tile(*warp.row<PerLane<uint32_t>>(op->slot[1]));
+  *warp.row<Tile>(op->slot[0]) = transposed_halves(*warp.row<Tile>(op->slot[1]));
   return run_next(op, warp);
 }
 
@@ -203,6 +261,7 @@ void decode_matrix(Decoder& d) {
   switch (d.form.opcode) {
     case Opcode::mma: return decode_mma(d);
     case Opcode::wmma: return decode_wmma(d);
+    case Opcode::wgmma: return decode_wgmma(d);
     case Opcode::ldmatrix: return decode_tile_transfer<AccessKind::load>(d);
     case Opcode::stmatrix: return decode_tile_transfer<AccessKind::store>(d);
     case Opcode::movmatrix: return decode_movmatrix(d);

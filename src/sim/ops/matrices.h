@@ -1,7 +1,7 @@
 // What the tensor core instructions share.
 #pragma once
 
-#include "sim/ops/fragments.h"
+#include "sim/ops/matrix_sums.h"
 
 namespace wg::sim {
 
@@ -12,6 +12,14 @@ bool accept_row_major(Decoder& d);
 // Leaves out the registers that only repeat others.
 void add_fragment(Decoder& d, size_t operand, const Fragment& fragment, std::vector<Value>& sources);
 
+// Checks the types, and counts the multiply-adds.
+void accept_product(Decoder& d, Product& product, uint32_t repeats = 1);
+
+// The sums are written as they are made. So a result that is also a source goes through a copy, unless it is only its
+// own addend. Those are the last sources.
+void emit_product(Decoder& d, ir::Instruction product, bool has_like_addends);
+
+void decode_wgmma(Decoder& d);
 void decode_mma(Decoder& d);
 void decode_wmma_mma(Decoder& d);
 

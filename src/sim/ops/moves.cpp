@@ -96,19 +96,66 @@ bool is_in_space(Mode mode, uint64_t address) {
   return in_window(address, asked == ptx::Space::param ? parameter_window : window_of(asked));
 }
 
+Value own_rank(Decoder& d) { return *read_special_register(d.kernel, "%cluster_ctarank"); }
+
+bool is_in_own_shared(uint64_t address, uint32_t rank) {
+  return in_window(address, shared_window) && rank_of(address, rank) == rank;
+}
+
+template <class Word>
+Word mapped_to(Word address, uint32_t rank) {
+  return (address & ~Word{UINT32_MAX}) | address_in_block(rank, address);
+}
+
+uint32_t rank_at(uint32_t address, uint32_t rank) { return rank_of(address, rank); }
+
+void decode_mapa(Decoder& d) {
+  d.space();
+  compute(d, by_width(d, d.type(), []<class Word>(Word) { return formula<mapped_to<Word>>; }));
+}
+
+void decode_getctarank(Decoder& d) {
+  d.space();
+  d.type();
+  d.emit({.run = formula<rank_at>.run, .results = {d.out(0, ptx::b32)}, .sources = {d.in(1, ptx::b32), own_rank(d)}});
+}
+
 void decode_isspacep(Decoder& d) {
   const ptx::Space space = d.space();
+  if (space == ptx::Space::shared && !d.form.has(Flag::distributed)) {
+    return d.emit({.run = formula<is_in_own_shared>.run,
+                   .results = {d.out(0, ptx::pred)},
+                   .sources = {d.in(1, ptx::b64), own_rank(d)}});
+  }
   d.require(space != ptx::Space::constant && space != ptx::Space::generic, "its state space");
   compute(d, formula<is_in_space>, static_cast<uint16_t>(space));
 }
 
 }  // namespace
 
+ir::Instruction join_words(Value whole, Value low, Value high) {
+  return {.form = {Opcode::compute},
+          .run = handlers_of<pack_parts<uint64_t, 2>>,
+          .results = {whole},
+          .sources = {low, high},
+          .mode = 32};
+}
+
+ir::Instruction split_words(Value low, Value high, Value whole) {
+  return {.form = {Opcode::compute},
+          .run = handlers_of<unpack_parts<uint64_t, 2>>,
+          .results = {low, high},
+          .sources = {whole},
+          .mode = 32};
+}
+
 void decode_move(Decoder& d) {
   switch (d.form.opcode) {
     case Opcode::mov: return decode_mov(d);
     case Opcode::cvta: return decode_cvta(d);
     case Opcode::isspacep: return decode_isspacep(d);
+    case Opcode::mapa: return decode_mapa(d);
+    case Opcode::getctarank: return decode_getctarank(d);
     default: throw Unsupported{};
   }
 }

@@ -16,6 +16,7 @@ struct Thread {
   uint32_t axis;
 
   const LaunchConfig& config() const { return warp.block->grid.config; }
+  const ClusterShape& cluster() const { return config().cluster; }
 
   uint64_t launch_number() const {
     warp.block->worker.is_unrepeatable = true;
@@ -45,6 +46,15 @@ constexpr SpecialRegister special_registers[] = {
     {"%ntid.", [](const Thread& t) -> u64 { return t.config().block[t.axis]; }},
     {"%ctaid.", [](const Thread& t) -> u64 { return t.warp.block->index[t.axis]; }, Opcode::read_ctaid},
     {"%nctaid.", [](const Thread& t) -> u64 { return t.config().grid[t.axis]; }},
+    {"%clusterid.", [](const Thread& t) -> u64 { return t.warp.block->cluster.index[t.axis]; }, Opcode::read_cluster},
+    {"%nclusterid.", [](const Thread& t) -> u64 { return t.cluster().count_in(t.config().grid)[t.axis]; }},
+    {"%cluster_ctaid.", [](const Thread& t) -> u64 { return index_in(t.cluster().blocks, t.warp.block->rank)[t.axis]; },
+     Opcode::read_cluster},
+    {"%cluster_nctaid.", [](const Thread& t) -> u64 { return t.cluster().blocks[t.axis]; }},
+    {"%cluster_ctarank", [](const Thread& t) -> u64 { return t.warp.block->rank; }, Opcode::read_cluster},
+    {"%cluster_nctarank", [](const Thread& t) -> u64 { return t.cluster().size(); }},
+    {"%is_explicit_cluster", [](const Thread& t) -> u64 { return t.cluster().is_explicit; }, Opcode::read_launch,
+     Width::predicate},
     {"%laneid", [](const Thread& t) -> u64 { return t.lane; }, Opcode::read_lane},
     {"%warpid", [](const Thread& t) -> u64 { return t.warp.index; }, Opcode::read_lane},
     {"%nwarpid", [](const Thread&) -> u64 { return warp_size; }},
@@ -69,6 +79,15 @@ constexpr SpecialRegister special_registers[] = {
     {"%globaltimer_hi", [](const Thread& t) { return t.time() >> 32; }, Opcode::read_clock},
 };
 
+// Cooperative groups keep the barriers and values of tiles of several warps there.
+constexpr std::string_view reserved_offset_name = "%reserved_smem_offset_1";
+
+// Never destroyed: a program may launch kernels from its own destructors.
+const ptx::Variable& group_scratch() {
+  static const auto& variable = *new ptx::Variable{.name = reserved_shared_name, .alignment = 16, .size = 288};
+  return variable;
+}
+
 // The mode is the axis.
 const Op* run_lane_register(const Op* op, Warp& warp) {
   const auto read = op->detail<SpecialRegister>().read;
@@ -80,6 +99,11 @@ const Op* run_lane_register(const Op* op, Warp& warp) {
 template <class T>
 const Op* run_uniform_register(const Op* op, Warp& warp) {
   fill_lanes<T>(*op, warp, op->slot[0], op->detail<SpecialRegister>().read({warp, 0, op->mode}));
+  return run_next(op, warp);
+}
+
+const Op* run_predicate_register(const Op* op, Warp& warp) {
+  warp.set_predicate(op->slot[0], op->detail<SpecialRegister>().read({warp, 0, 0}) != 0 ? all_lanes : 0);
   return run_next(op, warp);
 }
 
@@ -100,6 +124,7 @@ const Op* run_thread_index(const Op* op, Warp& warp) {
 Handler reader_of(const SpecialRegister& special) {
   if (special.opcode == Opcode::read_tid) return run_thread_index;
   if (special.opcode == Opcode::read_lane) return run_lane_register;
+  if (special.width == Width::predicate) return run_predicate_register;
   return special.width == Width::wide ? run_uniform_register<uint64_t> : run_uniform_register<uint32_t>;
 }
 
@@ -118,6 +143,7 @@ const Op* run_advance_clock(const Op* op, Warp& warp) {
 }  // namespace
 
 std::optional<Value> read_special_register(ir::Function& kernel, std::string_view name, std::optional<Value> into) {
+  if (name == reserved_offset_name) return kernel.constant(Width::narrow, kernel.shared_offset(group_scratch()));
   const SpecialRegister* special = special_register_named(name);
   if (!special) return std::nullopt;
   if (special->opcode == Opcode::read_clock) {
@@ -140,8 +166,10 @@ bool is_index_register(std::string_view name) {
 }
 
 std::vector<std::string_view> special_register_names() {
-  return base::transformed(
+  std::vector<std::string_view> names = base::transformed(
       special_registers, [](const SpecialRegister& special) { return special.name.substr(0, special.name.find('.')); });
+  names.push_back(reserved_offset_name);
+  return names;
 }
 
 ir::Instruction advance_clock(uint32_t instructions) {

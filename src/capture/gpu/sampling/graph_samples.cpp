@@ -59,6 +59,9 @@ void GraphSamples::list_kernels(CUgraph graph, bool is_nested, std::vector<Sampl
     CUlaunchAttributeValue value{};
     driver_.node_attribute.attempt(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &value);
     added.is_cooperative = value.cooperative != 0;
+    value = {};
+    driver_.node_attribute.attempt(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &value);
+    added.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
     kernels.push_back(std::move(added));
   }
 }

@@ -14,6 +14,7 @@ struct SampledLaunch {
   uint32_t dynamic_shared_bytes;
   bool is_cooperative;
   KernelCall call;
+  record::Shape cluster{};                                   // Zeros unless the launch gives one.
   std::optional<std::vector<std::string>> copied_arguments;  // Of a graph's kernel, whose `call` has none.
   bool follows_other_nodes = false;                          // Which have not yet written what it reads.
 };

@@ -73,10 +73,10 @@ void Sampler::before_launch(const LaunchCall& call, const DeviceInfo& device) {
   const KernelShape shape{call.kernel, call.grid(), call.block()};
   if (!call.is_plain() || call.kernel.empty()) return schedule.note(shape, SampleObstacle::arguments);
   if (!schedule.take(shape, [&] { return measurer_.is_program_timing(); })) return;
-  take_sample(
-      call,
-      {std::string(call.kernel), shape.grid, shape.block, call.config.sharedMemBytes, call.is_cooperative(), call},
-      device);
+  take_sample(call,
+              {std::string(call.kernel), shape.grid, shape.block, call.config.sharedMemBytes, call.is_cooperative(),
+               call, call.cluster()},
+              device);
 }
 
 // What earlier nodes write is not there yet. From the second launch on, what they wrote last time stands in for it.
@@ -175,6 +175,10 @@ record::SampleRequest Sampler::request_for(const SampledLaunch& launch, const De
       .kernel = launch.kernel,
       .grid = launch.grid,
       .block = launch.block,
+      .cluster = launch.cluster[0] != 0 ? launch.cluster
+                                        : record::Shape{attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+                                                        attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                                                        attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)},
       .dynamic_shared_bytes = launch.dynamic_shared_bytes,
       .is_cooperative = launch.is_cooperative,
       .registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),

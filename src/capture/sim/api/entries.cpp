@@ -21,12 +21,12 @@ const void* EntryTable::find(std::string_view symbol, int version) const {
 
 const void* find_entry(std::string_view symbol, int version) {
   static const auto* const table =
-      new EntryTable({add_array_entries,    add_capture_entries,       add_context_entries,       add_copy_entries,
-                      add_device_entries,   add_driver_copy_entries,   add_driver_lookup_entries, add_event_entries,
-                      add_function_entries, add_graph_entries,         add_graph_node_entries,    add_graphics_entries,
-                      add_launch_entries,   add_memory_entries,        add_module_entries,        add_pointer_entries,
-                      add_pool_entries,     add_property_entries,      add_registration_entries,  add_stream_entries,
-                      add_texture_entries,  add_virtual_memory_entries});
+      new EntryTable({add_array_entries,      add_capture_entries,     add_context_entries,       add_copy_entries,
+                      add_device_entries,     add_driver_copy_entries, add_driver_lookup_entries, add_event_entries,
+                      add_function_entries,   add_graph_entries,       add_graph_node_entries,    add_graphics_entries,
+                      add_launch_entries,     add_memory_entries,      add_module_entries,        add_pointer_entries,
+                      add_pool_entries,       add_property_entries,    add_registration_entries,  add_stream_entries,
+                      add_tensor_map_entries, add_texture_entries,     add_virtual_memory_entries});
   return table->find(symbol, version);
 }
 

@@ -93,6 +93,7 @@ void add_pool_entries(EntryTable& table);
 void add_property_entries(EntryTable& table);
 void add_registration_entries(EntryTable& table);
 void add_stream_entries(EntryTable& table);
+void add_tensor_map_entries(EntryTable& table);
 void add_texture_entries(EntryTable& table);
 void add_virtual_memory_entries(EntryTable& table);
 

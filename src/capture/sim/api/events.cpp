@@ -1,4 +1,6 @@
 // Events. Their times are those of the virtual clock.
+#include "capture/sim/api/events.h"
+
 #include "capture/sim/api/entries.h"
 #include "capture/sim/api/stream_capture.h"
 
@@ -14,15 +16,6 @@ void create_event_with_flags(Call& call, cudaEvent_t* event, unsigned flags) {
 
 void create_event(Call& call, cudaEvent_t* event) { create_event_with_flags(call, event, cudaEventDefault); }
 void destroy_event(Call& call, cudaEvent_t event) { call.machine().events.remove(event); }
-
-void record_event(Call& call, cudaEvent_t event, cudaStream_t stream) {
-  auto& events = call.machine().events;
-  require(&call.context_of(*events[event].device) == &call.context_of(stream), cudaErrorInvalidResourceHandle);
-  const Position& end = call.stream(stream).end;
-  end.require_valid_capture();
-  const Position position = end.is_captured() ? end : Position{call.enqueue(stream, MarkerCommand())};
-  events[event].position = position;
-}
 
 void capture_external(Call& call, cudaStream_t stream, EventCommand use) {
   require(call.machine().events.contains(use.event), cudaErrorInvalidResourceHandle);
@@ -105,6 +98,15 @@ void get_elapsed_time(Call& call, float* milliseconds, cudaEvent_t first, cudaEv
 }
 
 }  // namespace
+
+void record_event(Call& call, cudaEvent_t event, cudaStream_t stream) {
+  auto& events = call.machine().events;
+  require(&call.context_of(*events[event].device) == &call.context_of(stream), cudaErrorInvalidResourceHandle);
+  const Position& end = call.stream(stream).end;
+  end.require_valid_capture();
+  const Position position = end.is_captured() ? end : Position{call.enqueue(stream, MarkerCommand())};
+  events[event].position = position;
+}
 
 void add_event_entries(EntryTable& table) {
   table.add<create_event, "cudaEventCreate">();

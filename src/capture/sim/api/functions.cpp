@@ -23,6 +23,12 @@ void get_function_attributes(Call& call, cudaFuncAttributes* attributes, const v
   attributes->binaryVersion = gpu.architecture();
   attributes->maxDynamicSharedSizeBytes = function.max_dynamic_shared_bytes;
   attributes->preferredShmemCarveout = function.preferred_carveout;
+  if (struct_bytes <= offsetof(cudaFuncAttributes, clusterDimMustBeSet)) return;
+  attributes->clusterDimMustBeSet = function.kernel.cluster.is_explicit;
+  attributes->requiredClusterWidth = function.required_cluster[0];
+  attributes->requiredClusterHeight = function.required_cluster[1];
+  attributes->requiredClusterDepth = function.required_cluster[2];
+  attributes->nonPortableClusterSizeAllowed = function.allows_large_clusters;
 }
 
 void set_function_attribute(Call& call, const void* address, cudaFuncAttribute attribute, int value) {
@@ -34,8 +40,14 @@ void set_function_attribute(Call& call, const void* address, cudaFuncAttribute a
   } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
     require(value >= -1 && value <= 100);
     function.preferred_carveout = value;
+  } else if (attribute >= cudaFuncAttributeRequiredClusterWidth && attribute <= cudaFuncAttributeRequiredClusterDepth) {
+    require(value >= 0);
+    require(function.kernel.cluster.required[0] == 0, cudaErrorNotPermitted);
+    function.required_cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = value;
+  } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+    function.allows_large_clusters = value != 0;
   } else {
-    call.unsupported("for clusters");
+    require(attribute == cudaFuncAttributeClusterSchedulingPolicyPreference);
   }
 }
 
@@ -44,7 +56,9 @@ void get_function_attribute(Call& call, int* value, cudaFuncAttribute attribute,
   get_function_attributes<sizeof all>(call, &all, address);
   const auto by_number = std::to_array<int64_t>(
       {all.maxThreadsPerBlock, static_cast<int64_t>(all.sharedSizeBytes), 0, static_cast<int64_t>(all.localSizeBytes),
-       all.numRegs, all.ptxVersion, all.binaryVersion, 0, all.maxDynamicSharedSizeBytes, all.preferredShmemCarveout});
+       all.numRegs, all.ptxVersion, all.binaryVersion, 0, all.maxDynamicSharedSizeBytes, all.preferredShmemCarveout,
+       all.clusterDimMustBeSet, all.requiredClusterWidth, all.requiredClusterHeight, all.requiredClusterDepth,
+       all.nonPortableClusterSizeAllowed});
   checked(value) = static_cast<size_t>(attribute) < by_number.size() ? static_cast<int>(by_number[attribute]) : 0;
 }
 

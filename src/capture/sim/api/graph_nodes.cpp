@@ -42,6 +42,11 @@ Graph& graph_with(Call& call, cudaGraphNode_t node) { return call.machine().grap
 void replace_command(Graph& graph, cudaGraphNode_t node, Command command) {
   Command& old = graph.node(node).command;
   require(old.index() == command.index());
+  // A captured launch's attributes are no part of its parameters, and stay.
+  if (auto* kernel = std::get_if<KernelCommand>(&command)) {
+    kernel->cooperative = std::get<KernelCommand>(old).cooperative;
+    if (!kernel->cluster) kernel->cluster = std::get<KernelCommand>(old).cluster;
+  }
   old = std::move(command);
 }
 

@@ -104,6 +104,9 @@ std::vector<Property> properties_of(const Call& call, int ordinal) {
       {cudaDevAttrReservedSharedMemoryPerBlock, gpu.reserved_shared_memory_per_block, 720, 696},
       {cudaDevAttrHostRegisterSupported, 1, 728, 704},
       {cudaDevAttrMemoryPoolsSupported, 1, 744, 720},
+      {cudaDevAttrClusterLaunch, gpu.architecture() >= gpu::hopper, 772, 748},
+      {static_cast<cudaDeviceAttr>(CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED), gpu.architecture() >= gpu::hopper,
+       0, 0},
       {static_cast<cudaDeviceAttr>(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED), 1, 0, 0},
   };
 }

@@ -27,6 +27,7 @@ struct KernelCommand {
   uint32_t resident_blocks;  // On one multiprocessor.
   bool cooperative;
   std::vector<std::byte> parameters;
+  std::optional<record::Shape> cluster;
 };
 
 // A range of the memory that kernels may use.

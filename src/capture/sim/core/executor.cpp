@@ -82,6 +82,7 @@ std::optional<Outcome> Executor::execute(const KernelCommand& command, const Tic
     outcome->instructions = result.instructions_executed;
     outcome->textures = result.textures;
     outcome->printed = std::move(printed);
+    outcome->children = std::move(result.children);
   }
   const bool is_repeatable = outcome && !result.is_unrepeatable && result.out_of_bounds.empty() &&
                              result.blocks_finished == blocks && outcome->printed.size() <= most_printed_bytes_kept;
@@ -189,6 +190,7 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
   const gpu::Gpu& gpu = device_.gpu;
   return {.grid = command.grid,
           .block = command.block,
+          .cluster = {command.cluster.value_or(record::Shape{1, 1, 1}), command.cluster.has_value()},
           .dynamic_shared_bytes = command.dynamic_shared_bytes,
           .parameters = command.parameters,
           .device = device_.ordinal,
@@ -196,6 +198,7 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
           .multiprocessors = static_cast<uint32_t>(gpu.multiprocessor_count),
           .resident_blocks = static_cast<uint32_t>(gpu.multiprocessor_count * command.resident_blocks),
           .cooperative = command.cooperative,
+          .runs_children = true,
           .heap_bytes = device_.heap_bytes,
           .textures = &device_.textures,
           .l1_bytes = l1_bytes_for(command, gpu),

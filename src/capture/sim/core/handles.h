@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 
@@ -11,7 +12,7 @@ inline constexpr uintptr_t before_all_handles = 0x10000;
 
 // No handle is used twice in a process, or for two kinds of object, so a stale or mistaken one is always an error.
 inline uintptr_t next_handle() {
-  static uintptr_t last = before_all_handles;
+  static std::atomic<uintptr_t> last = before_all_handles;
   return last += 16;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "capture/sim/core/faults.h"
+#include "capture/sim/core/launch_check.h"
 #include "capture/sim/core/modules.h"
 #include "platform/file.h"
 
@@ -18,6 +20,7 @@ std::string_view text_of(const Value& value) {
 std::string shape_key(const KernelCommand& command) {
   std::string key("kernel");
   key.append(text_of(command.function->id)).append(text_of(command.grid)).append(text_of(command.block));
+  key.append(text_of(command.cluster.value_or(record::Shape())));
   return key.append(text_of(command.dynamic_shared_bytes)).append(text_of(command.cooperative));
 }
 
@@ -34,6 +37,56 @@ std::optional<std::string_view> arguments_of(const LibraryCommand& command) { re
 }  // namespace
 
 uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, bool is_admitted, uint64_t ready) {
+  Placed placed = run_alone(command, source, is_admitted, ready);
+  return placed.children.empty() ? placed.end : run_children(command, source, std::move(placed));
+}
+
+// Children start when their parent ends: a block's one after another, and tail launches after all others. A chain of
+// them may be too long for recursion.
+uint64_t KernelRunner::run_children(const KernelCommand& root, Source source, Placed placed) {
+  struct Parent {
+    Placed own;
+    size_t next = 0;
+    uint64_t last_end = own.end;  // Of its latest child, with all that that launched.
+    uint64_t end = own.end;
+  };
+  constexpr uint64_t beyond_graph_nodes = uint64_t{1} << 32;
+  std::vector<Parent> parents{{std::move(placed)}};
+  for (;;) {
+    Parent& parent = parents.back();
+    std::vector<sim::ChildLaunch>& children = parent.own.children;
+    if (parent.next == children.size() || device_.fault != cudaSuccess) {
+      const uint64_t end = parent.end;
+      parents.pop_back();
+      if (parents.empty()) return end;
+      parents.back().last_end = end;
+      parents.back().end = std::max(parents.back().end, end);
+      continue;
+    }
+    const size_t index = parent.next++;
+    const bool follows_last = index > 0 && children[index].parent_block == children[index - 1].parent_block;
+    const uint64_t ready = children[index].is_tail ? parent.end : follows_last ? parent.last_end : parent.own.end;
+    source.key.node += beyond_graph_nodes;
+    parents.push_back({run_child(root, std::move(children[index]), source, ready)});
+  }
+}
+
+KernelRunner::Placed KernelRunner::run_child(const KernelCommand& root, sim::ChildLaunch child, const Source& source,
+                                             uint64_t ready) {
+  const std::string& name = child.kernel->name;
+  std::optional<KernelCommand> command;
+  try {
+    command = checked_child(device_, root, std::move(child));
+  } catch (const std::runtime_error& error) {
+    report_fault(device_, name, {sim::FaultKind::unsupported, error.what()});
+  }
+  if (!command) return {ready};
+  device_.session.writer.count(Tally::launches_attempted);
+  return run_alone(*command, source, device_.session.filter.admit(name, ready), ready);
+}
+
+KernelRunner::Placed KernelRunner::run_alone(const KernelCommand& command, const Source& source, bool is_admitted,
+                                             uint64_t ready) {
   const Function& function = *command.function;
   if (is_admitted && function.is_debug_build) device_.session.note(evidence::DebugBuild{function.kernel.name});
   Ticket ticket = ticket_for(function.kernel.name, source, is_admitted);
@@ -49,7 +102,7 @@ uint64_t KernelRunner::run(const KernelCommand& command, const Source& source, b
 }
 
 uint64_t KernelRunner::run(const LibraryCommand& command, const Source& source, bool is_admitted, uint64_t ready) {
-  return place(command, ticket_for(command.name, source, is_admitted), UINT64_MAX, ready);
+  return place(command, ticket_for(command.name, source, is_admitted), UINT64_MAX, ready).end;
 }
 
 Ticket KernelRunner::ticket_for(const std::string& name, const Source& source, bool is_admitted) {
@@ -65,7 +118,7 @@ Ticket KernelRunner::ticket_for(const std::string& name, const Source& source, b
 }
 
 template <class Command>
-uint64_t KernelRunner::place(const Command& command, Ticket ticket, uint64_t blocks, uint64_t ready) {
+KernelRunner::Placed KernelRunner::place(const Command& command, Ticket ticket, uint64_t blocks, uint64_t ready) {
   record::Writer& writer = device_.session.writer;
   record::Launch& launch = ticket.launch;
   std::unique_lock lock(mutex_);
@@ -75,11 +128,11 @@ uint64_t KernelRunner::place(const Command& command, Ticket ticket, uint64_t blo
   lock.unlock();
 
   if (ticket.is_admitted) writer.count(Tally::launches_recorded);
-  const std::optional<Outcome> outcome = device_.fault == cudaSuccess ? outcome_of(command, ticket) : std::nullopt;
+  std::optional<Outcome> outcome = device_.fault == cudaSuccess ? outcome_of(command, ticket) : std::nullopt;
   if (!outcome) {
     // A cancelled launch keeps its last estimate.
     if (ticket.is_admitted && device_.fault != cudaSuccess) writer.append(launch);
-    return launch.start;
+    return {launch.start};
   }
 
   launch.end = launch.start + outcome->duration_ns;
@@ -92,7 +145,7 @@ uint64_t KernelRunner::place(const Command& command, Ticket ticket, uint64_t blo
   lock.lock();
   for (uint64_t& free_at : multiprocessors) free_at = std::max(free_at, launch.end);
   std::ranges::sort(free_at_);
-  return launch.end;
+  return {launch.end, std::move(outcome->children)};
 }
 
 template <class Command>
@@ -117,7 +170,8 @@ std::optional<Outcome> KernelRunner::outcome_of(const Command& command, const Ti
   // Written first without an end, so that the report names a kernel during which the process died.
   if (ticket.is_admitted) session.writer.append(ticket.launch);
   outcome = executor_.execute(command, ticket, visit);
-  if (outcome && is_fast) fast_mode_.note_execution(shape, *outcome);
+  // Leaving a parent out would leave no trace of its children.
+  if (outcome && is_fast && outcome->children.empty()) fast_mode_.note_execution(shape, *outcome);
   return outcome;
 }
 

@@ -15,13 +15,22 @@ class KernelRunner {
   KernelRunner(DeviceState& device, Scheduler& scheduler)
       : device_(device), executor_(device, scheduler), free_at_(device.gpu.multiprocessor_count) {}
 
-  // Both return the time at which the launch ends. One that the filters removed runs too, but leaves no records.
+  // Both return the time at which the launch ends, with all that it launches. One that the filters removed runs too,
+  // but leaves no records.
   uint64_t run(const KernelCommand& command, const Source& source, bool is_admitted, uint64_t ready);
   uint64_t run(const LibraryCommand& command, const Source& source, bool is_admitted, uint64_t ready);
 
  private:
+  struct Placed {
+    uint64_t end;
+    std::vector<sim::ChildLaunch> children;
+  };
+
+  Placed run_alone(const KernelCommand& command, const Source& source, bool is_admitted, uint64_t ready);
+  uint64_t run_children(const KernelCommand& root, Source source, Placed placed);
+  Placed run_child(const KernelCommand& root, sim::ChildLaunch child, const Source& source, uint64_t ready);
   template <class Command>
-  uint64_t place(const Command& command, Ticket ticket, uint64_t blocks, uint64_t ready);
+  Placed place(const Command& command, Ticket ticket, uint64_t blocks, uint64_t ready);
   template <class Command>
   std::optional<Outcome> outcome_of(const Command& command, const Ticket& ticket);
   Ticket ticket_for(const std::string& name, const Source& source, bool is_admitted);

@@ -54,12 +54,38 @@ std::optional<Violation> resource_violation(const LaunchRequest& request, const 
   return std::nullopt;
 }
 
-[[noreturn]] void reject(Call& call, const LaunchRequest& request, std::string_view kernel,
-                         const Violation& violation) {
-  call.session.note(evidence::LaunchRejected{kernel, call.name, violation.error, shape_of(request.grid),
-                                             shape_of(request.block), request.dynamic_shared_bytes, violation.limit,
-                                             violation.asked, violation.allowed});
-  throw ApiError{violation.error};
+std::optional<Violation> cluster_violation(const LaunchRequest& request, const Function& function,
+                                           const gpu::Gpu& gpu) {
+  const Violation wrong_shape{{LaunchLimit::cluster_shape}, cudaErrorInvalidClusterSize};
+  const std::optional<record::Shape> cluster = cluster_of(request, function);
+  if (!cluster) return function.kernel.cluster.is_explicit ? std::optional(wrong_shape) : std::nullopt;
+  const uint64_t blocks =
+      std::ranges::max(*cluster) > UINT16_MAX ? std::ranges::max(*cluster) : gpu::volume_of(*cluster);
+  if (const uint32_t most = largest_cluster_of(function, gpu); blocks == 0 || blocks > most)
+    return {{{LaunchLimit::cluster_blocks, blocks, most}, cudaErrorInvalidClusterSize}};
+  if (gpu::volume_of(function.required_cluster) != 0 && *cluster != function.required_cluster) return wrong_shape;
+  for (size_t axis = 0; axis < cluster->size() && !function.kernel.cluster.grid_counts_clusters; ++axis) {
+    if (shape_of(request.grid)[axis] % (*cluster)[axis] != 0) return wrong_shape;
+  }
+  return std::nullopt;
+}
+
+std::optional<Violation> violation_of(const LaunchRequest& request, const Function& function, const gpu::Gpu& gpu) {
+  auto violation = shape_violation(request);
+  if (!violation) violation = resource_violation(request, function, gpu);
+  return violation ? violation : cluster_violation(request, function, gpu);
+}
+
+void note_rejection(Session& session, std::string_view call, const LaunchRequest& request, std::string_view kernel,
+                    const Violation& violation) {
+  session.note(evidence::LaunchRejected{kernel, call, violation.error, shape_of(request.grid), shape_of(request.block),
+                                        request.dynamic_shared_bytes, violation.limit, violation.asked,
+                                        violation.allowed});
+}
+
+void count_rejection(Session& session) {
+  session.writer.count(record::Tally::launches_attempted);
+  session.writer.count(record::Tally::launches_rejected);
 }
 
 std::vector<std::byte> packed_arguments(const sim::Kernel& kernel, void** extra) {
@@ -86,25 +112,33 @@ std::vector<std::byte> parameters_of(const sim::Kernel& kernel, const LaunchRequ
   return parameters;
 }
 
-KernelCommand command_for(Call& call, const LaunchRequest& request, cudaStream_t stream) {
-  const std::shared_ptr<const Function> owner = call.context().modules.function(request.function);
-  const Function& function = *owner;
-  const gpu::Gpu& gpu = call.gpu();
-  auto violation = shape_violation(request);
-  if (!violation) violation = resource_violation(request, function, gpu);
-  const bool is_own_stream = &call.context_of(stream) == &call.context();
-  if (!violation && !is_own_stream) violation = {{}, cudaErrorInvalidResourceHandle};
-  if (violation) reject(call, request, function.kernel.name, *violation);
-  const uint32_t resident =
-      resident_blocks_of(gpu, function.block_of(gpu::volume_of(shape_of(request.block)), request.dynamic_shared_bytes));
-  return {owner,
+KernelCommand command_of(const LaunchRequest& request, const std::shared_ptr<const Function>& function,
+                         const gpu::Gpu& gpu, std::vector<std::byte> parameters) {
+  const uint32_t resident = resident_blocks_of(
+      gpu, function->block_of(gpu::volume_of(shape_of(request.block)), request.dynamic_shared_bytes));
+  const std::optional<record::Shape> cluster = cluster_of(request, *function);
+  record::Shape grid = shape_of(request.grid);
+  for (size_t axis = 0; axis < grid.size() && cluster && function->kernel.cluster.grid_counts_clusters; ++axis)
+    grid[axis] *= (*cluster)[axis];
+  return {function,
           request.function,
-          shape_of(request.grid),
+          grid,
           shape_of(request.block),
           static_cast<uint32_t>(request.dynamic_shared_bytes),
           std::max(1U, resident),
           request.cooperative,
-          parameters_of(function.kernel, request)};
+          std::move(parameters),
+          cluster};
+}
+
+KernelCommand command_for(Call& call, const LaunchRequest& request, cudaStream_t stream) {
+  const std::shared_ptr<const Function> function = call.context().modules.function(request.function);
+  auto violation = violation_of(request, *function, call.gpu());
+  const bool is_own_stream = &call.context_of(stream) == &call.context();
+  if (!violation && !is_own_stream) violation = {{}, cudaErrorInvalidResourceHandle};
+  if (!violation) return command_of(request, function, call.gpu(), parameters_of(function->kernel, request));
+  note_rejection(call.session, call.name, request, function->kernel.name, *violation);
+  throw ApiError{violation->error};
 }
 
 }  // namespace
@@ -113,10 +147,31 @@ KernelCommand checked_launch(Call& call, const LaunchRequest& request, cudaStrea
   try {
     return command_for(call, request, stream);
   } catch (const ApiError&) {
-    call.session.writer.count(record::Tally::launches_attempted);
-    call.session.writer.count(record::Tally::launches_rejected);
+    count_rejection(call.session);
     throw;
   }
+}
+
+std::optional<KernelCommand> checked_child(DeviceState& device, const KernelCommand& parent, sim::ChildLaunch child) {
+  const auto dim3_of = [](const record::Shape& shape) { return dim3(shape[0], shape[1], shape[2]); };
+  const LaunchRequest request{nullptr, dim3_of(child.grid), dim3_of(child.block), nullptr, child.dynamic_shared_bytes};
+  const std::shared_ptr<const Function> function(parent.function, &parent.function->sibling(*child.kernel));
+  const auto violation = violation_of(request, *function, device.gpu);
+  if (!violation) return command_of(request, function, device.gpu, std::move(child.parameters));
+  note_rejection(device.session, "cudaLaunchDevice", request, function->kernel.name, *violation);
+  count_rejection(device.session);
+  return std::nullopt;
+}
+
+std::optional<record::Shape> cluster_of(const LaunchRequest& request, const Function& function) {
+  if (request.cluster || gpu::volume_of(function.required_cluster) == 0) return request.cluster;
+  return function.required_cluster;
+}
+
+uint32_t largest_cluster_of(const Function& function, const gpu::Gpu& gpu) {
+  if (gpu.architecture() < gpu::hopper) return 1;
+  const uint32_t most = function.allows_large_clusters ? gpu::max_cluster_size : gpu::portable_cluster_size;
+  return function.kernel.cluster.most_blocks == 0 ? most : std::min(most, function.kernel.cluster.most_blocks);
 }
 
 uint32_t max_threads_of(const Function& function, const gpu::Gpu& gpu) {

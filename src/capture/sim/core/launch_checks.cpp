@@ -77,7 +77,9 @@ struct FindingRecorder {
     };
     switch (finding.kind) {
       case sim::FindingKind::data_race: return note_race(kind_of(finding.scope), other, at);
-      case sim::FindingKind::unawaited_copy: return note_race(RaceKind::async_copy, other, at);
+      case sim::FindingKind::unawaited_copy:
+        return note_race(
+            finding.other->site->form.opcode == ptx::Opcode::wgmma ? RaceKind::wgmma : RaceKind::async_copy, other, at);
       case sim::FindingKind::divergent_barrier:
         if (other.action != evidence::Action::barrier) other.action = evidence::Action::exit;
         return note_race(RaceKind::divergent_barrier, at, other);

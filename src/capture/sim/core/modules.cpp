@@ -29,33 +29,42 @@ std::shared_ptr<Function> Modules::function(const void* host_address) {
   const Registered& wanted = found->second;
   const std::shared_ptr<Loaded>& owner = load(wanted);
   Loaded& loaded = *owner;
-  if (const auto known = loaded.functions.find(wanted.name); known != loaded.functions.end())
-    return {owner, &known->second};
-
   const sim::Kernel* kernel = loaded.module->find_kernel(wanted.name);
   if (kernel == nullptr) refuse_without_ptx(session_, gpu_, wanted);
-  binary::KernelResources resources;
+  if (Function* known = loaded.find(*kernel)) return {owner, known};
   try {
     refuse_if_empty_in_ptx(session_, gpu_, wanted, *kernel, loaded.ptx_architecture);
-    const sim::KernelResources declared = sim::resources_of(*kernel);
-    resources = {0, declared.static_shared_bytes, declared.local_bytes_per_thread};
+    return {owner, &loaded.function_of(*kernel)};
   } catch (const std::runtime_error& error) {
     refuse_unreadable(wanted, error.what());
   }
-  const uint32_t declared_local_bytes = resources.local_bytes;
-  if (const auto built = loaded.resources.find(wanted.name); built != loaded.resources.end()) resources = built->second;
+}
+
+Function* Modules::Loaded::find(const sim::Kernel& kernel) {
+  const std::lock_guard lock(mutex);
+  const auto known = functions.find(&kernel);
+  return known == functions.end() ? nullptr : &known->second;
+}
+
+Function& Modules::Loaded::function_of(const sim::Kernel& kernel) {
+  if (Function* known = find(kernel)) return *known;
+  const sim::KernelResources declared = sim::resources_of(kernel);
+  binary::KernelResources used{0, declared.static_shared_bytes, declared.local_bytes_per_thread};
+  if (const auto built = resources.find(kernel.name); built != resources.end()) used = built->second;
   const uint32_t spare_shared_bytes =
-      gpu::default_shared_memory_per_block - std::min(gpu::default_shared_memory_per_block, resources.shared_bytes);
+      gpu::default_shared_memory_per_block - std::min(gpu::default_shared_memory_per_block, used.shared_bytes);
   const Function function{next_handle(),
-                          *kernel,
-                          resources,
-                          loaded.resources_are_exact,
-                          loaded.is_debug_build,
-                          loaded.ptx_architecture,
+                          kernel,
+                          used,
+                          resources_are_exact,
+                          is_debug_build,
+                          ptx_architecture,
                           spare_shared_bytes,
-                          resources.local_bytes - std::min(resources.local_bytes, declared_local_bytes),
-                          framework_of(wanted.fatbin->file) != Framework::none};
-  return {owner, &loaded.functions.emplace(wanted.name, function).first->second};
+                          used.local_bytes - std::min(used.local_bytes, declared.local_bytes_per_thread),
+                          is_of_framework,
+                          [this](const sim::Kernel& child) -> const Function& { return function_of(child); }};
+  const std::lock_guard lock(mutex);
+  return functions.emplace(&kernel, function).first->second;
 }
 
 sim::Symbol Modules::variable(const void* host_address) {
@@ -107,6 +116,7 @@ void Modules::read_ptx(Loaded& loaded, const Registered& wanted) {
       loaded.ptx_architecture = std::max(loaded.ptx_architecture, binary::target_of_ptx(text).architecture);
     }
     if (!fatbin.copies.empty()) link_device_runtime(texts);
+    loaded.is_of_framework = framework_of(fatbin.file) != Framework::none;
     read_resources(loaded, fatbin);
     loaded.module = std::make_shared<sim::Module>(memory_, std::move(texts), fatbin.managed_home.lock());
     record_sources(sources_, *loaded.module, fatbin);

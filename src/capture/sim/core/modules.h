@@ -1,8 +1,10 @@
 // Loads registered device code for the simulated GPU, when it is first needed.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "binary/cubin.h"
@@ -26,7 +28,11 @@ struct Function {
   uint32_t max_dynamic_shared_bytes;
   uint32_t spilled_bytes;  // The part of each thread's stack that the PTX does not declare.
   bool is_of_framework;
+  // Gives another kernel of its module, which it launches. Any thread may call it. Throws ptx::Error.
+  std::function<const Function&(const sim::Kernel&)> sibling;
   int preferred_carveout = -1;
+  record::Shape required_cluster = kernel.cluster.required;  // Zeros if it has none.
+  bool allows_large_clusters = false;
 
   gpu::BlockResources block_of(uint32_t threads, uint64_t dynamic_shared_bytes) const {
     return {threads, resources.registers, resources.shared_bytes, dynamic_shared_bytes};
@@ -56,7 +62,12 @@ class Modules {
     bool resources_are_exact = false;
     bool is_debug_build = false;
     uint32_t ptx_architecture = 0;
-    std::map<std::string, Function> functions;
+    bool is_of_framework = false;
+    std::mutex mutex;  // Guards `functions`.
+    std::map<const sim::Kernel*, Function> functions;
+
+    Function* find(const sim::Kernel& kernel);
+    Function& function_of(const sim::Kernel& kernel);
   };
 
   const std::shared_ptr<Loaded>& load(const Registered& wanted);

@@ -26,8 +26,9 @@ void run_or_complain(const auto& body) try { body(); } catch (const std::excepti
 
 // Launches with the same key, on the same data, are repeats of each other.
 std::string repeat_key(const KernelCommand& launch) {
-  return format("{} {} {} {} {}", launch.function->id, serialise(launch.grid), serialise(launch.block),
-                launch.dynamic_shared_bytes, platform::text_of(launch.parameters));
+  return format("{} {} {} {} {} {}", launch.function->id, serialise(launch.grid), serialise(launch.block),
+                serialise(launch.cluster.value_or(record::Shape())), launch.dynamic_shared_bytes,
+                platform::text_of(launch.parameters));
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ struct Outcome {
   std::optional<record::LaunchKey> metrics;  // The launch whose records have them, if they were recorded.
   uint64_t instructions = 0;                 // Of warps, that executing it took.
   std::string printed;
-  std::vector<uint64_t> textures;  // That it needs.
+  std::vector<uint64_t> textures;          // That it needs.
+  std::vector<sim::ChildLaunch> children;  // A launch that has any is never reused.
 };
 
 // Digests for one launch that is alone. Counts the bytes that it has had to hash.

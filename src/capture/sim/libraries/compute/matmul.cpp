@@ -18,7 +18,12 @@ constexpr float gelu_cubic = 0.044715F;
 template <class Number>
 Tile<Number> product_in(const Matmul& matmul, const Area& area) {
   const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  const auto add_product = has_avx2 ? multiply_add<Isa::avx2, Number> : multiply_add<Isa::baseline, Number>;
+  auto add_product = has_avx2 ? multiply_add<Isa::avx2, Number> : multiply_add<Isa::baseline, Number>;
+  // Programs hold their own tensor core kernels to cuBLAS's very bits, since on a GPU the two add in the same order.
+  if constexpr (std::is_same_v<Number, float>) {
+    if (matmul.a.type == CUDA_R_16F || matmul.a.type == CUDA_R_16BF)
+      add_product = has_avx2 ? multiply_add_in_order<Isa::avx2> : multiply_add_in_order<Isa::baseline>;
+  }
   Tile<Number> sum = Tile<Number>::Zero(area.rows, area.columns);
   const int64_t k = matmul.a.is_empty() || matmul.b.is_empty() ? 0 : matmul.a.columns;
   for (int64_t start = 0; start < k; start += panel_depth) {
