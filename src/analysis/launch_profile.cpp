@@ -2,7 +2,6 @@
 
 #include "analysis/derived_metrics.h"
 #include "analysis/framework_terms.h"
-#include "analysis/rerun.h"
 #include "base/containers.h"
 
 namespace wg::analysis {
@@ -52,19 +51,12 @@ LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup
 
 std::vector<Line> lines_of(const std::vector<report::Site>& sites) {
   std::map<report::Place, Line> by_place;
-  for (size_t index = 0; index < sites.size(); ++index) {
-    const report::Site& site = sites[index];
+  for (const report::Site& site : sites) {
     if (site.place.line == 0) continue;
-    Line& line = by_place.try_emplace(site.place, Line{site.place, {}, index}).first->second;
+    Line& line = by_place.try_emplace(site.place, Line{site.place}).first->second;
     for (const auto& [name, value] : site.metrics) line.metrics[name] += value;
   }
   return base::transformed(by_place, [](auto& entry) { return std::move(entry.second); });
-}
-
-std::string command_for_details(const report::Launch& launch) {
-  const report::Run& run = *launch.process->run;
-  return warpglass_for(run) + " " + run.shell_line({"--set", "full", "-k", launch.kernel->name}) + " " +
-         (run.command.empty() ? launch.process->command : run.command);
 }
 
 }  // namespace wg::analysis

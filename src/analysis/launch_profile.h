@@ -37,7 +37,6 @@ LaunchProfile profile_of(const report::Report& report, const report::LaunchGroup
 struct Line {
   report::Place place;
   report::Metrics metrics;
-  size_t first_site;  // An index of the launch's.
 };
 
 // The instructions' counts added up by source line, in the order of the source.
@@ -48,5 +47,7 @@ std::string command_for_details(const report::Launch& launch);
 
 // The command that collects all counters for this one launch, if the program launches its kernels in the same order.
 std::string command_for_launch(const report::Report& report, const report::Launch& launch);
+// What an imported file does not tell that command. Empty for a run of our own.
+std::string note_on_command(const report::Launch& launch);
 
 }  // namespace wg::analysis

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/cuda_headers.h"
+#include "base/inlined_calls.h"
 #include "base/paths.h"
 
 namespace wg::binary {
@@ -176,15 +177,24 @@ class LineTable::Program {
     Place place{first_file_ + sequence_.file - 1, sequence_.line};
     if (sequence_.file == 0 || place.file >= table_.files_.size()) {
       place = {};
-    } else if (is_header_[place.file] && sequence_.inlined_at - 1 < sequence_.rows.size()) {
+    } else if (sequence_.inlined_at - 1 < sequence_.rows.size()) {
       const Place& caller = sequence_.rows[sequence_.inlined_at - 1];
-      if (!is_header_[caller.file]) place = caller;
+      if (!is_header_[caller.file])
+        place = is_header_[place.file] ? caller : Place{place.file, place.line, calls_through(caller)};
     }
     sequence_.rows.push_back(place);
     table_.places_[sequence_.address] = place;
   }
 
+  uint32_t calls_through(const Place& caller) {
+    std::vector<std::string>& all = table_.calls_;
+    const auto [entry, is_new] = known_calls_.try_emplace({caller.file, caller.line, caller.calls}, all.size());
+    if (is_new) all.push_back(base::with_inner_call(table_.files_[caller.file].path, caller.line, all[caller.calls]));
+    return entry->second;
+  }
+
   LineTable& table_;
+  std::map<std::tuple<size_t, uint32_t, uint32_t>, uint32_t> known_calls_;
   std::map<uint64_t, Address> relocations_;
   std::vector<bool> is_header_;
   DwarfCursor cursor_{};
@@ -239,7 +249,7 @@ std::optional<SourceLine> LineTable::line_at(Address address) const {
   if (after == places_.begin()) return std::nullopt;
   const auto& [start, place] = *std::prev(after);
   if (start.section != address.section || place.line == 0) return std::nullopt;
-  return SourceLine{files_[place.file].path, place.line};
+  return SourceLine{files_[place.file].path, place.line, calls_[place.calls]};
 }
 
 }  // namespace wg::binary

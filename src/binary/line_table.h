@@ -18,6 +18,7 @@ namespace wg::binary {
 struct SourceLine {
   std::string_view file;  // Valid as long as the table.
   uint32_t line;
+  std::string_view calls;  // Through which it was inlined, as base/inlined_calls.h writes them.
 };
 
 // A source file as the compiler found it. Zeros where it did not.
@@ -50,7 +51,8 @@ class LineTable {
  private:
   struct Place {
     size_t file;
-    uint32_t line;  // 0 where the code has no line.
+    uint32_t line;       // 0 where the code has no line.
+    uint32_t calls = 0;  // An index of calls_.
   };
   struct Address {
     uint16_t section;
@@ -64,6 +66,7 @@ class LineTable {
   std::optional<SourceLine> line_at(Address address) const;
 
   std::vector<CompiledFile> files_;
+  std::vector<std::string> calls_{""};
   std::map<std::string, Address, std::less<>> functions_;
   std::map<Address, Place> places_;  // Each holds until the next.
 };

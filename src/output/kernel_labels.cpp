@@ -39,13 +39,13 @@ std::string without_namespaces(std::string_view text) {
   return result;
 }
 
-// Each word once, in order.
-std::vector<std::string_view> words_in(std::string_view text) {
+// In order, and each once unless `with_repeats`.
+std::vector<std::string_view> words_in(std::string_view text, bool with_repeats = false) {
   std::vector<std::string_view> words;
   std::set<std::string_view> seen;
   for (const auto* start = text.begin(); start != text.end();) {
     const auto* end = std::find_if_not(start, text.end(), is_word_letter);
-    if (start != end && seen.emplace(start, end).second) words.emplace_back(start, end);
+    if (start != end && (with_repeats || seen.emplace(start, end).second)) words.emplace_back(start, end);
     start = std::find_if(end, text.end(), is_word_letter);
   }
   return words;
@@ -84,11 +84,34 @@ void label_namesakes(const std::vector<const report::Kernel*>& kernels, size_t w
   for (const report::Kernel* kernel : kernels) {
     for (const std::string_view word : words_in(kernel->signature)) ++uses[word];
   }
-  std::map<std::string, size_t> repeats;
   for (const report::Kernel* kernel : kernels) {
     std::string& label = labels[kernel];
     if (holders[label] > 1 || label.ends_with("<…>")) label = distinct_label(*kernel, uses, kernels.size(), width);
-    if (const size_t count = ++repeats[label]; count > 1) label += " #" + std::to_string(count);
+  }
+}
+
+// Adds to equal labels the first word in which the signatures differ, until they are not equal.
+void tell_apart(KernelLabels& labels) {
+  constexpr int most_words = 3;
+  for (int round = 0; round <= most_words; ++round) {
+    std::map<std::string, std::vector<const report::Kernel*>> by_label;
+    for (const auto& [kernel, label] : labels) by_label[label].push_back(kernel);
+    for (auto& [label, alike] : by_label) {
+      if (alike.size() == 1) continue;
+      std::ranges::sort(alike, {}, &report::Kernel::id);
+      const auto words = base::transformed(alike, [](auto* kernel) { return words_in(kernel->signature, true); });
+      size_t same = words[0].size();
+      for (const auto& own : words)
+        same = std::min<size_t>(same, std::ranges::mismatch(own, words[0]).in1 - own.begin());
+      for (size_t index = 0; index < alike.size(); ++index) {
+        std::string& own = labels[alike[index]];
+        if (round == most_words) {
+          if (index > 0) own += " #" + std::to_string(index + 1);
+        } else if (same < words[index].size()) {
+          own += " [" + std::string(words[index][same]) + "]";
+        }
+      }
+    }
   }
 }
 
@@ -99,6 +122,7 @@ KernelLabels label_kernels(const std::vector<report::KernelTotals>& kernels, siz
   for (const report::KernelTotals& totals : kernels) by_name[totals.kernel->name].push_back(totals.kernel);
   KernelLabels labels;
   for (const auto& [name, namesakes] : by_name) label_namesakes(namesakes, width, labels);
+  tell_apart(labels);
   return labels;
 }
 
@@ -115,6 +139,7 @@ void label_operations(KernelLabels& labels, const std::vector<analysis::CallerTo
     const size_t room = width - std::min(width, width_of(label) + 3);
     if (room >= std::min(kernel->name.size(), least_of_a_name)) label += " (" + clipped(kernel->name, room) + ")";
   }
+  tell_apart(labels);
 }
 
 }  // namespace wg::output

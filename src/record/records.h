@@ -141,8 +141,8 @@ struct SiteMetrics {
   TextId function;     // Mangled.
   TextId instruction;  // As in "st.global.f32 [%rd8], %f1".
   TextId file;         // The innermost place outside CUDA's headers; 0 without line information.
-  uint32_t line;
-  uint64_t revision;
+  uint32_t line, revision;
+  TextId calls;  // Through which it was inlined, as base/inlined_calls.h writes them.
 };
 
 // A launch has an earlier one's metrics for each instruction for which it has no SiteMetrics of its own, with or

@@ -84,9 +84,9 @@ struct SampledMetric {
 };
 
 struct SampledSite {
-  uint32_t function = 0, index = 0, instruction = 0, file = 0, line = 0;
+  uint32_t function = 0, index = 0, instruction = 0, file = 0, line = 0, calls = 0;
   std::vector<SampledMetric> metrics;
-  WG_FIELDS(function, index, instruction, file, line, metrics);
+  WG_FIELDS(function, index, instruction, file, line, calls, metrics);
 };
 
 struct SampledSource {

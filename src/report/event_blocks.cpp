@@ -18,15 +18,21 @@ std::string select_block_rows(const EventTable& table) {
 
 uint64_t name_bit(Id name) { return uint64_t{1} << (static_cast<uint64_t>(name) % 64); }
 
+int64_t time_since(int64_t zero, int64_t time) {
+  if (time <= zero) return 0;
+  return static_cast<int64_t>(std::min<uint64_t>(static_cast<uint64_t>(time) - zero, latest_time));
+}
+
 }  // namespace
 
 void write_event_blocks(const Database& database) {
+  const Clocks clocks(database);
   for (const EventTable& table : event_tables()) {
     Statement row = database.prepare(select_block_rows(table) + " ORDER BY id");
     for (bool has_row = row.step(); has_row;) {
       EventBlocks::Block block{table.kind, row.integer(id_column), 0, INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN, 0};
       for (Id rows = 0; has_row && rows < rows_in_block; ++rows, has_row = row.step()) {
-        const int64_t start = row.integer(start_column);
+        const int64_t start = clocks.aligned(row.integer(process_column), row.integer(start_column));
         block.last_id = row.integer(id_column);
         block.first_start = std::min(block.first_start, start);
         block.last_start = std::max(block.last_start, start);
@@ -42,12 +48,11 @@ void write_event_blocks(const Database& database) {
   }
 }
 
-int64_t time_since(int64_t zero, int64_t time) {
-  if (time <= zero) return 0;
-  return static_cast<int64_t>(std::min<uint64_t>(static_cast<uint64_t>(time) - zero, latest_time));
+int64_t EventBlocks::time_of(Id process, int64_t time) const {
+  return time_since(zero_, clocks_.aligned(process, time));
 }
 
-EventBlocks::EventBlocks(const Database& database) : database_(database) {
+EventBlocks::EventBlocks(const Database& database) : database_(database), clocks_(database) {
   Statement row = database.prepare("SELECT * FROM event_block WHERE kind BETWEEN 0 AND 4 ORDER BY first_start_ns");
   while (row.step()) {
     if (blocks_.empty()) zero_ = row.integer(3);
@@ -77,8 +82,7 @@ std::map<CallKey, std::vector<EventKey>> EventBlocks::events_of(const std::set<C
   return events;
 }
 
-std::optional<Moment> EventBlocks::nearest(const Moment& from, bool forward,
-                                           const std::map<EventKind, std::set<Id>>& names) const {
+std::optional<Moment> EventBlocks::nearest(const Moment& from, bool forward, const EventNames& names) const {
   std::map<EventKind, uint64_t> bits;
   for (const auto& [kind, ids] : names) {
     for (const Id name : ids) bits[kind] |= name_bit(name);
@@ -95,7 +99,8 @@ std::optional<Moment> EventBlocks::nearest(const Moment& from, bool forward,
     if (best && precedes(best->start, near_end)) continue;
     for (Statement& row = rows_of(block); row.step();) {
       if (!names.at(block.kind).contains(row.integer(name_column))) continue;
-      const Moment moment{time_since(zero_, row.integer(start_column)), {block.kind, row.integer(id_column)}};
+      const Moment moment{time_of(row.integer(process_column), row.integer(start_column)),
+                          {block.kind, row.integer(id_column)}};
       if (precedes(from, moment) && (!best || precedes(moment, *best))) best = moment;
     }
   }

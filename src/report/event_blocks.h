@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "report/clocks.h"
 #include "report/event_tables.h"
 
 namespace wg::report {
@@ -14,8 +15,8 @@ namespace wg::report {
 // Fills the table `event_block`.
 void write_event_blocks(const Database& database);
 
-// From 0 to latest_time, whatever a damaged file holds.
-int64_t time_since(int64_t zero, int64_t time);
+// For each kind of event, some ids of names.
+using EventNames = std::map<EventKind, std::set<Id>>;
 
 struct CallKey {
   Id process;
@@ -26,7 +27,7 @@ struct CallKey {
 
 // An event, in the order of the timeline.
 struct Moment {
-  int64_t start;  // Since zero().
+  int64_t start;
   EventKey event;
 
   friend auto operator<=>(const Moment&, const Moment&) = default;
@@ -36,14 +37,16 @@ class EventBlocks {
  public:
   explicit EventBlocks(const Database& database);
 
-  // When the first event starts.
-  int64_t zero() const { return zero_; }
+  const Clocks& clocks() const { return clocks_; }
+  // A process's time on the timeline, which starts with the first event. From 0 to latest_time, whatever a damaged file
+  // holds.
+  int64_t time_of(Id process, int64_t time) const;
 
   // The calls with these keys, and the work that they started.
   std::map<CallKey, std::vector<EventKey>> events_of(const std::set<CallKey>& calls) const;
 
   // The nearest event after `from`, or before it, that has one of the names given for its kind.
-  std::optional<Moment> nearest(const Moment& from, bool forward, const std::map<EventKind, std::set<Id>>& names) const;
+  std::optional<Moment> nearest(const Moment& from, bool forward, const EventNames& names) const;
 
  private:
   struct Block {
@@ -61,6 +64,7 @@ class EventBlocks {
   Statement& rows_of(const Block& block) const;
 
   const Database& database_;
+  Clocks clocks_;
   std::vector<Block> blocks_;  // By first start.
   int64_t zero_ = 0;
 };

@@ -160,7 +160,8 @@ class MetricReader {
     Id& id = instructions_[{site.cubin, site.offset, site.function, site.instruction, site.file, site.line}];
     if (id != 0) return id;
     const std::string_view function = reader_.text(site.function);
-    Disassembly code{std::string(reader_.text(site.file)), site.line, std::string(reader_.text(site.instruction))};
+    Disassembly code{std::string(reader_.text(site.file)), site.line, std::string(reader_.text(site.instruction)),
+                     std::string(reader_.text(site.calls))};
     if (const auto cubin = file_.cubins.find(site.cubin); cubin != file_.cubins.end() && resolve_site_) {
       code = resolve_site_(cubin->second, function, site.offset);
     }

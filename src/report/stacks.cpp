@@ -1,6 +1,7 @@
 #include "report/stacks.h"
 
 #include <set>
+#include <utility>
 
 #include "report/internal.h"
 

@@ -53,12 +53,24 @@ std::string event_name(const Report& report, EventKind kind, Id name_id) {
   return row.step() ? row.text(0) : "";
 }
 
-std::set<Id> names_containing(const Report& report, EventKind kind, std::string_view text) {
+std::set<Id> names_matching(const Report& report, std::string_view text, bool is_whole) {
   Statement row = Internal::database(report).prepare(
-      "SELECT string.id FROM activity_summary JOIN string ON text = name WHERE kind = ? AND instr(lower(name), ?)");
+      "SELECT id FROM string WHERE iif(?2, lower(text) = ?1, instr(lower(text), ?1))");
   std::set<Id> names;
-  for (row.with(event_tables().at(kind).table, text); row.step();) names.insert(row.integer(0));
+  for (row.with(text, is_whole); row.step();) names.insert(row.integer(0));
   return names;
+}
+
+std::vector<TimedEvent> rejected_launches(const Report& report, size_t limit) {
+  const std::string failed =
+      "FROM failure_summary JOIN string ON text = failure_summary.name WHERE text GLOB '*Launch*'";
+  // The count spares a healthy run the search through its calls.
+  const auto count = Internal::database(report).number("SELECT min(total(count), ?) " + failed, limit);
+  Statement row = Internal::database(report).prepare(format(
+      "{} AND result != 0 AND name IN (SELECT string.id {}) LIMIT ?", select_events(EventKind::api_call), failed));
+  std::vector<TimedEvent> calls;
+  for (row.with(count.value_or(0)); row.step();) calls.push_back(event_in(report, row));
+  return calls;
 }
 
 int64_t first_time(const Report& report) {

@@ -40,8 +40,11 @@ Id last_event_id(const Report& report, TimedEvent::Kind kind);  // 0 if there is
 
 // TimedEvent::name, for its name_id.
 std::string event_name(const Report& report, TimedEvent::Kind kind, Id name_id);
-// The name_ids of calls or ranges whose names contain the text, which is in lower case.
-std::set<Id> names_containing(const Report& report, TimedEvent::Kind kind, std::string_view text);
+// The name_ids that calls and ranges may have whose names are the text, or contain it. It is in lower case.
+std::set<Id> names_matching(const Report& report, std::string_view text, bool is_whole);
+
+// The first calls that should have launched a kernel, and returned an error.
+std::vector<TimedEvent> rejected_launches(const Report& report, size_t limit);
 
 // The start of the first event, or 0.
 int64_t first_time(const Report& report);

@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "base/format.h"
+#include "base/inlined_calls.h"
 #include "base/text.h"
 #include "record/kernel_name.h"
 #include "report/gpu_time.h"
+#include "report/inlined_calls.h"
 #include "report/internal.h"
 #include "report/zoom_levels.h"
 
@@ -65,9 +67,14 @@ Id Writer::instruction_id(std::string_view function, uint64_t position, std::str
   const auto file = code.file.empty() ? std::nullopt : std::optional(file_id(code.file));
   Id& id = instructions_[{function_id, position, code.instruction, file, code.line}];
   if (id != 0) return id;
-  return id = database_.insert("instruction (function, position, language, text, file, line)", function_id, position,
-                               language, keeps_code_ ? stored(code.instruction) : std::nullopt, file,
-                               if_known(code.line));
+  constexpr std::string_view into = "instruction (function, position, language, text, file, line)";
+  id = database_.insert(into, function_id, position, language, keeps_code_ ? stored(code.instruction) : std::nullopt,
+                        file, if_known(code.line));
+  base::for_each_inlined_call(code.calls, [&](std::string_view path, uint32_t line) {
+    database_.insert(into, function_id, position, inlined_call_language, std::nullopt, file_id(std::string(path)),
+                     line);
+  });
+  return id;
 }
 
 Id Writer::add_source(std::string_view path, std::optional<std::string_view> content) {

@@ -16,6 +16,7 @@ struct Disassembly {
   std::string file;
   uint32_t line = 0;
   std::string instruction;
+  std::string calls;  // Through which it was inlined, as base/inlined_calls.h writes them.
 };
 
 class Report;

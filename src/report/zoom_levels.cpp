@@ -11,6 +11,7 @@ namespace {
 constexpr size_t most_lanes = 64;
 
 constexpr const char* zoom_tables[] = {
+    "clock_offset (process INTEGER PRIMARY KEY, offset_ns INTEGER NOT NULL)",
     R"(event_block (kind INTEGER NOT NULL, first_id INTEGER NOT NULL, last_id INTEGER NOT NULL,
                     first_start_ns INTEGER NOT NULL, last_start_ns INTEGER NOT NULL, least_correlation INTEGER NOT NULL,
                     most_correlation INTEGER NOT NULL, names INTEGER NOT NULL))",
@@ -22,7 +23,7 @@ constexpr const char* zoom_tables[] = {
 
 class TrackWriter {
  public:
-  TrackWriter(const Database& database, int64_t zero) : database_(database), zero_(zero) {}
+  explicit TrackWriter(const Database& database) : database_(database), blocks_(database) {}
 
   // The first kind names the tracks.
   void write(std::initializer_list<EventKind> kinds) {
@@ -36,8 +37,8 @@ class TrackWriter {
       const Group group{row.integer(0), row.integer(1), row.integer(2)};
       if (group != group_) finish_group();
       group_ = group;
-      const int64_t start = time_since(zero_, row.integer(3));
-      const int64_t end = std::max(start, time_since(zero_, row.integer(4)));
+      const int64_t start = blocks_.time_of(group[0], row.integer(3));
+      const int64_t end = std::max(start, blocks_.time_of(group[0], row.integer(4)));
       add({start, end, 1, end - start, {static_cast<EventKind>(row.integer(5)), row.integer(6)}, row.integer(7)});
     }
     finish_group();
@@ -83,7 +84,7 @@ class TrackWriter {
   }
 
   const Database& database_;
-  int64_t zero_;
+  EventBlocks blocks_;
   EventKind kind_{};
   Group group_{};
   std::vector<Lane> lanes_;
@@ -93,8 +94,9 @@ class TrackWriter {
 void write_zoom_levels(const Database& database, std::string_view schema) {
   database.prepare("SAVEPOINT zoom").run();
   for (const char* table : zoom_tables) database.prepare(format("CREATE TABLE {}.{}", schema, table)).run();
+  write_clock_offsets(database);
   write_event_blocks(database);
-  TrackWriter writer(database, EventBlocks(database).zero());
+  TrackWriter writer(database);
   writer.write({EventKind::nvtx_range});
   writer.write({EventKind::api_call});
   writer.write({EventKind::launch, EventKind::transfer});
@@ -104,6 +106,8 @@ void write_zoom_levels(const Database& database, std::string_view schema) {
 
 const Database& with_zoom_levels(const Database& database) {
   if (!database.prepare("PRAGMA table_info(tile)").step()) write_zoom_levels(database, "temp");
+  // Earlier releases stored the other tables without these.
+  if (!database.prepare("PRAGMA table_info(gpu_tile)").step()) write_gpu_tracks(database, "temp");
   return database;
 }
 
@@ -114,7 +118,9 @@ void store_zoom_levels(const Database& database) {
   for (const EventTable& table : event_tables()) {
     events += static_cast<double>(database.number("SELECT max(id) FROM " + table.table).value_or(0));
   }
-  if (events >= least_events_to_store_zoom) write_zoom_levels(database, "main");
+  if (events < least_events_to_store_zoom) return;
+  write_zoom_levels(database, "main");
+  write_gpu_tracks(database, "main");
 }
 
 ZoomLevels::ZoomLevels(const Report& report)
@@ -128,16 +134,29 @@ ZoomLevels::ZoomLevels(const Report& report)
                        optional_row(report.devices(), row.integer(2)), static_cast<EventKind>(row.integer(3)),
                        row.integer(4), row.integer(5), row.integer(6), row.integer(7), row.integer(8)});
   }
+  row = database_.prepare(
+      "SELECT id, process, device, events, start_ns, end_ns, state FROM gpu_track WHERE state BETWEEN 0 AND 2 ORDER BY "
+      "id");
+  while (row.step()) {
+    gpu_tracks_.push_back({row.integer(0), &required_row(report.processes(), row.integer(1)),
+                           optional_row(report.devices(), row.integer(2)), EventKind::launch, 0, 0, row.integer(3),
+                           row.integer(4), row.integer(5), static_cast<GpuState>(row.integer(6))});
+  }
+}
+
+std::vector<Collective> ZoomLevels::collectives() const {
+  std::vector<Collective> all = read_collectives(database_);
+  for (Collective& part : all) {
+    part.start = blocks_.time_of(part.process, part.start);
+    part.end = blocks_.time_of(part.process, part.end);
+  }
+  std::ranges::sort(all, {}, [](const Collective& part) { return std::tuple(part.kernel, part.end, part.launch); });
+  return all;
 }
 
 std::optional<Tile> ZoomLevels::tile(Id track, int level, int64_t index) const {
   for (; level >= 0 && level <= root_level; ++level, index /= 4) {
-    Statement& row = database_.query("SELECT is_leaf, marks FROM tile WHERE (track, level, position) = (?, ?, ?)",
-                                     track, level, index);
-    if (!row.step()) continue;
-    Tile tile{level, index, row.integer(0) != 0};
-    decode_marks(row.text(1), tile);
-    return tile;
+    if (auto found = read_tile(database_, table_of(track), track, level, index)) return found;
   }
   return std::nullopt;
 }

@@ -16,7 +16,8 @@ class CubinSites {
     report::Disassembly code;
     try {
       Cubin& cubin = cubins_.try_emplace(bytes.data(), bytes).first->second;
-      if (const auto place = cubin.lines.find(function, offset)) code = {std::string(place->file), place->line};
+      if (const auto place = cubin.lines.find(function, offset))
+        code = {std::string(place->file), place->line, {}, std::string(place->calls)};
       const binary::Disassembly& listing = listing_of(cubin, function);
       if (const auto instruction = listing.find(offset); instruction != listing.end())
         code.instruction = instruction->second;

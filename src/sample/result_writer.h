@@ -20,7 +20,7 @@ class ResultWriter {
   void add_site(const sim::SiteCounts& counted, bool keeps_code) {
     const sim::PtxSite& site = *counted.site;
     record::SampledSite added{text(site.function), site.index, text(keeps_code ? site.instruction : std::string_view()),
-                              text(site.file), site.line};
+                              text(site.file),     site.line,  text(site.calls ? std::string_view(*site.calls) : "")};
     for (const sim::Metric& metric : sim::site_metrics(counted.counts)) added.metrics.push_back(stored(metric));
     result_.sites.push_back(std::move(added));
   }

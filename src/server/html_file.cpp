@@ -1,65 +1,21 @@
-// The viewer as one file: the page, followed by resources as blocks of JSON that are parsed only when needed.
+// The viewer as one file: the page, followed by as many of its resources as fit.
 #include <deque>
 
-#include "server/resources/resources.h"
-#include "server/viewer.h"
+#include "server/bundle.h"
 
 namespace wg::server {
 namespace {
 
 constexpr size_t most_compared_launches = 16;
-
-// Thrown when a part reaches its share of the file.
-struct NoRoom {};
-
-class Bundle {
- public:
-  Bundle(std::ostream& out, std::span<const NamedReport> reports) : out_(out), resources_(reports) {}
-
-  void allow(uint64_t bytes) { most_bytes_ = bytes; }
-  uint64_t bytes() const { return bytes_; }
-  bool has(const std::string& key) const { return keys_.contains(key); }
-
-  // Writes the resource, unless that has been done.
-  Json add(const std::string& key) {
-    Json resource = resources_.get(key);
-    if (!has(key)) write(key, resource);
-    return resource;
-  }
-
-  void add_list(
-      const std::string& key, const std::function<void(const Json& row)>& visit = [](const Json&) {}) {
-    for (int64_t page = 0, pages = 1; page < pages; ++page) {
-      const Json list = add(format("{}/{}", key, page));
-      pages = (list["total"].get<int64_t>() - 1) / list["size"].get<int64_t>() + 1;
-      for (const Json& row : list["rows"]) visit(row);
-    }
-  }
-
-  void write(const std::string& key, const Json& resource) {
-    std::string block = format(R"(<script type="application/json" id="{}">)", key);
-    // Only "<" could end the block early.
-    for (const char letter : to_text(resource)) letter == '<' ? block += "\\u003c" : block += letter;
-    block += "</script>\n";
-    if (bytes_ + block.size() > most_bytes_) throw NoRoom();
-    bytes_ += block.size();
-    keys_.insert(key);
-    out_ << block;
-  }
-
- private:
-  std::ostream& out_;
-  Resources resources_;
-  std::set<std::string> keys_;
-  uint64_t bytes_ = viewer_page.size();
-  uint64_t most_bytes_ = UINT64_MAX;
-};
+// Each such pair takes all the counts of both.
+constexpr size_t most_explained_launches = 6;
+constexpr size_t most_launches_without_counters = 4000;
 
 // What there is to include of one report.
 class Contents {
  public:
-  Contents(Bundle& bundle, size_t report, std::set<report::Id> kernels)
-      : bundle_(&bundle), prefix_(format("{}/", report)), kernels_(std::move(kernels)) {}
+  Contents(Bundle& bundle, const report::Report& report, size_t number, std::set<report::Id> kernels)
+      : bundle_(&bundle), report_(&report), prefix_(format("{}/", number)), kernels_(std::move(kernels)) {}
 
   Contents* baseline = nullptr;
 
@@ -81,6 +37,12 @@ class Contents {
     if (baseline != nullptr) bundle_->add(prefix_ + "diff/0");
     for (const char* key : {"system", "processes"}) bundle_->add_list(prefix_ + key);
     for (const char* kind : activity_kinds) bundle_->add(format("{}activities/{}/0", prefix_, kind));
+    if (prefix_ != "0/") return;
+    for (const char* key : {"0/ranks", "0/rejections", "0/gaps/all"}) bundle_->add(key);
+    for (const char* kind : {"all", "0", "1", "2", "3"}) {
+      bundle_->add(format("0/listing/all/{}/longest/=", kind));
+      bundle_->add(format("0/totals/all/{}/=", kind));
+    }
   }
 
   void add_main_launches() {
@@ -93,6 +55,7 @@ class Contents {
 
   // Level by level, so that all tracks can be zoomed equally far.
   void add_tiles() {
+    if (prefix_ != "0/") return;
     std::deque<std::array<int64_t, 3>> waiting;
     bundle_->add_list(prefix_ + "tracks", [&](const Json& track) {
       waiting.push_back({track["id"], report::root_level, 0});
@@ -106,6 +69,7 @@ class Contents {
   }
 
   void add_events() {
+    if (prefix_ != "0/") return;
     for (const char* kind : activity_kinds) bundle_->add_list(format("{}activities/{}", prefix_, kind));
     for (const auto& table : report::event_tables()) {
       bundle_->add_list(format("{}events/{}", prefix_, static_cast<int>(table.kind)));
@@ -121,11 +85,29 @@ class Contents {
       for (const report::Id base : baseline->likely_choices()) add_once(format("0/pair/{}/1/{}", launch, base));
     }
     if (baseline != nullptr) bundle_->add_list("0/diff");
+    const auto few = likely_choices().first(std::min(likely_choices().size(), most_explained_launches));
+    for (const report::Id launch : few) {
+      for (const report::Id base : few) {
+        if (base == launch) continue;
+        add_once(format("0/explanation/{}/0/{}", launch, base));
+        add_beside(launch, *this, base);
+      }
+    }
+  }
+
+  void add_counted_launches() {
+    for (const report::Id launch : report_->counted_launches()) {
+      if (kernels_.contains(report_->launch(launch).kernel->id)) add_code(launch);
+    }
   }
 
   void add_other_launches() {
+    size_t without_counters = 0;
     for (const report::Id kernel : kernels_) {
-      bundle_->add_list(format("{}launches/{}", prefix_, kernel), [&](const Json& launch) { add_code(launch["id"]); });
+      bundle_->add_list(format("{}launches/{}", prefix_, kernel), [&](const Json& launch) {
+        if (launch["has_counters"] == false && ++without_counters > most_launches_without_counters) throw NoRoom();
+        add_code(launch["id"]);
+      });
     }
   }
 
@@ -140,8 +122,18 @@ class Contents {
     const Json pair = bundle_->add(format("0/pair/{}", launch));
     if (pair.is_null()) return;
     baseline->add_launch(pair["baseline"]);
-    const std::string changes = format("0/changes/{}/1/{}", pair["b"]["launch"].dump(), pair["a"]["launch"].dump());
-    if (!bundle_->has(changes + "/0")) bundle_->add_list(changes);
+    counterparts_[launch] = pair["baseline"];
+    const std::string both = format("{}/1/{}", pair["b"]["launch"].dump(), pair["a"]["launch"].dump());
+    if (bundle_->has("0/explanation/" + both)) return;
+    bundle_->add_list("0/changes/" + both);
+    bundle_->add("0/explanation/" + both);
+  }
+
+  void add_beside(report::Id launch, Contents& other, report::Id base) {
+    const report::Id ours = add_launch(launch), theirs = other.add_launch(base);
+    if (ours == 0 || theirs == 0) return;
+    other.add_code(base);
+    add_once(format("0/beside/{}/{}{}", ours, other.prefix_, theirs));
   }
 
   // Returns the launch whose code stands for it, or 0.
@@ -159,6 +151,7 @@ class Contents {
 
   void add_code(report::Id id) {
     const report::Id launch = add_launch(id);
+    if (const auto base = base::value_at(counterparts_, id)) add_beside(id, *baseline, *base);
     if (launch == 0 || with_code_.contains(launch)) return;
     add_launch(launch);
     const Json code = bundle_->add(format("{}code/{}", prefix_, launch));
@@ -174,11 +167,13 @@ class Contents {
   }
 
   Bundle* bundle_;
+  const report::Report* report_;
   std::string prefix_;
   std::set<report::Id> kernels_;
   std::vector<report::Id> main_launches_;
   std::vector<report::Id> added_launches_;
   std::map<report::Id, report::Id> code_launches_;
+  std::map<report::Id, report::Id> counterparts_;
   std::set<report::Id> with_code_;
 };
 
@@ -193,7 +188,8 @@ constexpr Part parts[] = {
     {&Contents::add_tiles, "the timeline's closest zoom"},
     {&Contents::add_main_code, "some source and instructions"},
     {&Contents::add_events, "the details of some timeline events"},
-    {&Contents::add_other_launches, "some launches other than each kernel's main one"},
+    {&Contents::add_counted_launches, "some launches with counters, other than each kernel's main one"},
+    {&Contents::add_other_launches, "some launches that have no counters of their own"},
     {&Contents::add_comparisons, "some comparisons"},
 };
 
@@ -207,7 +203,7 @@ std::vector<std::string> write_html(std::ostream& out, std::span<const NamedRepo
     std::set<report::Id> kernels;
     const auto chosen = output::selected_kernels(named.report, contents.empty() ? selection : output::Selection{});
     for (const report::KernelTotals& totals : chosen) kernels.insert(totals.kernel->id);
-    contents.emplace_back(bundle, contents.size(), std::move(kernels));
+    contents.emplace_back(bundle, named.report, contents.size(), std::move(kernels));
   }
   if (contents.size() > 1) contents[0].baseline = &contents[1];
   out << viewer_page;

@@ -123,6 +123,7 @@ struct PtxSite {
   std::string_view file;      // The innermost place outside CUDA's headers; empty without line information.
   uint32_t line = 0;
   ptx::Form form;
+  std::shared_ptr<const std::string> calls;  // As base/inlined_calls.h writes them. Null unless it was inlined.
   const MachineCost* machine = nullptr;
   SiteTraits traits;
   TensorUse tensor;

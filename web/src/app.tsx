@@ -1,12 +1,12 @@
-import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useMemo, useRef, useState } from 'preact/hooks';
 import { Failure, Link, When } from './components/basics';
 import { OriginLegend } from './components/figure';
 import { isEditorDark } from './data/editor';
+import { lacks } from './data/embedded';
 import { useResource } from './data/hooks';
 import { setCatalogue } from './data/metrics';
-import { lacks } from './data/source';
 import type { Catalogue, Report } from './data/types';
-import { Help, isTyping } from './help';
+import { Help, useKeys } from './help';
 import { adjust, go, usePageState } from './state';
 import { CompareView } from './views/compare/compare';
 import { KernelView } from './views/kernel/kernel';
@@ -66,20 +66,12 @@ export function App() {
     if (report.data) document.title = `${report.data.name} · ${view.title} · warpglass`;
   }, [report.data, view]);
 
-  useLayoutEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      if (isTyping(event)) return;
-      const numbered = views[Number(event.key) - 1];
-      if (numbered) go({ view: numbered.id });
-      else if (event.key === 't') switchTheme();
-      else if (event.key === '?') help.current?.showModal();
-      else if (event.key === '/') document.querySelector<HTMLElement>('input[type=search]')?.focus();
-      else return;
-      event.preventDefault();
-    };
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
-  });
+  useKeys([
+    ...views.map(({ id }, index): [string[], () => void] => [[String(index + 1)], () => go({ view: id })]),
+    [['t'], switchTheme],
+    [['?'], () => help.current?.showModal()],
+    [['/'], () => document.querySelector<HTMLElement>('input[type=search]')?.focus()],
+  ]);
 
   return (
     <>

@@ -35,8 +35,12 @@ function plainText(number: number, unit: string, digits: number): string {
       return `${plainText(number, '', digits)} FLOP/B`;
     case 'percent':
       return number > 0 && number < 0.5 ? '<1 %' : `${withCommas(number)} %`;
-    case 'moment':
-      return `${(number / 1e6).toFixed(3)} ms`;
+    case 'exact percent':
+      return `${Math.abs(number) >= 1 && digits > 2 ? number.toFixed(2) : rounded(number, digits)} %`;
+    case 'Hz':
+      return scaled(number, digits, 1000, ['Hz', 'kHz', 'MHz', 'GHz']);
+    case '1/s':
+      return scaled(number, digits, 1000, ['/s', 'k/s', 'M/s', 'G/s', 'T/s', 'P/s']);
     case 'brief':
       return briefCount(number, digits);
     default:
@@ -45,9 +49,18 @@ function plainText(number: number, unit: string, digits: number): string {
   }
 }
 
-/** `unit` is one of the catalogue's, "brief" for a count, or "moment" for a place on the timeline. */
+/** `unit` is one of the catalogue's, "exact percent", "Hz", or "brief" for a count. */
 export function valueText({ value, origin }: Value, unit = ''): string {
-  return origin === 'estimated' ? `~${plainText(value, unit, 2)}` : plainText(value, unit, 3);
+  return origin === 'estimated'
+    ? plainText(value, unit, 2).replace(/^<?/, '$&~').replace('<', 'under ')
+    : plainText(value, unit, 3);
+}
+
+/** A place on the timeline, to within `step`, in the unit that suits `scale`. */
+export function momentText(time: number, step: number, scale: number): string {
+  const power = clamp(Math.floor(Math.log10(scale) / 3), 0, 3);
+  const decimals = Math.max(0, 3 * power - Math.floor(Math.log10(step)));
+  return `${(time / 1000 ** power).toFixed(decimals)} ${timeUnits[power] ?? ''}`;
 }
 
 export const originMeanings: Record<Origin, string> = {

@@ -2,6 +2,7 @@ import { render } from 'preact';
 import { App } from './app';
 import { installTooltip } from './components/tooltip';
 import { request } from './data/hooks';
+import { installEscape } from './help';
 import './styles/theme.css';
 import './styles/page.css';
 import './styles/controls.css';
@@ -15,4 +16,5 @@ import './styles/bugs.css';
 
 for (const key of ['0/report', '0/catalogue', '0/kernels/0']) request(key);
 installTooltip();
+installEscape();
 render(<App />, document.getElementById('app') ?? document.body);

@@ -4,10 +4,10 @@ import { forgetFailures } from './data/hooks';
 
 type Name =
   | ('view' | 'theme' | 'launch' | 'base')
-  | ('search' | 'sort' | 'page' | 'activity')
-  | ('from' | 'to' | 'event' | 'find')
+  | ('search' | 'sort' | 'page' | 'activity' | 'activities' | 'findings' | 'bugs')
+  | ('from' | 'to' | 'event' | 'find' | 'select' | 'panel' | 'kind' | 'order' | 'fold' | 'pin')
   | ('threads' | 'registers' | 'shared' | 'metric')
-  | ('file' | 'line' | 'instruction' | 'heat');
+  | ('file' | 'line' | 'instruction' | 'heat' | 'advice' | 'columns' | 'inlined' | 'panes' | 'other' | 'text');
 
 export type State = Partial<Record<Name, string>>;
 export type Changes = Partial<Record<Name, string | number | undefined>>;
@@ -24,9 +24,27 @@ function publish(next: State): void {
   for (const listener of listeners) listener(state);
 }
 
+// The browser would restore the scroll before the view is there.
+const mostFramesToRestore = 120;
+let restoring = 0;
+
+function restoreScroll(framesLeft = mostFramesToRestore): void {
+  const top = (history.state as { top?: number } | null)?.top ?? 0;
+  cancelAnimationFrame(restoring);
+  restoring = requestAnimationFrame(() => {
+    restoring = 0;
+    scrollTo(0, top);
+    if (scrollY < top - 1 && framesLeft > 0) restoreScroll(framesLeft - 1);
+  });
+}
+
+history.scrollRestoration = 'manual';
+restoreScroll();
+addEventListener('scroll', () => restoring || writeAddressSoon());
 addEventListener('popstate', () => {
   clearTimeout(addressTimer);
   publish(fromAddress());
+  restoreScroll();
 });
 
 function withChanges(changes: Changes): State {
@@ -39,7 +57,13 @@ export const addressOf = (changes: Changes) => `#${new URLSearchParams(withChang
 function writeAddress(method: 'pushState' | 'replaceState'): void {
   clearTimeout(addressTimer);
   // In a notebook's frame the page has no address of its own.
-  if (location.protocol !== 'about:' && location.protocol !== 'data:') history[method](null, '', addressOf({}));
+  if (location.protocol !== 'about:' && location.protocol !== 'data:')
+    history[method]({ top: scrollY }, '', addressOf({}));
+}
+
+function writeAddressSoon(): void {
+  clearTimeout(addressTimer);
+  addressTimer = window.setTimeout(() => writeAddress('replaceState'), addressDelay);
 }
 
 /** A step that Back undoes. */
@@ -55,8 +79,7 @@ export function go(changes: Changes): void {
 /** A change that is too small or too frequent for the history. */
 export function adjust(changes: Changes): void {
   publish(withChanges(changes));
-  clearTimeout(addressTimer);
-  addressTimer = window.setTimeout(() => writeAddress('replaceState'), addressDelay);
+  writeAddressSoon();
 }
 
 export const currentState = () => state;
@@ -74,8 +97,16 @@ export function numberIn(text: string | undefined): number | undefined {
   return text && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
+export const listIn = (text: string | undefined) => text?.split(',') ?? [];
+
+/** The page of a list, counted from 0, and a function that turns to another. */
+export function usePageNumber(name: Name): [number, (page: number) => void] {
+  const page = Math.floor(numberIn(usePageState()[name]) ?? 1) - 1;
+  return [Math.max(0, page), (next) => adjust({ [name]: next ? next + 1 : undefined })];
+}
+
 /** Choosing a launch drops the choices that were made within another. */
 export function toLaunch(launch: number | undefined): Changes {
-  const within = ['threads', 'registers', 'shared', 'file', 'line', 'instruction', 'heat'];
+  const within = ['threads', 'registers', 'shared', 'file', 'line', 'instruction', 'heat', 'advice', 'other'];
   return { ...Object.fromEntries(within.map((name) => [name, undefined])), launch };
 }

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { pathToFileURL } from 'node:url';
-import { hostileName, pytorchTrace } from './support/files';
+import { pytorchTrace } from './support/files';
 import { region, searchTimeline, tab, test } from './support/fixtures';
 
 test('one file holds every view, and works in a notebook’s frame', async ({ page, workspace }) => {
@@ -32,7 +32,7 @@ test('past its size, the file keeps the summaries and says what it left out', as
     '--format',
     'html',
   );
-  expect(Buffer.byteLength(html)).toBeLessThanOrEqual(16e6);
+  expect(Buffer.byteLength(html)).toBeLessThanOrEqual(12e6);
   expect(stderr).toContain('leaves out some launches');
   await page.goto(pathToFileURL(workspace.file('long.html', html)).href);
   await expect(page.getByRole('note')).toContainText('This file leaves out some launches');
@@ -41,5 +41,5 @@ test('past its size, the file keeps the summaries and says what it left out', as
   await searchTimeline(page, 'kernel_39');
   await expect(region(page, 'Selected event')).toContainText('Duration49.0 µs');
   await tab(page, 'Kernel').click();
-  await expect(page.getByRole('heading', { level: 1 })).toContainText(hostileName.slice(0, 20));
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('kernel_39');
 });

@@ -2,8 +2,16 @@ import { expect, type Page } from '@playwright/test';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hostileName, ncuCsv, pytorchTrace } from './support/files';
-import { addressPart, region, searchTimeline, settled, tab, test, type Workspace } from './support/fixtures';
-import { projectFolder } from './support/machine.js';
+import {
+  addressPart,
+  region,
+  searchTimeline,
+  settled,
+  sharedReports,
+  tab,
+  test,
+  type Workspace,
+} from './support/fixtures';
 
 const views = ['Summary', 'Timeline', 'Kernel', 'Source', 'Compare', 'System'];
 const serveTrace = (workspace: Workspace) => workspace.serve(workspace.file('trace.json', pytorchTrace(6000)));
@@ -47,7 +55,7 @@ test('the timeline zooms from a crowd to one kernel, whose command it gives', as
   await page.goto(`${url}#view=timeline`);
   const canvas = page.locator('canvas');
   const { x = 0, y = 0, width = 0 } = (await canvas.boundingBox()) ?? {};
-  const [middle, stream] = [x + 200 + (width - 200) / 2, y + 195];
+  const [middle, stream] = [x + 220 + (width - 220) / 2, y + 222];
   await settled(page);
   await page.mouse.move(middle, stream);
   await expect(page.getByRole('tooltip')).toContainText('events, such as');
@@ -62,9 +70,11 @@ test('the timeline zooms from a crowd to one kernel, whose command it gives', as
   await expect(region(page, 'No counters').locator('.command code')).toHaveText(
     /^warpglass --set full -k '.*' -s 1000 -c 1 -- PROGRAM$/,
   );
+  await page.keyboard.down('Shift');
   await page.mouse.down();
-  await page.mouse.move(middle - (width - 200) / 4, stream);
+  await page.mouse.move(middle - (width - 220) / 4, stream);
   await page.mouse.up();
+  await page.keyboard.up('Shift');
   await expect.poll(() => Math.round((sight(page)[0] ?? 0) / 5000)).toBe(300_125_000 / 5000);
   await page.keyboard.press('w');
   await expect(page.getByText('250 µs in sight')).toBeVisible();
@@ -90,7 +100,7 @@ test('measured counters are compared with those of a second file', async ({ page
 
 for (const name of ['rtx3090-full.ncu-rep', 'titanv-metrics.nvprof', 't4-nsys.sqlite']) {
   test(`every view shows ${name}`, async ({ page, workspace }) => {
-    const path = join(projectFolder, '../shared/reports', name);
+    const path = join(sharedReports, name);
     test.skip(!existsSync(path), '../shared/reports is absent');
     await page.goto(await workspace.serve(path));
     await expect(region(page, 'Verdict')).toContainText('Measured on');

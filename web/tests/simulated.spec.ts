@@ -53,9 +53,9 @@ test('the timeline links a kernel to its call and to its details', async ({ page
 test('the kernel view draws its counts, each with its origin and meaning', async ({ page, workspace }) => {
   await page.goto(`${await workspace.serve(workspace.simulated())}#view=kernel`);
   await expect(region(page, 'Speed of light').locator('.figure.estimated').first()).toHaveText(/^~/);
-  await expect(page.getByRole('img', { name: 'Roofline chart' })).toContainText('FLOP/B');
-  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/2\.00 MiB◆\W+global loads/);
-  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/16\.0 MiB◆\W+global stores/);
+  await expect(region(page, 'Roofline').getByRole('listitem')).toHaveText([/^DRAM.*FLOP\/B/, /^L2/, /^L1/]);
+  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/2\.00 MiBS global loads/);
+  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/16\.0 MiBS global stores/);
   await expect(region(page, 'Instruction mix')).toContainText(/ld\.global~?16,\d{3}/);
   await expect(region(page, 'Stalls')).toContainText('Only a real GPU');
   await page.getByLabel('Search metrics').fill('global store sectors op_st l1tex');
@@ -71,12 +71,12 @@ test('occupancy answers what-ifs as the CUDA calculator does', async ({ page, wo
   const cases = { 'threads=32': 33, 'threads=1024': 67, 'registers=65': 50, 'shared=50176': 33, 'shared=50177': 17 };
   for (const [supposition, percent] of Object.entries(cases)) {
     await page.goto(`${url}#view=kernel&${supposition}`);
-    await expect(region(page, 'Occupancy')).toContainText(`What if${percent} %`);
+    await expect(region(page, 'Occupancy')).toContainText(`calculated${percent} %`);
   }
   await page.getByRole('button', { name: 'Reset' }).click();
   await page.getByRole('spinbutton', { name: 'Registers' }).fill('129');
   await page.keyboard.press('Enter');
-  await expect(region(page, 'Occupancy')).toContainText('What if17 %');
+  await expect(region(page, 'Occupancy')).toContainText('calculated17 % limited by registers');
 });
 
 test('source and PTX are linked both ways, with heat and advice in place', async ({ page, workspace }) => {
@@ -95,7 +95,7 @@ test('source and PTX are linked both ways, with heat and advice in place', async
 
 test('without source, the lines keep their numbers and counts', async ({ page, workspace }) => {
   await page.goto(`${await workspace.serve(workspace.simulated('--no-source', '-c', '1'))}#view=source`);
-  await expect(region(page, 'Source lines').locator('.current')).toHaveText('524 k100 %8');
+  await expect(region(page, 'Source lines').locator('.current')).toHaveText(/^524 k100 %.*8$/);
   await expect(page.getByRole('main')).not.toContainText('from[index]');
 });
 
@@ -104,7 +104,7 @@ test('any launch can be the baseline, in charts and tables', async ({ page, work
   await page.getByRole('button', { name: 'Use as baseline' }).click();
   await page.getByLabel('Kernel', { exact: true }).selectOption({ label: 'adjacent' });
   await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText('global stores ▼ 88 %');
-  await expect(region(page, 'Roofline').locator('.point.baseline')).toBeVisible();
+  await expect(region(page, 'Roofline').locator('.point.baseline').first()).toBeVisible();
   await tab(page, 'Compare').click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(/^adjacent is ~[\d.]+× faster than the baseline/);
   await expect(region(page, 'Metrics that changed')).toBeVisible();

@@ -23,16 +23,24 @@ const typesByResource: Record<string, string> = {
   diff: 'Diff.Diff',
   pair: 'Diff.LaunchPair | null',
   changes: 'T.Page<Diff.MetricDifference>',
-  tracks: 'T.TrackPage',
-  tile: 'T.PackedTile',
-  tiles: 'T.PackedTile[]',
-  find: 'T.EventKey | null',
-  events: 'T.Page<T.TimelineEvent>',
+  tracks: 'Time.TrackPage',
+  tile: 'Time.PackedTile',
+  tiles: 'Time.PackedTile[]',
+  find: 'Time.EventOutline | null',
+  events: 'Time.EventPage',
+  matches: 'Time.Matches',
+  listing: 'Time.EventList',
+  totals: 'Time.Totals',
+  gaps: 'Time.Gaps',
+  ranks: 'Time.Ranks',
+  rejections: 'Time.EventOutline[]',
+  explanation: 'Diff.Explanation',
+  beside: 'Diff.FilePair[]',
   system: 'T.Page<System.Run>',
   processes: 'T.Page<System.Process>',
 };
 
-const imports = Object.entries({ T: 'types', Diff: 'diff_types', System: 'system_types' }).map(
+const imports = Object.entries({ T: 'types', Diff: 'diff_types', System: 'system_types', Time: 'timeline_types' }).map(
   ([name, file]) => `import type * as ${name} from ${JSON.stringify(join(projectFolder, 'web/src/data', file))};`,
 );
 
@@ -46,6 +54,7 @@ test('every resource has the type that the page gives it', async ({ request, wor
     ['faulty.wgr', 'library.wgr'],
     ['locking.wgr', 'locking.wgr'],
     [fast, slow],
+    [workspace.job(), workspace.layered()],
     [workspace.file('short.json', pytorchTrace(6)), workspace.simulated('-k', 'scatered')],
   ];
   const resources = compared.flatMap(([file = '', baseline = '']) => {
@@ -55,7 +64,11 @@ test('every resource has the type that the page gives it', async ({ request, wor
     return blocks.map(([, name = '', json = '']) => ({ name, json }));
   });
   const url = await workspace.serve(workspace.simulated());
-  for (const [name, rest] of Object.entries({ tiles: '1/31/0', find: 'next/0/0/0/scattered' })) {
+  for (const [name, rest] of Object.entries({
+    tiles: '1/31/0',
+    find: 'next/0/0/0/=scattered',
+    matches: '=scattered',
+  })) {
     resources.push({ name, json: await (await request.get(`${url}0/${name}/${rest}`)).text() });
   }
   expect(new Set(resources.map(({ name }) => name))).toEqual(new Set(Object.keys(typesByResource)));

@@ -84,6 +84,7 @@ class NcuCode::CubinLines {
     if (const auto source = source_lines_.find(function, offset)) {
       code.file = source->file;
       code.line = source->line;
+      code.calls = source->calls;
     }
     const auto ptx = ptx_lines_.find(function, offset);
     if (!code.instruction.empty() || !ptx || ptx->line > ptx_.size()) return;

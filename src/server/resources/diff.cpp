@@ -6,6 +6,8 @@ namespace {
 
 constexpr int64_t pairs_in_page = 100;
 constexpr int64_t changes_in_page = 500;
+constexpr int64_t most_reasons = 6;
+constexpr int64_t most_changed_advice = 20;
 
 Json side_json(OpenReport& open, const analysis::Groups& groups) {
   Json side = clipped(json_of(groups), name_bytes);
@@ -17,8 +19,7 @@ Json side_json(OpenReport& open, const analysis::Groups& groups) {
 // Two launches of one report are compared by themselves, and those of two reports with the others of their pair.
 struct ChosenPair {
   ChosenPair(OpenReport& open, const report::Launch& launch, int64_t base_report, report::Id base) {
-    if (base_report > 1) throw NoSuchResource();
-    if (base_report == 1) {
+    if (&open.report_numbered(base_report) != &open) {
       const analysis::ReportComparison& comparison = open.comparison();
       difference = comparison.pair_of(open.baseline->launch(base), launch);
     } else {
@@ -30,6 +31,18 @@ struct ChosenPair {
   std::vector<analysis::GroupSummary> singles;
   analysis::PairDifference difference;
 };
+
+analysis::Explanation explanation_in(OpenReport& open, Arguments& arguments) {
+  const report::Launch launch = open.launch(arguments.number());
+  const int64_t base_report = arguments.number();
+  return analysis::explanation_of(ChosenPair(open, launch, base_report, arguments.number()).difference.pair, false);
+}
+
+Json change_json(const analysis::NamedChanges::value_type& named) {
+  Json row = json_of(named.second);
+  row.update({{"name", clip(named.first, 2 * name_bytes)}, {"unit", metrics::unit_of(named.first)}});
+  return row;
+}
 
 }  // namespace
 
@@ -77,17 +90,24 @@ Json pair_resource(OpenReport& open, Arguments& arguments) {
   return item;
 }
 
-// The metrics that moved beyond their noise, the furthest first.
+// The metrics that moved beyond their noise: those that can explain a change in time, and then the others.
 Json changes_resource(OpenReport& open, Arguments& arguments) {
-  const report::Launch launch = open.launch(arguments.number());
-  const int64_t base_report = arguments.number();
-  const ChosenPair chosen(open, launch, base_report, arguments.number());
-  const analysis::NamedChanges changes = analysis::explanation_of(chosen.difference.pair, false).changes;
-  return page_of(changes, changes_in_page, arguments.number(), [](const auto& named) {
-    Json row = json_of(named.second);
-    row.update({{"name", clip(named.first, 2 * name_bytes)}, {"unit", metrics::unit_of(named.first)}});
-    return row;
+  const analysis::Explanation explanation = explanation_in(open, arguments);
+  analysis::NamedChanges changes = explanation.reasons;
+  std::ranges::copy_if(explanation.changes, std::back_inserter(changes), [&](const auto& named) {
+    return std::ranges::count(explanation.reasons, named.first, &analysis::NamedChanges::value_type::first) == 0;
   });
+  return page_of(changes, changes_in_page, arguments.number(), change_json);
+}
+
+Json explanation_resource(OpenReport& open, Arguments& arguments) {
+  const analysis::Explanation explanation = explanation_in(open, arguments);
+  const auto advice_json = [](const analysis::Advice& advice) {
+    return clipped({{"id", advice.id}, {"message", advice.message}}, line_bytes);
+  };
+  return {{"reasons", first_of(explanation.reasons, most_reasons, change_json)},
+          {"fixed", first_of(explanation.fixed, most_changed_advice, advice_json)},
+          {"arisen", first_of(explanation.arisen, most_changed_advice, advice_json)}};
 }
 
 }  // namespace wg::server

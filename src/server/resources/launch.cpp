@@ -1,4 +1,3 @@
-#include "analysis/advice/location.h"
 #include "analysis/derived_metrics.h"
 #include "analysis/framework_terms.h"
 #include "analysis/launch_profile.h"
@@ -36,11 +35,10 @@ void put_analysis(Json& item, OpenReport& open, const analysis::LaunchProfile& p
                                      [](const auto& count) { return clipped(json_of(count), name_bytes); });
   item["advice"] = first_of(profile.advice, most_advice, [&](const analysis::Advice& advice) {
     Json finding = with_links(json_of(advice, profile.launch), open, advice.place, profile.launch);
-    if (advice.instruction.empty()) return finding;
-    const auto site = std::ranges::find_if(profile.sites, [&](const report::Site& some) {
-      return some.place.line == advice.place.line && analysis::instruction_text(some) == advice.instruction;
-    });
-    if (site != profile.sites.end()) finding["instruction_index"] = site - profile.sites.begin();
+    if (const auto site = analysis::site_of(advice, profile.sites)) {
+      finding["instruction_index"] = site->index;
+      put_known(finding, "metric", site->metric);
+    }
     return finding;
   });
 }
@@ -79,11 +77,6 @@ void put_call_stack(Json& item, const report::Report& report, const report::Laun
   });
 }
 
-uint32_t blocks_that_fit(const gpu::Gpu& gpu, const gpu::BlockResources& block) {
-  const auto occupancy = gpu::theoretical_occupancy(gpu, block);
-  return occupancy ? occupancy->blocks : 0;
-}
-
 }  // namespace
 
 Json catalogue_resource(OpenReport& /*open*/, Arguments& /*arguments*/) {
@@ -99,11 +92,13 @@ Json launch_resource(OpenReport& open, Arguments& arguments) {
   const analysis::LaunchProfile& profile = open.profile(arguments.number());
   const report::Launch& launch = profile.launch;
   Json item = clipped(json_of(launch), paragraph_bytes);
+  item["signature"] = clip(launch.kernel->signature, 16 * paragraph_bytes);
   item["kernel_id"] = launch.kernel->id;
   item["label"] = open.label(*launch.kernel);
   item["is_on_timeline"] = launch.start && launch.end;
   item["is_well_known"] = profile.is_well_known();
   item["command"] = clip(analysis::command_for_launch(open.report(), launch), 16 * paragraph_bytes);
+  put_known(item, "command_note", analysis::note_on_command(launch));
   for (const auto& [id, device] : open.report().devices()) {
     if (&device == launch.device) item.update({{"device_id", id}, {"device_name", clip(device.name, name_bytes)}});
   }
@@ -139,33 +134,39 @@ Json metrics_resource(OpenReport& open, Arguments& arguments) {
   });
 }
 
-// NVIDIA's calculator in tables, so that the page can answer any what-if at once. Shared memory limits blocks whatever
-// their size, so the blocks that fit are the lesser of what the two tables give.
+// NVIDIA's calculator in tables, so that the page can answer any what-if at once. Each has the blocks that one resource
+// alone allows, and the least of those fit. A resource that is not used allows one more than there are slots.
 Json occupancy_resource(OpenReport& open, Arguments& arguments) {
   const auto device = open.report().devices().find(arguments.number());
   if (device == open.report().devices().end()) throw NoSuchResource();
   const gpu::Gpu gpu = analysis::gpu_of({.device = &device->second});
-  Json tables = {{"warp_slots", gpu.max_warps_per_multiprocessor},
-                 {"register_step", gpu::register_allocation_unit},
-                 {"by_warps_and_registers", Json::array()},
-                 {"by_shared_memory", Json::array()}};
-  if (blocks_that_fit(gpu, {gpu::warp_size}) == 0) return tables;
-  for (uint32_t threads = gpu::warp_size; threads <= gpu::max_threads_per_block; threads += gpu::warp_size) {
-    Json& row = tables["by_warps_and_registers"].emplace_back();
+  const auto occupancy_of = [&](const gpu::BlockResources& block) {
+    return gpu::theoretical_occupancy(gpu, block).value_or(gpu::Occupancy{0, 0, 0, 0, 0});
+  };
+  const gpu::Occupancy smallest = occupancy_of({gpu::warp_size});
+  const auto allowed = [most = smallest.limit_blocks + 1](std::optional<uint32_t> limit) {
+    return std::min(limit.value_or(most), most);
+  };
+  Json by_warps = Json::array(), by_registers = Json::array(), steps = Json::array();
+  for (uint32_t threads = gpu::warp_size; smallest.blocks > 0 && threads <= gpu::max_threads_per_block;
+       threads += gpu::warp_size) {
+    by_warps.push_back(occupancy_of({threads}).limit_warps);
+    Json& row = by_registers.emplace_back();
     constexpr uint32_t step = gpu::register_allocation_unit;
-    for (uint32_t registers = 0; registers < gpu::max_registers_per_thread + step; registers += step) {
-      row.push_back(blocks_that_fit(gpu, {threads, std::min(registers, gpu::max_registers_per_thread)}));
-    }
+    for (uint32_t registers = 0; registers < gpu::max_registers_per_thread + step; registers += step)
+      row.push_back(
+          allowed(occupancy_of({threads, std::min(registers, gpu::max_registers_per_thread)}).limit_registers));
   }
-  Json& steps = tables["by_shared_memory"];
-  for (uint64_t bytes = 0; bytes <= gpu.max_shared_memory_per_multiprocessor;
+  for (uint64_t bytes = 0; smallest.blocks > 0 && bytes <= gpu.max_shared_memory_per_multiprocessor;
        bytes += gpu::shared_memory_allocation_unit) {
-    const uint32_t blocks = blocks_that_fit(gpu, {gpu::warp_size, 0, 0, bytes});
+    const uint32_t blocks = allowed(occupancy_of({gpu::warp_size, 0, 0, bytes}).limit_shared_memory);
     if (blocks == 0) break;
     if (steps.empty() || steps.back()["blocks"] != blocks) steps.push_back({{"blocks", blocks}});
     steps.back()["up_to"] = bytes;
   }
-  return tables;
+  return {{"warp_slots", gpu.max_warps_per_multiprocessor}, {"block_slots", smallest.limit_blocks},
+          {"register_step", gpu::register_allocation_unit}, {"by_warps", by_warps},
+          {"by_warps_and_registers", by_registers},         {"by_shared_memory", steps}};
 }
 
 }  // namespace wg::server

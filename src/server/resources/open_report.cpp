@@ -18,6 +18,13 @@ std::string OpenReport::label(const report::Kernel& kernel) {
   return clip(labels_.try_emplace(&kernel, kernel.name).first->second, name_bytes);
 }
 
+size_t OpenReport::place_of(report::Id kernel) {
+  if (places_.empty()) {
+    for (const report::KernelTotals& totals : kernels()) places_.emplace(totals.kernel->id, places_.size());
+  }
+  return places_.try_emplace(kernel, places_.size()).first->second;
+}
+
 const analysis::Diagnosis& OpenReport::diagnosis() { return diagnosis_ ? *diagnosis_ : diagnosis_.emplace(*report_); }
 
 const report::ZoomLevels& OpenReport::zoom() { return zoom_ ? *zoom_ : zoom_.emplace(*report_); }
@@ -27,6 +34,11 @@ const analysis::ReportComparison& OpenReport::comparison() {
   return comparison_ ? *comparison_ : comparison_.emplace(baseline->report(), *report_);
 }
 
+OpenReport& OpenReport::report_numbered(int64_t number) {
+  if (number > (baseline == nullptr ? 0 : 1)) throw NoSuchResource();
+  return number == 0 ? *this : *baseline;
+}
+
 report::Launch OpenReport::launch(report::Id id) const {
   if (const auto found = report_->find_launch(id)) return *found;
   throw NoSuchResource();
@@ -34,16 +46,9 @@ report::Launch OpenReport::launch(report::Id id) const {
 
 const analysis::LaunchProfile& OpenReport::profile(report::Id launch) { return known(launch).profile; }
 
-const SourceCounts& OpenReport::source_counts(report::Id launch) {
-  auto& [profile, known_counts] = known(launch);
-  if (known_counts) return *known_counts;
-  SourceCounts& counts = known_counts.emplace();
-  for (const report::Site& site : profile.sites) {
-    for (const auto& [name, value] : site.metrics) counts.totals[name] += value;
-  }
-  for (analysis::Line& line : analysis::lines_of(profile.sites))
-    counts.lines_by_file[line.place.file_id].push_back(std::move(line));
-  return counts;
+const analysis::SourceCosts& OpenReport::source_costs(report::Id launch) {
+  auto& [profile, costs] = known(launch);
+  return costs ? *costs : costs.emplace(*report_, profile.sites);
 }
 
 void OpenReport::remember(analysis::LaunchProfile profile) {

@@ -10,17 +10,36 @@ struct ResourceKind {
 };
 
 constexpr ResourceKind resource_kinds[] = {
-    {"report", report_resource},       {"advice", advice_resource},
-    {"kernels", kernels_resource},     {"activities", activities_resource},
-    {"catalogue", catalogue_resource}, {"launch", launch_resource},
-    {"launches", launches_resource},   {"metrics", metrics_resource},
-    {"occupancy", occupancy_resource}, {"code", code_resource},
-    {"lines", lines_resource},         {"instructions", instructions_resource},
-    {"tracks", tracks_resource},       {"tile", tile_resource},
-    {"tiles", tiles_resource},         {"find", find_resource},
-    {"events", events_resource},       {"system", system_resource},
-    {"processes", processes_resource}, {"diff", diff_resource},
-    {"pair", pair_resource},           {"changes", changes_resource},
+    {"report", report_resource},
+    {"advice", advice_resource},
+    {"kernels", kernels_resource},
+    {"activities", activities_resource},
+    {"catalogue", catalogue_resource},
+    {"launch", launch_resource},
+    {"launches", launches_resource},
+    {"metrics", metrics_resource},
+    {"occupancy", occupancy_resource},
+    {"code", code_resource},
+    {"lines", lines_resource},
+    {"instructions", instructions_resource},
+    {"tracks", tracks_resource},
+    {"tile", tile_resource},
+    {"tiles", tiles_resource},
+    {"find", find_resource},
+    {"events", events_resource},
+    {"system", system_resource},
+    {"processes", processes_resource},
+    {"diff", diff_resource},
+    {"pair", pair_resource},
+    {"changes", changes_resource},
+    {"explanation", explanation_resource},
+    {"beside", beside_resource},
+    {"matches", matches_resource},
+    {"listing", listing_resource},
+    {"totals", totals_resource},
+    {"gaps", gaps_resource},
+    {"ranks", ranks_resource},
+    {"rejections", rejections_resource},
 };
 
 }  // namespace
@@ -35,6 +54,24 @@ int64_t Arguments::number() {
   const int64_t value = base::parse_number<int64_t>(word()).value_or(-1);
   if (value < 0) throw NoSuchResource();
   return value;
+}
+
+bool Arguments::take(std::string_view wanted) {
+  if (Arguments(rest_).word() != wanted) return false;
+  word();
+  return true;
+}
+
+report::Span Arguments::span() {
+  if (take("all")) return {};
+  const report::Span span{number(), number()};
+  if (span.from > span.to || span.to > report::latest_time) throw NoSuchResource();
+  return span;
+}
+
+std::string_view Arguments::text() const {
+  if (!rest_.starts_with('=')) throw NoSuchResource();
+  return rest_.substr(1);
 }
 
 report::EventKind Arguments::event_kind() {

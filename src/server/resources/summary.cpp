@@ -106,6 +106,12 @@ Json report_resource(OpenReport& open, Arguments& /*arguments*/) {
     head["kernel_time"] =
         value_json({listed.total_ns, launches.origin()}, open.report().has_metric(metrics::order_dependent));
   }
+  double copy_time = 0;
+  for (const report::Activity& copies : open.report().activities("transfer", activities_in_page))
+    copy_time += copies.total_ns;
+  head["copy_time"] = compact(copy_time);
+  head["has_collectives"] = std::ranges::any_of(
+      open.kernels(), [](const report::KernelTotals& totals) { return report::is_collective(totals.kernel->name); });
   // Between replayed launches lies the profiler's own work.
   if (launches.replayed > 0) return head;
   for (const report::Activity& part : open.report().activities(report::gpu_time_kind, activities_in_page)) {

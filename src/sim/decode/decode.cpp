@@ -129,7 +129,8 @@ void decode_routine(ir::Function& kernel, uint32_t routine, const ptx::Body& bod
     for (uint32_t index = block.begin; index < block.end; ++index) {
       const ptx::Instruction& instruction = body.instructions[index];
       const SourceLine line = instruction.location ? lines[*instruction.location] : SourceLine{};
-      kernel.program.sites.push_back({{name, index, instruction.text(), line.file, line.line, instruction.form}});
+      kernel.program.sites.push_back(
+          {{name, index, instruction.text(), line.file, line.line, instruction.form, line.calls}});
       decode_instruction(kernel, scope, block, instruction);
     }
     const bool has_branched = block.begin < block.end && body.instructions[block.end - 1].form.opcode == Opcode::bra;

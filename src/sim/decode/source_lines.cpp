@@ -1,17 +1,25 @@
 #include "sim/decode/source_lines.h"
 
 #include "base/cuda_headers.h"
+#include "base/inlined_calls.h"
 
 namespace wg::sim {
 
 std::vector<SourceLine> credited_lines(const Image& image, uint32_t unit, const ptx::Body& body) {
   std::vector<SourceLine> lines;
   std::vector<bool> is_users;
+  std::vector<std::shared_ptr<const std::string>> calls_through(body.locations.size());
   for (const ptx::SourceLocation& location : body.locations) {
     SourceLine credited{image.file_name(unit, location.file), location.line};
     bool users = !base::is_cuda_header(credited.file);
-    if (!users && location.inlined_at && is_users[*location.inlined_at]) {
-      credited = lines[*location.inlined_at];
+    if (location.inlined_at && is_users[*location.inlined_at]) {
+      const SourceLine& caller = lines[*location.inlined_at];
+      auto& calls = calls_through[*location.inlined_at];
+      if (users && !calls) {
+        calls = std::make_shared<const std::string>(
+            base::with_inner_call(caller.file, caller.line, caller.calls ? *caller.calls : ""));
+      }
+      credited = users ? SourceLine{credited.file, credited.line, calls} : caller;
       users = true;
     }
     // Line 0 marks code that the compiler merged or moved, which most often belongs with what precedes it.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "ptx/body.h"
 #include "sim/image.h"
 
@@ -8,6 +11,7 @@ namespace wg::sim {
 struct SourceLine {
   std::string_view file;
   uint32_t line = 0;
+  std::shared_ptr<const std::string> calls;  // Those outside the toolkit's headers through which it was inlined.
 };
 
 // For each of the body's locations, the innermost line outside the toolkit's headers, or its own if there is none.

@@ -6,10 +6,10 @@ import { Link } from './basics';
 import { Highlighted } from './highlight';
 import { Figure } from './figure';
 
-function toSource({ launch, file_id, line }: Advice): Changes {
+function toSource({ id, launch, file_id, line }: Advice): Changes {
   // The line that launched a framework's kernel is in its call stack, and not in its source.
   if (file_id === 0) return { ...toLaunch(launch), view: 'kernel' };
-  return { ...toLaunch(launch), view: 'source', file: file_id, line };
+  return { ...toLaunch(launch), view: 'source', file: file_id, line, advice: id };
 }
 
 export function AdviceItem({ advice }: { advice: Advice }) {

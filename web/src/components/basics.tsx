@@ -97,20 +97,39 @@ interface SearchProps {
   label: string;
   text: string | undefined;
   onChange: (text: string) => void;
-  onKeyDown?: (event: KeyboardEvent) => void;
+  /** To the next match, or the previous. */
+  onStep?: (forward: boolean) => void;
+  status?: string;
 }
 
-export function Search({ label, text = '', onChange, onKeyDown }: SearchProps) {
+export function Search({ label, text = '', onChange, onStep, status }: SearchProps) {
   return (
-    <input
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      value={text}
-      spellcheck={false}
-      onInput={(event) => onChange(event.currentTarget.value)}
-      onKeyDown={onKeyDown}
-    />
+    <>
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={text}
+        spellcheck={false}
+        onInput={(event) => onChange(event.currentTarget.value)}
+        onKeyDown={(event) => event.key === 'Enter' && onStep?.(!event.shiftKey)}
+      />
+      {onStep && (
+        <>
+          <span class="segments">
+            <button aria-label="Previous match" onClick={() => onStep(false)}>
+              ‹
+            </button>
+            <button aria-label="Next match" onClick={() => onStep(true)}>
+              ›
+            </button>
+          </span>
+          <span role="status" class="faint">
+            {status}
+          </span>
+        </>
+      )}
+    </>
   );
 }
 

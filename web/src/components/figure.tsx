@@ -1,10 +1,10 @@
 // Every number that comes from a run is drawn here, so that none lacks its origin.
 import type { TimeDifference } from '../data/diff_types';
 import type { Origin, Value } from '../data/types';
-import { capitalised, counted, originMeanings, valueText } from '../format';
+import { capitalised, counted, momentText, originMeanings, valueText } from '../format';
 
 // An estimate has its ~ instead.
-const originMarks: Record<Origin, string> = { measured: '●', simulated: '◆', estimated: '' };
+const originMarks: Record<Origin, string> = { measured: 'M', simulated: 'S', estimated: '' };
 
 export function Figure({ of, unit }: { of: Value | undefined; unit?: string }) {
   if (!of) return <span class="figure unknown">–</span>;
@@ -15,12 +15,22 @@ export function Figure({ of, unit }: { of: Value | undefined; unit?: string }) {
   );
 }
 
-/** The same within SVG text. */
+/** A place on the timeline, in the unit of an axis that ends at `scale`. */
+export function Moment({ time, origin, scale }: { time: number; origin: Origin; scale: number }) {
+  return (
+    <span class={`figure ${origin}`}>
+      {origin === 'estimated' && '~'}
+      {momentText(time, scale < 1e6 ? 1 : 1000, scale)}
+    </span>
+  );
+}
+
+/** The same as Figure within SVG text. */
 export function SvgFigure({ of, unit }: { of: Value; unit?: string }) {
   return (
     <>
       {valueText(of, unit)}
-      <tspan class="origin-mark" dx="2">
+      <tspan class={`origin-mark ${of.origin}`} dx="3">
         {originMarks[of.origin]}
       </tspan>
     </>
@@ -33,10 +43,11 @@ export function changeText(now: Value, base: Value, unit = ''): string {
   const arrow = difference > 0 ? '▲' : '▼';
   if (difference === 0) return 'same';
   const points = Math.round(Math.abs(difference));
-  if (unit === 'percent') return `${arrow} ${mark}${points === 0 ? '<1 pt' : counted(points, 'pt')}`;
+  if (unit === 'percent') return `${arrow} ${points === 0 ? '<1 pt' : mark + counted(points, 'pt')}`;
   if (base.value === 0 || now.value === 0) return `${arrow} ${now.value === 0 ? 'to' : 'from'} 0`;
   const ratio = now.value / base.value;
-  if (ratio < 2 && ratio > 0.1) return `${arrow} ${mark}${Math.round(Math.abs(100 * (ratio - 1))) || '<1'} %`;
+  const percent = Math.round(Math.abs(100 * (ratio - 1)));
+  if (ratio < 2 && ratio > 0.1) return `${arrow} ${percent === 0 ? '<1' : mark + String(percent)} %`;
   return `${arrow} ${mark}${valueText({ value: Number(Math.max(ratio, 1 / ratio).toPrecision(2)), origin: 'measured' })}×`;
 }
 

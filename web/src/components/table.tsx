@@ -11,6 +11,8 @@ export interface Column<Row> {
   kind?: 'name' | 'text';
   cell: (row: Row) => ComponentChildren;
   sortKey?: (row: Row) => number | string | undefined;
+  /** As text is, when it is first sorted by. */
+  isLeastFirst?: boolean;
 }
 
 export interface Paging {
@@ -63,9 +65,9 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ columns, rows, sort, onSort, isCurrent }: TableProps<Row>) {
-  const heading = ({ title, tip, kind, sortKey }: Column<Row>) => {
+  const heading = ({ title, tip, kind, sortKey, isLeastFirst }: Column<Row>) => {
     const order = sort === title ? 'ascending' : sort === `-${title}` ? 'descending' : undefined;
-    const isNextAscending = order ? order === 'descending' : kind !== undefined;
+    const isNextAscending = order ? order === 'descending' : (isLeastFirst ?? kind !== undefined);
     return (
       <th key={title} class={kind} aria-sort={order} data-tip={tip && `${title}\n${tip}`}>
         {sortKey && onSort ? (
@@ -112,9 +114,11 @@ export function PagedTable<Row>(props: TableProps<Row> & Pick<Paging, 'size'> & 
 }
 
 /** For a list of any length, of which it loads only the page that it shows. */
-export function RemoteTable<Row>(props: Omit<TableProps<Row>, 'rows'> & { list: string; size: number }) {
-  const [page, setPage] = useState(0);
-  const { list, size } = props;
+export function RemoteTable<Row>(
+  props: Omit<TableProps<Row>, 'rows'> & { list: string; size: number } & Partial<Paging>,
+) {
+  const [ownPage, setOwnPage] = useState(0);
+  const { list, size, page = ownPage, onPage = setOwnPage } = props;
   return (
     <When loaded={useRows<Row>(list, page * size, size)}>
       {({ total, at }) => (
@@ -123,7 +127,7 @@ export function RemoteTable<Row>(props: Omit<TableProps<Row>, 'rows'> & { list: 
             {...props}
             rows={Array.from({ length: size }, (_, index) => at(page * size + index) ?? []).flat() as Row[]}
           />
-          <Pager page={page} size={size} total={total} onPage={setPage} />
+          <Pager page={page} size={size} total={total} onPage={onPage} />
         </>
       )}
     </When>

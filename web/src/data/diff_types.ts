@@ -34,3 +34,16 @@ export interface DiffRow {
 
 export type Diff = Page<DiffRow> & { caveats: string[]; total_time?: TimeDifference };
 export type LaunchPair = DiffRow & { a: Side; b: Side; baseline: number };
+
+export interface Explanation {
+  reasons: MetricDifference[];
+  fixed: { id: string; message: string }[];
+  arisen: Explanation['fixed'];
+}
+
+/** A source file, and its version in the baseline. */
+export interface FilePair {
+  file: number;
+  base_file: number;
+  common: [line: number, baseLine: number, count: number][];
+}

@@ -1,5 +1,5 @@
-import { useEffect, useLayoutEffect, useMemo, useReducer, useState } from 'preact/hooks';
-import { load } from './source';
+import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from 'preact/hooks';
+import { load, retryDelay, Unanswered } from './source';
 import type { Page } from './types';
 
 /** Neither member is set while it loads. */
@@ -41,8 +41,14 @@ function useResources<Data>(keys: string[]): Loading<Data>[] {
   useLayoutEffect(() => {
     let isCurrent = true;
     for (const entry of waiting) void entry.settled.then(() => isCurrent && refresh(undefined));
+    const retry = () => {
+      for (const key of keys) if (cache.get(key)?.error) cache.delete(key);
+      refresh(undefined);
+    };
+    const timer = entries.some(({ error }) => error instanceof Unanswered) ? setTimeout(retry, retryDelay) : undefined;
     return () => {
       isCurrent = false;
+      clearTimeout(timer);
     };
   });
   return entries as Loading<Data>[];
@@ -50,6 +56,23 @@ function useResources<Data>(keys: string[]): Loading<Data>[] {
 
 export function useResource<Data>(key: string | undefined): Loading<Data> {
   return useResources<Data>(key === undefined ? [] : [key])[0] ?? {};
+}
+
+/** While `keeps` holds, an undefined value gives the last one that was not. */
+export function useLast<Value>(value: Value | undefined, keeps = true): Value | undefined {
+  const last = useRef(value);
+  if (value !== undefined || !keeps) last.current = value;
+  return last.current;
+}
+
+/** Text as it was when typing last paused. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), 150);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
 }
 
 export interface Rows<Row> {
@@ -82,6 +105,11 @@ export function useWholeList<Row>(list: string | undefined): Loading<Page<Row>> 
         const entry = request(`${list ?? ''}/${page}`);
         await entry.settled;
         if (stop.signal.aborted) return;
+        if (entry.error instanceof Unanswered) {
+          cache.delete(`${list ?? ''}/${page--}`);
+          await new Promise((resume) => setTimeout(resume, retryDelay));
+          continue;
+        }
         rows.push(...((entry.data as Page<Row> | undefined)?.rows ?? []));
         setRest({ list, rows: [...rows], error: entry.error });
         if (entry.error) return;

@@ -40,6 +40,9 @@ export interface Report {
   cause_count: number;
   /** How much was looked at for bugs. */
   checks?: string;
+  /** Of all copies and memsets, added up. */
+  copy_time: number;
+  has_collectives: boolean;
   gpu_time: Partial<Record<string, number>>;
 }
 
@@ -58,6 +61,8 @@ export interface Advice extends CodePlace {
   speedup_at_most: Value;
   saving_at_most?: Value & { unit: 'ns' };
   locate_with?: string;
+  /** The count that shows it best in the source. */
+  metric?: string;
 }
 
 export interface Findings extends Page<Advice> {
@@ -137,6 +142,8 @@ export interface Launch extends Launched, Caller {
   is_well_known: boolean;
   /** Collects all counters for this launch. */
   command: string;
+  /** What an imported file does not tell that command. */
+  command_note?: string;
   /** This launch, if it has counters, or else another of the kernel that does. */
   counted_launch?: number;
   /** Likewise, for counts by instruction. */
@@ -160,10 +167,12 @@ export interface RawMetric extends Value {
   unit: string;
 }
 
-/** How many blocks fit on an SM. The tables are empty if too little is known of the GPU. */
+/** How many blocks each resource of an SM allows. The tables are empty if too little is known of the GPU. */
 export interface OccupancyTables {
   warp_slots: number;
+  block_slots: number;
   register_step: number;
+  by_warps: number[];
   by_warps_and_registers: number[][];
   by_shared_memory: { up_to: number; blocks: number }[];
 }
@@ -186,6 +195,7 @@ export interface CodeColumn {
 export interface CodeFile {
   id: number;
   path: string;
+  name: string;
   /** If the report lacks the text: the lines that have counts, which are then the only rows. */
   bare_lines?: number[];
 }
@@ -194,81 +204,34 @@ export interface Code {
   language: 'PTX' | 'SASS';
   /** Of its instructions. */
   has_text: boolean;
+  is_named_by_ptx: boolean;
+  has_inlined: boolean;
   columns: CodeColumn[];
+  /** The columns to show first. */
+  shown: string[];
   files: CodeFile[];
   is_cut_short: boolean;
 }
 
-export interface Line {
+/** Each has a place for every column, but for zeros at its end. */
+export interface Counted {
+  counts?: number[];
+  /** Of the code that a line's calls brought in. */
+  inlined?: number[];
+}
+
+export interface Line extends Counted {
   line: number;
   text?: string;
-  counts?: number[];
-  first_instruction?: number;
+  /** For each column, the index of an instruction. Columns past its end take that of the last. */
+  hottest?: number[];
 }
 
-export interface Instruction {
+export interface Instruction extends Counted {
   position: number;
   text: string;
-  counts: number[];
   file?: number;
   line?: number;
-}
-
-export enum Kind {
-  Launch,
-  Transfer,
-  Call,
-  Range,
-  UnifiedMemory,
-}
-
-export interface Track {
-  id: number;
-  /** A stream's is Launch, though it holds transfers too. */
-  kind: Kind;
-  /** The stream or thread. */
-  owner: number;
-  lane: number;
-  events: number;
-  pid: number;
-  command: string;
-  rank?: number;
-  gpu?: { ordinal: number; name: string };
-}
-
-export interface TrackPage extends Page<Track> {
-  end: number;
-  /** From the first work on a GPU to the last. */
-  work?: { start: number; end: number };
-}
-
-/** src/report/tile.h explains tiles. */
-export interface PackedTile {
-  track: number;
-  level: number;
-  index: number;
-  is_leaf: boolean;
-  marks: number[];
-  names: string[];
-}
-
-export interface EventKey {
-  kind: Kind;
-  id: number;
-}
-
-export interface EventOutline extends EventKey {
-  start: number;
-  end: number;
-  name: string;
-  pid: number;
-  owner: number;
-  gpu?: number;
-}
-
-export interface TimelineEvent extends EventOutline {
-  bytes?: number;
-  facts: [string, string][];
-  links: EventOutline[];
-  link_count: number;
+  /** Through which it was inlined, the innermost first. */
+  calls?: [file: number, line: number][];
 }

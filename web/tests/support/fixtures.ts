@@ -3,12 +3,15 @@ import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buildFolder, startViewer, warpglass } from './machine.js';
+import { pathToFileURL } from 'node:url';
+import { rankTrace } from './files';
+import { buildFolder, projectFolder, startViewer, warpglass } from './machine.js';
 
 export const scene = join(buildFolder, 'tests/viewer/scene');
 export const gate = join(buildFolder, 'tests/files/gate');
 export const orders = join(buildFolder, 'tests/order/orders');
 export const withCublas = join(buildFolder, 'tests/libraries/with_kernels');
+export const sharedReports = process.env.WARPGLASS_PUBLISHED_REPORTS ?? join(projectFolder, '../shared/reports');
 
 /** A folder of reports, and the servers that show them. Each is made once, for all tests. */
 export class Workspace {
@@ -30,6 +33,28 @@ export class Workspace {
     const path = join(this.folder, `scene${options.join('')}.wgr`);
     if (!existsSync(path)) this.run('--gpu', 'rtx3090', ...options, '-o', path, scene);
     return path;
+  }
+
+  /** The other kernel of that program. */
+  layered(): string {
+    const path = join(this.folder, 'layered.wgr');
+    if (!existsSync(path)) this.run('--gpu', 'rtx3090', '-o', path, scene, 'layered');
+    return path;
+  }
+
+  /** Both ranks of rankTrace. */
+  job(): string {
+    const path = join(this.folder, 'job.wgr');
+    if (!existsSync(path))
+      this.run('merge', '-o', path, ...[0, 1].map((rank) => this.file(`${rank}.json`, rankTrace(rank))));
+    return path;
+  }
+
+  /** The address of the page as one file. */
+  exported(...words: string[]): string {
+    const path = join(this.folder, `${words.join().replace(/\W/g, '').slice(-100)}.html`);
+    if (!existsSync(path)) writeFileSync(path, this.run('show', ...words, '--format', 'html').stdout);
+    return pathToFileURL(path).href;
   }
 
   async serve(...words: string[]): Promise<string> {
@@ -74,6 +99,20 @@ export const test = base.extend<object, { workspace: Workspace; sharedPage: Page
   },
 });
 
+/** A test of a report, both served and as one file. */
+export function testBothWays(
+  title: string,
+  report: (workspace: Workspace) => string[],
+  check: (page: Page, url: string) => Promise<void>,
+): void {
+  test(title, async ({ page, workspace }) => {
+    for (const url of [await workspace.serve(...report(workspace)), workspace.exported(...report(workspace))]) {
+      await test.step(url.startsWith('file') ? 'as one file' : 'served', () => check(page, url));
+    }
+  });
+}
+
+export const button = (page: Page | Locator, name: string): Locator => page.getByRole('button', { name, exact: true });
 export const region = (page: Page, name: string): Locator => page.getByRole('region', { name, exact: true });
 export const tab = (page: Page, name: string): Locator => page.getByRole('navigation').getByRole('link', { name });
 export const addressPart = (page: Page, name: string) =>

@@ -66,7 +66,7 @@ void write_sample(Recording& recording, uint32_t correlation, const SampledLaunc
   };
   for (const record::SampledSite& site : result.sites) {
     writer.append(record::SiteMetrics{key, 0, site.index, texts.at(site.function), texts.at(site.instruction),
-                                      texts.at(site.file), site.line},
+                                      texts.at(site.file), site.line, 0, texts.at(site.calls)},
                   tail_of(site.metrics));
   }
   // Last, so that a process that is killed leaves all of it or nothing.

@@ -123,7 +123,8 @@ CountRecorder::Place CountRecorder::place_of(uintptr_t function, const sim::PtxS
                                   .function = writer_.text(site.function),
                                   .instruction = keeps_code_ ? writer_.text(site.instruction) : 0,
                                   .file = writer_.text(site.file),
-                                  .line = site.line};
+                                  .line = site.line,
+                                  .calls = site.calls ? writer_.text(*site.calls) : 0};
   const auto [same, is_first] = places_by_content_.try_emplace(
       {place.offset, place.function, place.instruction, place.file, place.line}, places_.size());
   if (is_first) places_.push_back(place);

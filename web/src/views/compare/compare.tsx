@@ -6,8 +6,15 @@ import { useBaseline } from '../../data/selection';
 import type { Launch, Report } from '../../data/types';
 import { toLaunch } from '../../state';
 import { Charts } from '../kernel/kernel';
-import { launchLine, LaunchPicker, MissingCounters, WithLaunch } from '../kernel/launch_header';
+import {
+  BaselineWithoutCounters,
+  launchLine,
+  LaunchPicker,
+  MissingCounters,
+  WithLaunch,
+} from '../kernel/launch_header';
 import { MetricTable } from '../kernel/metric_table';
+import { WhatChanged } from './explanation';
 import { KernelChanges } from './kernel_changes';
 import { Outcome, PairTimes, ReportTotals } from './outcome';
 
@@ -67,9 +74,11 @@ function Comparison({ report, launch }: { report: Report; launch: Launch }) {
           {base && <LaunchTime launch={base} />}
           {baseline.error && <Failure error={baseline.error} />}
         </section>
+        {pair && <WhatChanged pair={pair} baseReport={from} />}
         {other && <KernelChanges current={pair?.b} />}
       </div>
       {base && <MissingCounters launch={launch} />}
+      {base && <BaselineWithoutCounters launch={launch} base={base} />}
       {base && (
         <div class="cards">
           <Charts launch={launch} base={base} />

@@ -85,7 +85,7 @@ export function InstructionMix(pair: Compared) {
       opcodeRows(launch, base?.instruction_mix),
     ],
     ['Warp instructions, by pipe', inPart('by pipe').map(pipeRow)],
-    ['Floating-point instructions, for each thread', inPart('floating point').map(pipeRow)],
+    ['Floating-point instructions, of all threads', inPart('floating point').map(pipeRow)],
   ];
   const [heading, rows = []] = charts.find(([, some]) => some.some(({ value }) => value?.value)) ?? [];
   if (rows.length + metrics.length === 0) return null;

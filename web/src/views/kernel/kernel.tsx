@@ -1,18 +1,28 @@
 import { AdviceItem } from '../../components/advice';
-import { Card, Link, Stat } from '../../components/basics';
+import { Card, Command, Link, Stat } from '../../components/basics';
 import { Change, Figure, TimeChange } from '../../components/figure';
 import type { TimeDifference } from '../../data/diff_types';
 import * as names from '../../data/metric_names';
 import { explanation } from '../../data/metrics';
 import { useBaseline } from '../../data/selection';
-import { Kind, type Launch } from '../../data/types';
+import { Kind } from '../../data/timeline_types';
+import type { Launch } from '../../data/types';
 import { capitalised } from '../../format';
 import { go, toLaunch } from '../../state';
 import { isOfSingleLaunches, PairTimes } from '../compare/outcome';
+import { keyText, toEvent } from '../timeline/navigation';
 import { InstructionMix, SpeedOfLight, Stalls } from './bar_cards';
 import { CallStack } from './call_stack';
 import type { Compared } from './figures';
-import { LaunchCommand, launchLine, LaunchPicker, MissingCounters, OrderNotice, WithLaunch } from './launch_header';
+import {
+  BaselineWithoutCounters,
+  LaunchCommand,
+  launchLine,
+  LaunchPicker,
+  MissingCounters,
+  OrderNotice,
+  WithLaunch,
+} from './launch_header';
 import { Memory } from './memory';
 import { MetricTable } from './metric_table';
 import { Occupancy } from './occupancy';
@@ -82,22 +92,26 @@ function Details({ launch }: { launch: Launch }) {
         {baseline.data && <button onClick={() => go({ base: 'none' })}>Clear baseline</button>}
         {!isBaseline && <button onClick={() => go({ base: `0.${launch.id}` })}>Use as baseline</button>}
         {launch.is_on_timeline && (
-          <Link
-            class="button"
-            to={{ view: 'timeline', event: `${Kind.Launch}.${launch.id}`, from: undefined, to: undefined }}
-          >
+          <Link class="button" to={toEvent(keyText({ kind: Kind.Launch, id: launch.id }))}>
             Show on timeline
           </Link>
         )}
       </div>
       <section class="verdict" aria-label="Launch">
-        <h1 data-tip={`${launch.label}\n\n${launch.signature}`}>{launch.label}</h1>
+        <h1>{launch.label}</h1>
         <p class="eyebrow">{launchLine(launch)}</p>
+        {launch.signature !== launch.label && (
+          <details class="signature">
+            <summary>Full name</summary>
+            <Command text={launch.signature} />
+          </details>
+        )}
         <LaunchStats {...pair} time={judged && isOfSingleLaunches(judged) ? judged.time : undefined} />
         <PairTimes pair={judged} />
       </section>
       <OrderNotice launch={launch} />
       <MissingCounters launch={launch} />
+      {pair.base && <BaselineWithoutCounters launch={launch} base={pair.base} />}
       <div class="cards">
         {launch.advice.length > 0 && (
           <Card title="Advice" wide>

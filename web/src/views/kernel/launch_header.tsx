@@ -3,21 +3,26 @@ import { useState } from 'preact/hooks';
 import { Command, Empty, Link, When } from '../../components/basics';
 import { Figure, meaningOfOrderDependence } from '../../components/figure';
 import { type Column, RemoteTable } from '../../components/table';
-import { useResource, useWholeList } from '../../data/hooks';
+import { useLast, useWholeList } from '../../data/hooks';
 import { duration } from '../../data/metric_names';
 import { useLaunch } from '../../data/selection';
-import type { Kernel, Launch, LaunchRow, Report } from '../../data/types';
+import type { Kernel, Launch, LaunchRow } from '../../data/types';
 import { counted, shapeText } from '../../format';
-import { type Changes, go, toLaunch } from '../../state';
+import { type Changes, go, toLaunch, usePageState } from '../../state';
 
 // A browser takes long to open a longer menu. The summary's table finds the rest.
 const mostKernelsInMenu = 300;
 
 export function WithLaunch({ children }: { children: (launch: Launch) => ComponentChildren }) {
+  const { data, error } = useLaunch();
+  // The last launch stays until the next has loaded, so that the menu which chose it keeps the keyboard's focus.
   return (
-    <When loaded={useLaunch()}>
-      {(launch) => (launch ? children(launch) : <Empty>This report has no launches.</Empty>)}
-    </When>
+    <>
+      <When loaded={{ data: useLast(data), error }}>
+        {(launch) => (launch ? children(launch) : <Empty>This report has no launches.</Empty>)}
+      </When>
+      {data === undefined && !error && <span hidden aria-busy="true" />}
+    </>
   );
 }
 
@@ -34,6 +39,10 @@ export function LaunchPicker({ label, report, launch, choose }: PickerProps) {
   const kernels = useWholeList<Kernel>(`${report}/kernels`).data?.rows ?? [];
   const listed = kernels.filter(({ id }, index) => index < mostKernelsInMenu || id === launch?.kernel_id);
   const count = kernels.find(({ id }) => id === launch?.kernel_id)?.launches ?? 1;
+  // While the chosen launch loads, the menu must not fall back to the last one.
+  const wanted = usePageState().launch;
+  const shownKernel =
+    (choose === toLaunch && kernels.find((kernel) => String(kernel.launch) === wanted)?.id) || launch?.kernel_id;
   const columns: Column<LaunchRow>[] = [
     { title: 'Launch', kind: 'text', cell: ({ id }) => <Link to={choose(id)}>Launch {id}</Link> },
     { title: 'Time', cell: ({ time }) => <Figure of={time} unit="ns" /> },
@@ -45,14 +54,18 @@ export function LaunchPicker({ label, report, launch, choose }: PickerProps) {
   ];
   return (
     <div class="picker">
-      <select aria-label={label} onChange={(event) => go(choose(Number(event.currentTarget.value)))}>
+      <select
+        aria-label={label}
+        title={launch?.label}
+        onChange={(event) => go(choose(Number(event.currentTarget.value)))}
+      >
         {!launch && (
           <option selected disabled>
             Choose a kernel…
           </option>
         )}
         {listed.map((kernel) => (
-          <option key={kernel.id} value={kernel.launch} selected={kernel.id === launch?.kernel_id}>
+          <option key={kernel.id} value={kernel.launch} selected={kernel.id === shownKernel}>
             {kernel.label}
           </option>
         ))}
@@ -90,15 +103,10 @@ export function launchLine(launch: Launch): string {
 
 /** Collects all counters for the launch. */
 export function LaunchCommand({ launch }: { launch: Launch }) {
-  const isImported = useResource<Report>('0/report').data?.backend === 'import';
   return (
     <>
       <Command text={launch.command} />
-      {isImported && launch.command.includes(' -s ') && (
-        <p class="faint">
-          If the program launched this kernel before the recording began, add those launches to <code>-s</code>.
-        </p>
-      )}
+      {launch.command_note && <p class="faint">{launch.command_note}</p>}
     </>
   );
 }
@@ -120,6 +128,17 @@ export function OrderNotice({ launch }: { launch: Launch }) {
     <section class="notice" aria-label="Order-dependent">
       <p>
         <b>This launch is order-dependent.</b> {meaningOfOrderDependence}
+      </p>
+    </section>
+  );
+}
+
+export function BaselineWithoutCounters({ launch, base }: { launch: Launch; base: Launch }) {
+  if (launch.counted_launch !== launch.id || base.counted_launch === base.id) return null;
+  return (
+    <section class="notice" aria-label="No counters in the baseline">
+      <p>
+        <b>The baseline has no counters,</b> so only its time and resources are compared.
       </p>
     </section>
   );

@@ -16,7 +16,8 @@ interface Row {
   label: string;
 }
 
-const unitOf = ({ metric }: Row) => metric.unit;
+const unitOf = ({ metric: { name, unit } }: Row) =>
+  unit === 'percent' ? 'exact percent' : /cycles.*per_second$/.test(name) ? 'Hz' : unit;
 
 /** A change to or from zero counts as a large one, though not as infinite. */
 function distance({ metric, base }: Row): number | undefined {
@@ -46,7 +47,11 @@ const ownColumns: Column<Row>[] = [
 
 const baselineColumns: Column<Row>[] = [
   { title: 'Baseline', cell: (row) => <Figure of={row.base} unit={unitOf(row)} />, sortKey: ({ base }) => base?.value },
-  { title: 'Change', cell: (row) => <Change now={row.metric} base={row.base} unit={unitOf(row)} />, sortKey: distance },
+  {
+    title: 'Change',
+    cell: (row) => <Change now={row.metric} base={row.base} unit={row.metric.unit} />,
+    sortKey: distance,
+  },
 ];
 
 /** With `changesOf`, the metrics that the analysis found to have changed, if it can be asked. */

@@ -23,13 +23,35 @@ function blockOf({ metrics }: Launch): Block {
   };
 }
 
-function percentFor(tables: OccupancyTables, { threads, registers, shared }: Block): number {
+/** The blocks that fit on an SM, and the resources that allow no more. */
+function fitOf(tables: OccupancyTables, { threads, registers, shared }: Block) {
   const warps = Math.ceil(threads / warpSize);
-  const blocks = Math.min(
-    tables.by_warps_and_registers[warps - 1]?.[Math.ceil(registers / tables.register_step)] ?? 0,
-    tables.by_shared_memory.find(({ up_to }) => shared <= up_to)?.blocks ?? 0,
+  const allowed = Object.entries({
+    'warp slots': tables.by_warps[warps - 1] ?? 0,
+    'block slots': tables.block_slots,
+    registers:
+      warps > tables.by_warps.length
+        ? Infinity
+        : (tables.by_warps_and_registers[warps - 1]?.[Math.ceil(registers / tables.register_step)] ?? 0),
+    'shared memory': tables.by_shared_memory.find(({ up_to }) => shared <= up_to)?.blocks ?? 0,
+  });
+  const blocks = Math.min(...allowed.map(([, count]) => count));
+  const limits = allowed.filter(([, count]) => count === blocks).map(([name]) => name);
+  return { blocks, limits, percent: (100 * blocks * warps) / tables.warp_slots };
+}
+
+const percentFor = (tables: OccupancyTables, block: Block) => fitOf(tables, block).percent;
+
+function WhatIf({ tables, block }: { tables: OccupancyTables; block: Block }) {
+  const { blocks, limits, percent } = fitOf(tables, block);
+  const resources = new Intl.ListFormat('en-GB').format(limits);
+  const unless = block.registers ? '' : ', if registers allow';
+  return (
+    <Stat label="What if, calculated" tip={'Calculated\nBy the CUDA occupancy calculator. No such launch ran.'}>
+      {blocks === 0 ? 'Does not fit' : `${Math.round(percent)} %`}{' '}
+      <small>{blocks === 0 ? `for lack of ${resources}` : `limited by ${resources}${unless}`}</small>
+    </Stat>
   );
-  return (100 * blocks * warps) / tables.warp_slots;
 }
 
 interface Axis {
@@ -87,7 +109,6 @@ function Curve({ tables, axis, actual, supposed, base }: CurveProps) {
     outline += `V${y(percentFor(tables, { ...supposed, [name]: amount }))}H${x(amount).toFixed(1)}`;
   }
   const change = (event: Event) => adjust({ [name]: (event.currentTarget as HTMLInputElement).value });
-  const range = { min: least, max: most, step, value: supposed[name] };
   return (
     <div ref={frame} class="frame">
       <svg
@@ -126,9 +147,25 @@ function Curve({ tables, axis, actual, supposed, base }: CurveProps) {
         <circle class="point" r={5} cx={x(actual[name])} cy={y(percentFor(tables, actual))} data-tip="This launch" />
       </svg>
       <div class="what-if">
-        <input type="range" aria-label={`${label}, slider`} {...range} min={0} onInput={change} />
+        <input
+          type="range"
+          aria-label={`${label}, slider`}
+          min={0}
+          max={most}
+          step={step}
+          value={supposed[name]}
+          onInput={change}
+        />
         <label>
-          {label} <input type="number" {...range} onChange={change} />
+          {label}{' '}
+          <input
+            type="number"
+            min={least}
+            step={step}
+            placeholder="unknown"
+            value={name === 'registers' ? supposed[name] || '' : supposed[name]}
+            onChange={change}
+          />
         </label>
       </div>
     </div>
@@ -144,8 +181,8 @@ export function Occupancy(pair: Compared) {
   const tables = known?.by_shared_memory.length && actual.threads ? known : undefined;
   const axes = tables ? axesFor(tables) : [];
   const supposed = { ...actual };
-  for (const { name, least, most } of axes)
-    supposed[name] = clamp(numberIn(state[name]) ?? actual[name], Math.min(least, actual[name]), most);
+  for (const { name } of axes)
+    supposed[name] = Math.max(numberIn(state[name]) ?? actual[name], name === 'threads' ? 1 : 0);
   const isSupposing = axes.some(({ name }) => supposed[name] !== actual[name]);
   const basePercent = base?.metrics[names.theoreticalOccupancy]?.value;
   const basePoint = base && basePercent ? { block: blockOf(base), percent: basePercent } : undefined;
@@ -157,15 +194,12 @@ export function Occupancy(pair: Compared) {
         <Change now={launch.metrics[name]} base={base?.metrics[name]} unit="percent" />
       </Stat>
     );
-  const origin = launch.metrics[names.theoreticalOccupancy]?.origin ?? 'estimated';
   const tools = (
     <div class="stats">
       {tables && isSupposing && (
         <>
           <button onClick={() => adjust({ threads: undefined, registers: undefined, shared: undefined })}>Reset</button>
-          <Stat label="What if">
-            <Figure of={{ value: percentFor(tables, supposed), origin }} unit="percent" />
-          </Stat>
+          <WhatIf tables={tables} block={supposed} />
         </>
       )}
       {stat('Theoretical', names.theoreticalOccupancy)}

@@ -1,6 +1,6 @@
 import { useRef } from 'preact/hooks';
 import { Absent, Card } from '../../components/basics';
-import { SvgFigure } from '../../components/figure';
+import { Figure, SvgFigure } from '../../components/figure';
 import { useSize } from '../../components/size';
 import * as names from '../../data/metric_names';
 import { explanation } from '../../data/metrics';
@@ -11,32 +11,33 @@ import { type Compared, sectionOf } from './figures';
 const height = 300;
 const margin = { left: 78, right: 14, top: 14, bottom: 42 };
 
-interface Point {
-  intensity: Value;
-  rate: Value;
-  ridge: number;
-  bandwidth: Value;
-  peak: Value;
+// The levels of memory, each with its slope and the launch's intensity there.
+const levels = [
+  { id: 'dram', title: 'DRAM', roof: names.dramRoof, intensity: names.arithmeticIntensity },
+  { id: 'l2', title: 'L2', roof: names.l2Roof, intensity: names.l2Intensity },
+  { id: 'l1', title: 'L1 and shared', roof: names.l1Roof, intensity: names.l1Intensity },
+];
+const ceilings = [
+  { title: 'Tensor cores', roof: names.tensorRoof },
+  { title: 'Arithmetic', roof: names.arithmeticRoof },
+];
+
+function modelOf(launch: Launch | undefined) {
+  const known = (name: string) => (launch?.metrics[name]?.value ? launch.metrics[name] : undefined);
+  const slopes = levels.flatMap((level) => {
+    const [bandwidth, at] = [known(level.roof), known(level.intensity)];
+    return bandwidth && at ? { ...level, bandwidth, at } : [];
+  });
+  const tops = ceilings.flatMap(({ title, roof }) => {
+    const peak = known(roof);
+    return peak ? { title, peak } : [];
+  });
+  const rate = known(names.flopRate);
+  const top = Math.max(...tops.map(({ peak }) => peak.value));
+  return rate && slopes.length > 0 && tops.length > 0 ? { rate, slopes, tops, top } : undefined;
 }
 
-function pointOf(launch: Launch | undefined): Point | undefined {
-  const [intensity, ridge, rate, roof] = [
-    names.arithmeticIntensity,
-    names.ridgePoint,
-    names.flopRate,
-    names.flopRateRoof,
-  ].map((name) => launch?.metrics[name]);
-  if (!intensity?.value || !ridge?.value || !rate?.value || !roof?.value) return undefined;
-  const bandwidth = roof.value / Math.min(intensity.value, ridge.value);
-  const { origin } = ridge;
-  return {
-    intensity,
-    rate,
-    ridge: ridge.value,
-    bandwidth: { value: bandwidth, origin },
-    peak: { value: bandwidth * ridge.value, origin },
-  };
-}
+type Model = NonNullable<ReturnType<typeof modelOf>>;
 
 /** A logarithmic axis that has the values well inside it. */
 function logAxis(values: number[], from: number, to: number) {
@@ -50,32 +51,43 @@ function logAxis(values: number[], from: number, to: number) {
   };
 }
 
-function Chart({ point, base, width }: { point: Point; base: Point | undefined; width: number }) {
-  const points = base ? [point, base] : [point];
+function Chart({ model, base, width }: { model: Model; base: Model | undefined; width: number }) {
+  const models = base ? [model, base] : [model];
   const [right, bottom] = [width - margin.right, height - margin.bottom];
   const x = logAxis(
-    points.flatMap(({ intensity, ridge }) => [intensity.value, 3 * intensity.value, ridge / 10, ridge * 30]),
+    models.flatMap(({ slopes, top }) =>
+      slopes.flatMap(({ at, bandwidth }) => [
+        at.value,
+        3 * at.value,
+        top / bandwidth.value / 3,
+        (30 * top) / bandwidth.value,
+      ]),
+    ),
     margin.left,
     right,
   );
   const y = logAxis(
-    points.flatMap(({ rate, peak }) => [rate.value, peak.value / 30, peak.value * 2.5]),
+    models.flatMap(({ rate, tops, top }) => [
+      rate.value,
+      top / 30,
+      top * 2.5,
+      ...tops.map(({ peak }) => peak.value / 2),
+    ]),
     bottom,
     margin.top,
   );
-  const slopeStart = ({ bandwidth }: Point) => Math.max(x.least, y.least / bandwidth.value);
-  const onSlope = (some: Point, intensity: number) =>
-    [x.at(intensity), y.at(intensity * some.bandwidth.value)] as const;
-  const slope = (some: Point) => `M${onSlope(some, slopeStart(some)).join()} L${onSlope(some, some.ridge).join()}`;
-  const [[startX, startY], [ridgeX, ridgeY]] = [onSlope(point, slopeStart(point)), onSlope(point, point.ridge)];
-  const angle = (Math.atan2(ridgeY - startY, ridgeX - startX) * 180) / Math.PI;
-  const centre = ({ intensity, rate }: Point) => ({ cx: x.at(intensity.value), cy: y.at(rate.value) });
-  const { cx, cy } = centre(point);
-  const isLabelLeft = cx > right - 130;
+  const slope = ({ value: bandwidth }: Value, top: number) => {
+    const start = Math.max(x.least, y.least / bandwidth);
+    return `M${x.at(start)},${y.at(start * bandwidth)} L${x.at(top / bandwidth)},${y.at(top)}`;
+  };
+  const steepest = ({ slopes }: Model) => Math.max(...slopes.map(({ bandwidth }) => bandwidth.value));
+  const ceiling = (of: Model, peak: number) =>
+    `M${x.at(Math.max(x.least, peak / steepest(of)))},${y.at(peak)} H${right}`;
+  const cy = y.at(model.rate.value);
+  const xs = model.slopes.map(({ at }) => x.at(at.value));
+  const isLabelLeft = Math.max(...xs) > right - 110;
   return (
     <svg class="chart" width={width} height={height} role="img" aria-label="Roofline chart">
-      <path class="area memory" d={`${slope(point)} V${bottom} H${startX}z`} />
-      <path class="area compute" d={`M${ridgeX},${ridgeY} H${right} V${bottom} H${ridgeX}z`} />
       {x.ticks.map((tick) => (
         <g key={tick} transform={`translate(${x.at(tick)})`}>
           <line class="grid" y1={margin.top} y2={bottom} />
@@ -93,67 +105,92 @@ function Chart({ point, base, width }: { point: Point; base: Point | undefined; 
         </g>
       ))}
       <text class="tick" x={(margin.left + right) / 2} y={height - 5} text-anchor="middle">
-        Arithmetic intensity: operations for each byte of DRAM traffic
+        Arithmetic intensity: operations for each byte moved
       </text>
-      {base && <path class="line baseline" d={`${slope(base)} H${right}`} />}
-      <path class="line memory" d={slope(point)} />
-      <path class="line compute" d={`M${ridgeX},${ridgeY} H${right}`} />
-      <text
-        transform={`translate(${(startX + ridgeX) / 2} ${(startY + ridgeY) / 2}) rotate(${angle})`}
-        y={-11}
-        text-anchor="middle"
-      >
-        DRAM <SvgFigure of={point.bandwidth} unit="bytes/s" />
-      </text>
-      <text x={right} y={ridgeY - 9} text-anchor="end">
-        Arithmetic <SvgFigure of={point.peak} unit="FLOP/s" />
-      </text>
-      <line class="guide" x1={cx} x2={cx} y1={cy} y2={Math.max(ridgeY, onSlope(point, point.intensity.value)[1])} />
-      {base && (
+      {base?.slopes.slice(0, 1).map(({ id, bandwidth }) => (
+        <path key={id} class="line baseline" d={`${slope(bandwidth, base.top)} H${right}`} />
+      ))}
+      {model.slopes.map(({ id, bandwidth }) => (
+        <path key={id} class={`line level-${id}`} d={slope(bandwidth, model.top)} />
+      ))}
+      {model.tops.map(({ title, peak }) => (
+        <g key={title}>
+          <path class="line compute" d={ceiling(model, peak.value)} />
+          <text x={right} y={y.at(peak.value) + (peak.value === model.top ? -8 : 16)} text-anchor="end">
+            {title} <SvgFigure of={peak} unit="FLOP/s" />
+          </text>
+        </g>
+      ))}
+      {base?.slopes.map(({ id, title, at }) => (
         <circle
+          key={id}
           class="point baseline"
           r={6}
-          {...centre(base)}
-          data-tip={`Baseline\n${valueText(base.rate, 'FLOP/s')} at ${valueText(base.intensity, 'FLOP/B')}, ${base.rate.origin}.`}
+          cx={x.at(at.value)}
+          cy={y.at(base.rate.value)}
+          data-tip={`Baseline, at ${title}\n${valueText(base.rate, 'FLOP/s')} at ${valueText(at, 'FLOP/B')}, ${base.rate.origin}.`}
         />
-      )}
-      <circle class="point" r={6} cx={cx} cy={cy} data-tip={explanation(names.flopRate)} />
-      <g
-        transform={`translate(${cx + (isLabelLeft ? -12 : 12)} ${Math.min(cy + 16, bottom - 22)})`}
+      ))}
+      {model.slopes.map(({ id, at, bandwidth, intensity }, index) => (
+        <g key={id} class={`level-${id}`}>
+          <line
+            class="guide"
+            x1={xs[index]}
+            x2={xs[index]}
+            y1={cy}
+            y2={y.at(Math.min(model.top, at.value * bandwidth.value))}
+          />
+          <circle class="point toned" r={6} cx={xs[index]} cy={cy} data-tip={explanation(intensity)} />
+        </g>
+      ))}
+      <text
+        class="strong"
+        x={isLabelLeft ? Math.max(...xs) : Math.max(...xs) + 12}
+        y={Math.min(cy + 20, bottom - 6)}
         text-anchor={isLabelLeft ? 'end' : 'start'}
+        data-tip={explanation(names.flopRate)}
       >
-        <text class="strong">
-          <SvgFigure of={point.rate} unit="FLOP/s" />
-        </text>
-        <text y={16} data-tip={explanation(names.arithmeticIntensity)}>
-          <SvgFigure of={point.intensity} unit="FLOP/B" />
-        </text>
-      </g>
+        <SvgFigure of={model.rate} unit="FLOP/s" />
+      </text>
     </svg>
   );
 }
 
-function FittedChart({ point, base }: { point: Point; base: Point | undefined }) {
+function FittedChart({ model, base }: { model: Model; base: Model | undefined }) {
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
   return (
     <div ref={frame} class="frame" style={{ minHeight: height }}>
-      {width > 0 && <Chart point={point} base={base} width={width} />}
+      {width > 0 && <Chart model={model} base={base} width={width} />}
     </div>
   );
 }
 
 export function Roofline({ launch, base }: Compared) {
-  const point = pointOf(launch);
-  const hasNone = launch.metrics[names.fp32Flop]?.value === 0 && !launch.metrics[names.fp64Flop]?.value;
-  if (hasNone) return <Absent title="Roofline">This launch does no FP32 or FP64 arithmetic.</Absent>;
-  if (!point)
+  const model = modelOf(launch);
+  const counts = [names.fp32Flop, names.fp64Flop, names.tensorFlop].map((name) => launch.metrics[name]?.value);
+  if (counts[0] === 0 && !counts.some(Boolean))
+    return <Absent title="Roofline">This launch does no FP32, FP64 or tensor arithmetic.</Absent>;
+  if (!model)
     return (
-      <Absent title="Roofline">It takes counts of arithmetic and of DRAM traffic, which this launch lacks.</Absent>
+      <Absent title="Roofline">It takes counts of arithmetic and of memory traffic, which this launch lacks.</Absent>
     );
   return (
     <Card title="Roofline" summary={sectionOf(launch, 'roofline').summary}>
-      <FittedChart point={point} base={pointOf(base)} />
+      <FittedChart model={model} base={modelOf(base)} />
+      <ul class="levels">
+        {model.slopes.map(({ id, title, bandwidth, at }) => (
+          <li key={id} class={`level-${id}`}>
+            <b class="key">{title}</b>
+            <span>
+              <Figure of={at} unit="FLOP/B" />
+            </span>
+            <span class="faint">
+              peak <Figure of={bandwidth} unit="bytes/s" />
+            </span>
+          </li>
+        ))}
+      </ul>
     </Card>
   );
 }

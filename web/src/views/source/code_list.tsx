@@ -7,6 +7,7 @@ import { useRows } from '../../data/hooks';
 import { clamp } from '../../format';
 
 const rowHeight = 22;
+const titlesHeight = 34;
 const spareRows = 6;
 
 /** Shown below a row. */
@@ -21,15 +22,18 @@ const heightOf = (notes: Note[]) => notes.reduce((sum, note) => sum + note.heigh
 interface Props<Row> {
   label: string;
   list: string;
+  /** Of the columns. */
+  titles: ComponentChildren;
   notes: Note[];
   /** The row to keep in sight. */
   current: number | undefined;
-  isLinked: (row: Row, index: number) => boolean;
-  onChoose: (row: Row, index: number) => void;
+  classOf: (row: Row, index: number) => string;
+  /** A key may choose a row that has not loaded. */
+  onChoose: (index: number, row: Row | undefined) => void;
   children: (row: Row) => ComponentChildren;
 }
 
-export function CodeList<Row>({ label, list, notes, current, isLinked, onChoose, children }: Props<Row>) {
+export function CodeList<Row>({ label, list, titles, notes, current, classOf, onChoose, children }: Props<Row>) {
   const scroller = useRef<HTMLDivElement>(null);
   const { height } = useSize(scroller);
   const [scrolled, setScrolled] = useState(0);
@@ -43,30 +47,35 @@ export function CodeList<Row>({ label, list, notes, current, isLinked, onChoose,
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element || current === undefined || !total) return;
-    const { clientHeight } = element;
+    const clientHeight = element.clientHeight - titlesHeight;
     const offset = topOf(current) - element.scrollTop;
     // A row that was chosen here stays under the pointer. One that was chosen elsewhere gets room around it.
-    const room = document.activeElement === element ? rowHeight : clientHeight / 4;
-    if (offset < 0 || offset > clientHeight - room) element.scrollTop = topOf(current) - clientHeight * 0.35;
+    const isOwn =
+      document.activeElement === element && Math.abs(offset - clientHeight / 2) < clientHeight / 2 + 2 * rowHeight;
+    if (isOwn) element.scrollTop += offset - clamp(offset, 0, clientHeight - rowHeight);
+    else if (offset < 0 || offset > 0.75 * clientHeight) element.scrollTop = topOf(current) - clientHeight * 0.35;
     setScrolled(element.scrollTop);
   }, [current, total]);
 
   const step = (event: KeyboardEvent) => {
-    if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
-    const index = clamp((current ?? first) + (event.key === 'ArrowDown' ? 1 : -1), 0, total - 1);
-    const row = data?.at(index);
-    if (!row) return;
+    const page = Math.max(1, Math.floor((height - titlesHeight) / rowHeight) - 2);
+    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: total, Home: -total };
+    if (!Object.hasOwn(steps, event.key) || total === 0) return;
     event.preventDefault();
-    onChoose(row, index);
+    // After scrolling away from the selection, keys go on from what is in sight.
+    const offset = current === undefined ? -Infinity : topOf(current) - (scroller.current?.scrollTop ?? 0);
+    const from = offset > -rowHeight && offset < height ? (current ?? 0) : Math.floor(scrolled / rowHeight);
+    const index = clamp(from + steps[event.key as keyof typeof steps], 0, total - 1);
+    onChoose(index, data?.at(index));
   };
 
   const rows = Array.from({ length: count }, (_, offset) => {
     const index = first + offset;
     const row = data?.at(index);
     if (!row) return null;
-    const state = isLinked(row, index) ? (index === current ? 'linked current' : 'linked') : '';
+    const state = `${classOf(row, index)} ${index === current ? 'current' : ''}`;
     return [
-      <div key={index} class={`code-row ${state}`} onClick={() => onChoose(row, index)}>
+      <div key={index} class={`code-row ${state}`} onClick={() => onChoose(index, row)}>
         {children(row)}
       </div>,
       ...notes
@@ -90,7 +99,12 @@ export function CodeList<Row>({ label, list, notes, current, isLinked, onChoose,
       onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
     >
       {error && <Failure error={error} />}
-      <div style={{ height: topOf(total), paddingTop: topOf(firstLoaded) }}>{rows.flat()}</div>
+      <div>
+        <div class="code-titles" style={{ height: titlesHeight }}>
+          {titles}
+        </div>
+        <div style={{ height: topOf(total), paddingTop: topOf(firstLoaded) }}>{rows.flat()}</div>
+      </div>
     </div>
   );
 }

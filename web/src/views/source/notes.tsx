@@ -4,13 +4,12 @@ import { BugNote } from '../../components/bugs';
 import type { BugPlace } from '../../data/cause_types';
 import type { Advice, CodeFile, Launch } from '../../data/types';
 import { capitalised, speedupText } from '../../format';
+import { rowOf } from './choice';
 import type { Note } from './code_list';
 
 const adviceHeight = 88;
 const bugHeight = 148;
 const otherPlaceHeight = 50;
-
-export const rowOf = (file: CodeFile, line: number) => (file.bare_lines ? file.bare_lines.indexOf(line) : line - 1);
 
 function AdviceNote({ advice }: { advice: Advice }) {
   return (

@@ -8,7 +8,7 @@ import * as names from '../../data/metric_names';
 import { metricInfo } from '../../data/metrics';
 import type { Kernel, Report, Value } from '../../data/types';
 import { weakest, withCommas } from '../../format';
-import { adjust, numberIn, toLaunch, usePageState } from '../../state';
+import { adjust, toLaunch, usePageNumber, usePageState } from '../../state';
 
 const kernelsInPage = 15;
 
@@ -75,7 +75,8 @@ function columnsFor(report: Report, kernels: Kernel[]): Column<Kernel>[] {
 }
 
 export function KernelTable({ report }: { report: Report }) {
-  const { search = '', sort = '-Time', page } = usePageState();
+  const { search = '', sort = '-Time' } = usePageState();
+  const [page, setPage] = usePageNumber('page');
   const list = useWholeList<Kernel>('0/kernels');
   const { rows: all = [], total = 0 } = list.data ?? {};
   const columns = useMemo(() => columnsFor(report, all), [report, all]);
@@ -107,8 +108,8 @@ export function KernelTable({ report }: { report: Report }) {
               size={kernelsInPage}
               sort={sort}
               onSort={(next) => adjust({ sort: next, page: undefined })}
-              page={(numberIn(page) ?? 1) - 1}
-              onPage={(next) => adjust({ page: next + 1 })}
+              page={page}
+              onPage={setPage}
             />
           )
         }

@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import { AdviceItem } from '../../components/advice';
 import { Card, Command, Link, Stat, When } from '../../components/basics';
 import { BugPlaces } from '../../components/bugs';
@@ -6,15 +5,40 @@ import { Figure } from '../../components/figure';
 import { Pager } from '../../components/table';
 import { useResource } from '../../data/hooks';
 import type { Cause } from '../../data/cause_types';
+import type { EventOutline, Ranks } from '../../data/timeline_types';
 import type { Findings, Kernel, Launch, Page, Report } from '../../data/types';
 import { capitalised, counted, withCommas } from '../../format';
-import { toLaunch } from '../../state';
+import { toLaunch, usePageNumber } from '../../state';
 import { LaunchCommand } from '../kernel/launch_header';
+import { keyText, toEvent } from '../timeline/navigation';
+import { RankTable } from '../timeline/ranks';
 import { Activities } from './activities';
 import { KernelTable, shareOf } from './kernel_table';
 
 const findingsInPage = 3;
 const bugsInPage = 3;
+
+function RejectionLink() {
+  const [first, second] = useResource<EventOutline[]>('0/rejections').data ?? [];
+  return first ? (
+    <Link to={toEvent(keyText(first))}>Show {second ? 'the first such' : 'the'} call on the timeline</Link>
+  ) : null;
+}
+
+function Collectives({ report }: { report: Report }) {
+  const { data } = useResource<Ranks>('0/ranks');
+  if (!data?.total) return null;
+  return (
+    <Card
+      title="Collectives"
+      wide
+      summary={data.verdict}
+      tools={<Link to={{ view: 'timeline', panel: 'ranks' }}>The longest waits</Link>}
+    >
+      <RankTable ranks={data} origin={report.time_origin} />
+    </Card>
+  );
+}
 
 function CauseNotice({ cause }: { cause: Cause }) {
   const { fix, command = '' } = cause;
@@ -24,7 +48,7 @@ function CauseNotice({ cause }: { cause: Cause }) {
       aria-label={`Cause: ${cause.id}`}
     >
       <p>
-        <span class="tag">{cause.id}</span> <b>{cause.message}</b>
+        <span class="tag">{cause.id}</span> <b>{cause.message}</b> {cause.id === 'launch-rejected' && <RejectionLink />}
       </p>
       {cause.places && <BugPlaces places={cause.places} />}
       <p>{fix.endsWith(command) ? fix.slice(0, fix.length - command.length) : fix}</p>
@@ -34,7 +58,7 @@ function CauseNotice({ cause }: { cause: Cause }) {
 }
 
 function Causes({ report }: { report: Report }) {
-  const [page, setPage] = useState(0);
+  const [page, setPage] = usePageNumber('bugs');
   const bugs = report.causes.filter((cause) => cause.places);
   const shown = bugs.slice(page * bugsInPage, (page + 1) * bugsInPage);
   const leftOut = report.cause_count - report.causes.length;
@@ -98,7 +122,7 @@ function Headline({ report, kernels }: { report: Report; kernels: Page<Kernel> }
 }
 
 function Verdict({ report, kernels }: { report: Report; kernels: Page<Kernel> }) {
-  const { span, kernels_or_copies: busy, copies } = report.gpu_time;
+  const { span, kernels_or_copies: busy } = report.gpu_time;
   const origin = report.time_origin;
   return (
     <section class="verdict" aria-label="Verdict">
@@ -117,15 +141,17 @@ function Verdict({ report, kernels }: { report: Report; kernels: Page<Kernel> })
           </Stat>
           <Stat label="Launches">{withCommas(report.launches)}</Stat>
           <Stat label="Kernels">{withCommas(kernels.total)}</Stat>
-          {!!copies && (
-            <Stat label="Copy time">
-              <Figure of={{ value: copies, origin }} unit="ns" />
+          {report.copy_time > 0 && (
+            <Stat label="Copy time" tip={'Copy time\nOf all copies and memsets, added up, as in their table below.'}>
+              <Figure of={{ value: report.copy_time, origin }} unit="ns" />
             </Stat>
           )}
           {!!span && busy !== undefined && (
             <Stat
               label="GPU busy"
-              tip={'GPU busy\nThe share of the time from its first work to its last in which a kernel or a copy ran.'}
+              tip={
+                'GPU busy\nThe share of the time from its first work to its last in which a kernel, or a copy to or from the host, ran. Start-up is left out.'
+              }
             >
               <Figure of={{ value: (100 * busy) / span, origin }} unit="percent" />
             </Stat>
@@ -152,7 +178,7 @@ function NoFindings({ findings, top }: { findings: Findings; top: Kernel | undef
 }
 
 function RankedAdvice({ top }: { top: Kernel | undefined }) {
-  const [page, setPage] = useState(0);
+  const [page, setPage] = usePageNumber('findings');
   const findings = useResource<Findings>('0/advice');
   const { total = 0, rows = [], note } = findings.data ?? {};
   const count =
@@ -181,6 +207,7 @@ export function SummaryView({ report }: { report: Report }) {
           <div class="cards">
             {kernels.total > 0 && <RankedAdvice top={longestOwn(kernels)} />}
             {kernels.total > 0 && <KernelTable report={report} />}
+            {report.has_collectives && <Collectives report={report} />}
             <Activities />
           </div>
         </>

@@ -1,32 +1,74 @@
 import { BarList } from '../../components/bars';
 import { Facts, Link, When } from '../../components/basics';
-import { Figure } from '../../components/figure';
+import { Figure, Moment } from '../../components/figure';
 import { type Loading, useResource } from '../../data/hooks';
-import { type EventKey, Kind, type Launch, type Origin, type Page, type TimelineEvent } from '../../data/types';
+import { type EventPage, Kind, type NamedEvent, type TimelineEvent } from '../../data/timeline_types';
+import type { Launch, Origin } from '../../data/types';
 import { bytesText, capitalised, withCommas } from '../../format';
-import { adjust, toLaunch } from '../../state';
+import { toLaunch } from '../../state';
+import { Frames } from '../kernel/call_stack';
 import { barRow, distinctLoads, sectionOf } from '../kernel/figures';
 import { MissingCounters } from '../kernel/launch_header';
+import { keyText, type Navigation, selecting } from './navigation';
 
 const eventsInPage = 64;
-const kindNames = ['Kernel', 'Copy', 'API call', 'Range', 'Unified memory'];
+export const kindNames = ['Kernel', 'Copy', 'API call', 'Range', 'Unified memory'];
 
-export const keyText = ({ kind, id }: EventKey) => `${kind}.${id}`;
+type LoadedEvent = Loading<TimelineEvent> & { ranges: NamedEvent[] };
 
-export function useEvent(key: string | undefined): Loading<TimelineEvent> {
+export function useEvent(key: string | undefined): LoadedEvent {
   const [, kind, id] = /^(\d)\.(\d+)$/.exec(key ?? '') ?? [];
-  const page = useResource<Page<TimelineEvent>>(
-    kind && `0/events/${kind}/${Math.floor((Number(id) - 1) / eventsInPage)}`,
-  );
+  const page = useResource<EventPage>(kind && `0/events/${kind}/${Math.floor((Number(id) - 1) / eventsInPage)}`);
   const data = page.data?.rows.find((event) => event.id === Number(id));
-  return { data, error: page.error ?? (page.data && !data ? new Error('the timeline has no such event') : undefined) };
+  const error = page.error ?? (!data && (page.data || !kind) ? new Error('the timeline has no such event') : undefined);
+  return { data, error, ranges: data?.ranges.flatMap((index) => page.data?.ranges[index] ?? []) ?? [] };
+}
+
+interface Props {
+  navigation: Navigation;
+  origin: Origin;
+}
+
+function EventLinks({
+  title,
+  events,
+  count = 0,
+  navigation,
+  origin,
+}: Props & { title: string; events: NamedEvent[]; count?: number }) {
+  if (events.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      <ul class="links" aria-label={title}>
+        {events.map((link) => (
+          <li key={keyText(link)}>
+            <Link to={navigation.toEvent(link)}>{link.name}</Link>
+            <Figure of={{ value: link.end - link.start, origin }} unit="ns" />
+          </li>
+        ))}
+        {count > events.length && <li class="faint">and {withCommas(count - events.length)} more</li>}
+      </ul>
+    </>
+  );
+}
+
+function LaunchStack({ id }: { id: number }) {
+  const { frames } = useResource<Launch>(`0/launch/${id}`).data ?? {};
+  if (!frames?.length) return null;
+  return (
+    <section aria-label="Call stack">
+      <h3>Launched from</h3>
+      <Frames frames={frames} />
+    </section>
+  );
 }
 
 function LaunchBrief({ id }: { id: number }) {
   return (
     <When loaded={useResource<Launch>(`0/launch/${id}`)}>
       {(launch) => (
-        <div>
+        <div class="brief">
           <MissingCounters launch={launch} />
           <p>{sectionOf(launch, 'speed-of-light').summary}</p>
           <BarList
@@ -45,14 +87,16 @@ function LaunchBrief({ id }: { id: number }) {
   );
 }
 
-function Details({ event, origin }: { event: TimelineEvent; origin: Origin }) {
+function Details({ event, ranges, ...props }: Props & { event: TimelineEvent; ranges: NamedEvent[] }) {
+  const { navigation, origin } = props;
   const { kind, id, start, end, bytes, links, link_count } = event;
   const isOnHost = kind === Kind.Call || kind === Kind.Range;
+  const launch = [event, ...links].find((some) => some.kind === Kind.Launch);
   return (
     <>
       <header>
         <span class="tag">{kindNames[kind]}</span>
-        <h2>{event.name}</h2>
+        <h2 data-tip={event.name}>{event.name}</h2>
         <span class="spacer" />
         {kind === Kind.Launch && (
           <>
@@ -64,7 +108,7 @@ function Details({ event, origin }: { event: TimelineEvent; origin: Origin }) {
             </Link>
           </>
         )}
-        <button class="icon" aria-label="Close" onClick={() => adjust({ event: undefined })}>
+        <button class="icon" aria-label="Close" onClick={() => navigation.change(selecting(undefined))}>
           ×
         </button>
       </header>
@@ -72,7 +116,7 @@ function Details({ event, origin }: { event: TimelineEvent; origin: Origin }) {
         <Facts
           items={[
             ['Duration', <Figure of={{ value: end - start, origin }} unit="ns" />],
-            ['Start', <Figure of={{ value: start, origin }} unit="moment" />],
+            ['Start', <Moment time={start} origin={origin} scale={navigation.span.to} />],
             [isOnHost ? 'Thread' : 'Stream', kind === Kind.UnifiedMemory ? '' : event.owner],
             ['Size', bytes === undefined ? '' : bytesText(bytes)],
             [
@@ -86,30 +130,26 @@ function Details({ event, origin }: { event: TimelineEvent; origin: Origin }) {
             ...event.facts.map(([name, text]): [string, string] => [capitalised(name), text.replace(/( × 1)+$/, '')]),
           ]}
         />
-        {links.length > 0 && (
-          <div>
-            <h3>{kind === Kind.Call ? 'Started' : 'Started by'}</h3>
-            <ul class="links">
-              {links.map((link) => (
-                <li key={keyText(link)}>
-                  <Link to={{ event: keyText(link) }}>{link.name}</Link>
-                  <Figure of={{ value: link.end - link.start, origin }} unit="ns" />
-                </li>
-              ))}
-              {link_count > links.length && <li class="faint">and {withCommas(link_count - links.length)} more</li>}
-            </ul>
-          </div>
-        )}
-        {kind === Kind.Launch && <LaunchBrief id={id} />}
+        <div>
+          <EventLinks
+            {...props}
+            title={kind === Kind.Call ? 'Started' : 'Started by'}
+            events={links}
+            count={link_count}
+          />
+          <EventLinks {...props} title="Within" events={ranges} />
+        </div>
       </div>
+      {launch && <LaunchStack id={launch.id} />}
+      {kind === Kind.Launch && <LaunchBrief id={id} />}
     </>
   );
 }
 
-export function EventDetails({ event, origin }: { event: Loading<TimelineEvent>; origin: Origin }) {
+export function EventDetails({ event, ...props }: Props & { event: LoadedEvent }) {
   return (
     <section class="card event" aria-label="Selected event" aria-live="polite">
-      <When loaded={event}>{(data) => <Details event={data} origin={origin} />}</When>
+      <When loaded={event}>{(data) => <Details {...props} event={data} ranges={event.ranges} />}</When>
     </section>
   );
 }

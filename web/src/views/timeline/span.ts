@@ -1,6 +1,11 @@
 // The stretch of time in sight.
+import type { Stretch } from '../../data/timeline_types';
 import { clamp } from '../../format';
-import type { Span } from './tiles';
+
+export interface Span {
+  from: number;
+  to: number;
+}
 
 const shortestSpan = 50;
 
@@ -20,8 +25,17 @@ export function zoomed(whole: Span, { from, to }: Span, factor: number, pivot = 
 export const panned = (whole: Span, { from, to }: Span, share: number) =>
   within(whole, from + share * (to - from), to - from);
 
-export function around(whole: Span, events: { start: number; end: number }[], room = 3): Span {
+export function around(whole: Span, events: Stretch[], room = 3): Span {
   const start = Math.min(...events.map((event) => event.start));
   const end = Math.max(...events.map((event) => event.end));
-  return zoomed(whole, { from: start, to: end }, room);
+  return zoomed(whole, { from: start, to: Math.max(end, start + 1) }, room);
+}
+
+/** The nearest span that shows all of an event, at a size that can be seen. */
+export function revealing(whole: Span, span: Span, event: Stretch): Span {
+  const [length, duration] = [span.to - span.from, event.end - event.start];
+  if (duration < length / 100) return around(whole, [event], 12);
+  if (duration > length) return around(whole, [event], 1.3);
+  if (event.start >= span.from && event.end <= span.to) return span;
+  return within(whole, event.start - (length - duration) / 2, length);
 }

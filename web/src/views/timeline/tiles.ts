@@ -1,49 +1,24 @@
 // The tiles of the timeline that have been loaded. src/report/tile.h explains them.
-import { embedded, isExported, load } from '../../data/source';
-import type { EventKey, Kind, PackedTile, Track } from '../../data/types';
+import { embedded, isExported } from '../../data/embedded';
+import { type Mark, rootLevel, unpack } from '../../data/marks';
+import { load, retryDelay, Unanswered } from '../../data/source';
+import type { PackedTile, Track } from '../../data/timeline_types';
 import { clamp } from '../../format';
-
-export interface Mark extends EventKey {
-  start: number;
-  end: number;
-  /** Above 1, this stands for several events, and its name and key are those of one of them. */
-  count: number;
-  busy: number;
-  name: string;
-}
-
-export interface Span {
-  from: number;
-  to: number;
-}
+import type { Span } from './span';
 
 interface Tile {
   is_leaf: boolean;
   marks: Mark[];
 }
 
-export const rootLevel = 31;
 const bucketsInTile = 512;
 const mostEventsInLeaf = 1024;
 const mostPixelsInBucket = 3;
 const tilesInRequest = 24;
 const mostRequests = 2;
 const mostTiles = 1000;
-const numbersInMark = 7;
 
 const keyOf = (track: number, level: number, index: number) => `${track}/${level}/${index}`;
-
-export function unpack({ is_leaf, marks: numbers, names }: PackedTile): Tile {
-  const marks: Mark[] = [];
-  for (let at = 0; at < numbers.length; at += numbersInMark) {
-    const [start = 0, length = 0, count = 1, busy = 0, kind = 0, id = 0, name = 0] = numbers.slice(
-      at,
-      at + numbersInMark,
-    );
-    marks.push({ start, end: start + length, count, busy, kind: kind as Kind, id, name: names[name] ?? '' });
-  }
-  return { is_leaf, marks };
-}
 
 /** A tile's key, and then those of the tiles above it. */
 function* lineage(key: string): Generator<string> {
@@ -57,6 +32,7 @@ export class Tiles {
   private readonly asked = new Set<string>();
   private readonly wanted = new Set<string>();
   private requests = 0;
+  private isPaused = false;
 
   constructor(private readonly onLoad: () => void) {}
 
@@ -83,7 +59,7 @@ export class Tiles {
   fetch(): void {
     const keys = [...this.wanted];
     this.wanted.clear();
-    while (keys.length > 0 && this.requests < mostRequests && !this.error)
+    while (keys.length > 0 && this.requests < mostRequests && !this.isPaused)
       void this.request(keys.splice(0, tilesInRequest));
   }
 
@@ -104,13 +80,27 @@ export class Tiles {
     try {
       const answers = await (isExported ? nearestEmbedded(keys) : load<PackedTile[]>(`0/tiles/${keys.join('/')}`));
       if (this.tiles.size > mostTiles) this.forgetOlderHalf();
-      for (const tile of answers) if (tile) this.tiles.set(keyOf(tile.track, tile.level, tile.index), unpack(tile));
+      for (const tile of answers) {
+        if (tile)
+          this.tiles.set(keyOf(tile.track, tile.level, tile.index), { is_leaf: tile.is_leaf, marks: unpack(tile) });
+      }
       for (const key of keys.slice(answers.length)) this.asked.delete(key);
     } catch (error) {
       this.error = error as Error;
+      if (error instanceof Unanswered) this.askAgainSoon(keys);
     }
     --this.requests;
     this.onLoad();
+  }
+
+  private askAgainSoon(keys: string[]): void {
+    for (const key of keys) this.asked.delete(key);
+    this.isPaused = true;
+    setTimeout(() => {
+      this.isPaused = false;
+      this.error = undefined;
+      this.onLoad();
+    }, retryDelay);
   }
 
   private forgetOlderHalf(): void {

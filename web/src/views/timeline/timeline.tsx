@@ -1,115 +1,86 @@
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { Empty, Search, When } from '../../components/basics';
+import { useEffect, useMemo } from 'preact/hooks';
+import { Empty, Link, When } from '../../components/basics';
 import { Figure } from '../../components/figure';
 import { useResource, useWholeList } from '../../data/hooks';
-import { Kind, type Origin, type Report, type Track, type TrackPage } from '../../data/types';
-import { isTyping } from '../../help';
-import { adjust, currentState, numberIn, type State, usePageState } from '../../state';
+import { textPart } from '../../data/source';
+import type { EventList, EventOutline, Track, TrackPage } from '../../data/timeline_types';
+import type { Report } from '../../data/types';
+import { counted } from '../../format';
+import { useKeys } from '../../help';
+import { adjust, listIn, usePageState } from '../../state';
 import { TimelineCanvas } from './canvas';
-import { EventDetails, keyText, useEvent } from './event_details';
+import { EventDetails, useEvent } from './event_details';
+import { choosing, chosenIn, keyText, Navigation, selecting } from './navigation';
+import { Panel } from './panel';
 import { layOut } from './rows';
-import { findEvent } from './search';
-import { around, panned, within, zoomed } from './span';
-import type { Span } from './tiles';
+import { useEventSearch } from './search';
+import { around, panned, zoomed } from './span';
 
-/** At first it shows the GPU's work, since starting and ending a program often take longer than that does. */
-function spanIn(state: State, whole: Span, work: TrackPage['work']): Span {
-  const [from, to] = [numberIn(state.from), numberIn(state.to)];
-  if (from !== undefined && to !== undefined) return within(whole, from, to - from);
-  return work ? around(whole, [work], 1.1) : whole;
+type Props = Pick<TrackPage, 'end' | 'work'> & { tracks: Track[]; report: Report };
+
+/** A link may ask for the longest event that matches the search. */
+function useLongestMatch(): boolean {
+  const { event, find, kind = 'all' } = usePageState();
+  const isAsked = event === 'longest';
+  const list = useResource<EventList>(isAsked ? `0/listing/all/${kind}/longest/${textPart(find)}` : undefined);
+  useEffect(() => {
+    if (list.data ?? list.error) adjust(selecting(list.data?.rows[0]));
+  }, [list.data, list.error]);
+  return isAsked;
 }
 
-function Timeline({
-  tracks,
-  end,
-  work,
-  origin,
-}: Pick<TrackPage, 'end' | 'work'> & { tracks: Track[]; origin: Origin }) {
+function Timeline({ tracks, end, work, report }: Props) {
   const state = usePageState();
-  const whole = useMemo(() => ({ from: 0, to: Math.max(end * 1.005, 100) }), [end]);
-  const rows = useMemo(() => layOut(tracks), [tracks]);
-  const span = spanIn(state, whole, work);
+  const origin = report.time_origin;
+  const isSeeking = useLongestMatch();
   const event = useEvent(state.event);
   const selected = event.data;
-  const [problem, setProblem] = useState('');
+  const rejections = useResource<EventOutline[]>('0/rejections').data ?? [];
+  const whole = useMemo(() => ({ from: 0, to: Math.max(end * 1.005, 100) }), [end]);
+  const first = selected ? around(whole, [selected], 6) : work ? around(whole, [work], 1.1) : whole;
+  const navigation = new Navigation(end, whole, first);
+  const { span } = navigation;
+  const chosen = chosenIn(state);
+  const rows = useMemo(
+    () => layOut(tracks, listIn(state.fold), listIn(state.pin), selected),
+    [tracks, state.fold, state.pin, selected],
+  );
+  const search = useEventSearch(navigation, selected);
 
-  // Several wheel events may come before the next render, so a change starts from the latest state.
-  const changeSpan = (change: (span: Span) => Span) => {
-    const { from, to } = change(spanIn(currentState(), whole, work));
-    adjust({ from: Math.round(from), to: Math.round(to) });
-  };
+  const zoom = (factor: number) => () => navigation.show(zoomed(whole, navigation.span, factor));
+  const pan = (share: number) => () => navigation.show(panned(whole, navigation.span, share));
+  const showAll = () => navigation.show(whole);
+  const zoomToChosen = () => chosen && navigation.zoomTo([{ start: chosen.from, end: chosen.to }], 1.1);
+  useKeys([
+    [['w', '+', '='], zoom(1 / 2)],
+    [['s', '-'], zoom(2)],
+    [['a', 'ArrowLeft'], pan(-1 / 5)],
+    [['d', 'ArrowRight'], pan(1 / 5)],
+    [['n'], () => search.step(true)],
+    [['p'], () => search.step(false)],
+    [['f'], () => (selected ? navigation.zoomTo([selected, ...selected.links], 1.5) : zoomToChosen())],
+    [['m'], () => navigation.change(choosing(selected ? { from: selected.start, to: selected.end } : span))],
+    [['0'], showAll],
+    [['Escape'], () => navigation.change(state.event ? selecting(undefined) : choosing(undefined))],
+  ]);
 
-  // An event that a link or a search chose is brought into sight, at a size that can be seen.
-  const [clicked, setClicked] = useState(state.from === undefined ? undefined : state.event);
-  useLayoutEffect(() => {
-    if (!selected || keyText(selected) === clicked) return;
-    setClicked(undefined);
-    const length = span.to - span.from;
-    if (selected.end - selected.start < length / 300) changeSpan(() => around(whole, [selected], 20));
-    else if (selected.end < span.from || selected.start > span.to)
-      changeSpan(() => within(whole, selected.start - length / 3, length));
-  }, [selected]);
-
-  const step = (forward: boolean) => {
-    const from = selected ?? { start: Math.round(forward ? span.from : span.to), kind: Kind.Launch, id: 0 };
-    findEvent(state.find ?? '', from, forward).then(
-      (found) => {
-        setProblem(found ? '' : 'No event matches.');
-        if (found) adjust({ event: keyText(found) });
-      },
-      (error: unknown) => setProblem((error as Error).message),
-    );
-  };
-
-  const zoom = (factor: number) => () => changeSpan((now) => zoomed(whole, now, factor));
-  const pan = (share: number) => () => changeSpan((now) => panned(whole, now, share));
-  const showAll = () => changeSpan(() => whole);
-  useEffect(() => {
-    const actions: [string[], () => void][] = [
-      [['w', '+', '='], zoom(1 / 2)],
-      [['s', '-'], zoom(2)],
-      [['a', 'ArrowLeft'], pan(-1 / 5)],
-      [['d', 'ArrowRight'], pan(1 / 5)],
-      [['n'], () => step(true)],
-      [['p'], () => step(false)],
-      [['f'], () => selected && changeSpan(() => around(whole, [selected, ...selected.links], 1.5))],
-      [['0'], showAll],
-      [['Escape'], () => adjust({ event: undefined })],
-    ];
-    const onKey = (key: KeyboardEvent) => {
-      if (!isTyping(key)) actions.find(([keys]) => keys.includes(key.key))?.[1]();
-    };
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
-  });
-
+  const nextRejection = rejections[rejections.findIndex((call) => keyText(call) === state.event) + 1] ?? rejections[0];
   return (
     <>
       <div class="toolbar">
-        <Search
-          label="Search events"
-          text={state.find}
-          onChange={(text) => {
-            setProblem('');
-            adjust({ find: text });
-          }}
-          onKeyDown={(key) => key.key === 'Enter' && step(!key.shiftKey)}
-        />
-        <span class="segments">
-          <button aria-label="Previous match" onClick={() => step(false)}>
-            ‹
-          </button>
-          <button aria-label="Next match" onClick={() => step(true)}>
-            ›
-          </button>
-        </span>
-        <span role="status" class="faint">
-          {problem}
-        </span>
+        {search.field}
+        {nextRejection && (
+          <Link class="button rejected" to={navigation.toEvent(nextRejection)}>
+            {counted(rejections.length, 'rejected launch', 'rejected launches')}
+          </Link>
+        )}
         <span class="spacer" />
-        <span class="key kernels">Kernels</span>
-        <span class="key upload">To GPU</span>
-        <span class="key download">From GPU</span>
+        <span class="legend">
+          <span class="key kernels">Kernels</span>
+          <span class="key upload">To GPU</span>
+          <span class="key download">From GPU</span>
+          <span class="key copy">Other copies, memsets</span>
+        </span>
         <span class="span-length">
           <Figure of={{ value: span.to - span.from, origin }} unit="ns" /> in sight
         </span>
@@ -124,19 +95,13 @@ function Timeline({
         </span>
       </div>
       <TimelineCanvas
-        span={span}
-        whole={whole}
-        rows={rows}
-        search={state.find?.toLowerCase() ?? ''}
-        selected={selected}
-        origin={origin}
-        onSpan={changeSpan}
-        onSelect={(mark) => {
-          setClicked(mark && keyText(mark));
-          adjust({ event: mark && keyText(mark) });
-        }}
+        {...{ navigation, chosen, tracks, rows, selected, rejections, origin }}
+        matches={search.matches}
       />
-      {state.event && <EventDetails event={event} origin={origin} />}
+      <div class={state.panel === 'none' && !state.event ? 'below-tracks closed' : 'below-tracks'}>
+        <Panel {...{ navigation, chosen, tracks, report }} search={search.text} onZoom={zoomToChosen} />
+        {state.event && !isSeeking && <EventDetails {...{ event, navigation, origin }} />}
+      </div>
     </>
   );
 }
@@ -147,7 +112,7 @@ export function TimelineView({ report }: { report: Report }) {
     <When loaded={useWholeList<Track>('0/tracks')}>
       {({ rows }) =>
         rows.length > 0 ? (
-          <Timeline tracks={rows} end={end} work={work} origin={report.time_origin} />
+          <Timeline tracks={rows} end={end} work={work} report={report} />
         ) : (
           <Empty>
             <p>
