@@ -137,22 +137,17 @@ bool run_race(const Race& race, const Kernel& kernel, const std::array<uint64_t,
   if (!std::equal(expected.begin(), expected.end(), out, [](float a, float b) { return std::abs(a - b) < 1e-5; }))
     return false;
 
-  LaunchConfig two_cores = config, no_jit = config, avx2 = config;
+  LaunchConfig two_cores = config, no_jit = config;
   two_cores.threads = 2;
-  no_jit.native_code = false;
-  avx2.fast_paths = FastPaths::avx2;
-  std::vector<Contestant> contestants{{cpu_ms, loop},
-                                      {cpu_ms, simulate},
-                                      {real_ms, simulate},
-                                      {real_ms, [&] { launch(kernel, two_cores); }},
-                                      {cpu_ms, [&] { launch(kernel, no_jit); }}};
-  const bool has_avx512 = config.fast_paths == FastPaths::avx512;
-  if (has_avx512) contestants.push_back({cpu_ms, [&] { launch(kernel, avx2); }});
+  no_jit.jit = Jit::never;
+  const std::vector<Contestant> contestants{{cpu_ms, loop},
+                                            {cpu_ms, simulate},
+                                            {real_ms, simulate},
+                                            {real_ms, [&] { launch(kernel, two_cores); }},
+                                            {cpu_ms, [&] { launch(kernel, no_jit); }}};
   const std::vector<double> ms = best_times(contestants);
-  std::printf("%-12s %8.1f %13.1f %6.1f %10.2f %7.2f", race.name.c_str(), ms[0], ms[1], ms[1] / ms[0], ms[2] / ms[3],
+  std::printf("%-12s %8.1f %13.1f %6.1f %10.2f %7.2f\n", race.name.c_str(), ms[0], ms[1], ms[1] / ms[0], ms[2] / ms[3],
               ms[4] / ms[1]);
-  if (has_avx512) std::printf(" %13.2f", ms[5] / ms[1]);
-  std::puts("");
   return true;
 }
 
@@ -168,7 +163,7 @@ int main(int count, char** arguments) {
   std::generate_n(floats_at(arrays[0]), elements, [&] { return random() % 256; });
   std::generate_n(floats_at(arrays[1]), elements, [&] { return random() % 5; });
 
-  std::puts("kernel        loop ms  simulator ms  ratio  two cores  no JIT  AVX2/AVX-512");
+  std::puts("kernel        loop ms  simulator ms  ratio  two cores  no JIT");
   for (const Race& race : races()) {
     if (!chosen.empty() && std::ranges::count(chosen, race.name) == 0) continue;
     if (run_race(race, *module.find_kernel(race.name), arrays)) continue;

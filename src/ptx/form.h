@@ -13,7 +13,7 @@ namespace wg::ptx {
 // The modifiers that matter to more than an opcode's decoder.
 #define WG_PTX_FLAGS(X)                                                                                        \
   X(eq) X(ne) X(lt) X(le) X(gt) X(ge) X(ls) X(hs) X(equ) X(neu) X(ltu) X(leu) X(gtu) X(geu) X(num) X(nan)      \
-  X(lo) X(hi) X(wide) X(l) X(r) X(wrap) X(rn) X(rni) X(rzi) X(rmi) X(rpi) X(approx) X(full) X(ftz) X(sat)      \
+  X(lo) X(hi) X(wide) X(l) X(r) X(wrap) X(rn) X(rm) X(rni) X(rzi) X(rmi) X(rpi) X(approx) X(full) X(ftz) X(sat)      \
   X(v2) X(v4) X(nc) X(cas) X(exch) X(cta) X(cluster) X(gl) X(gpu) X(sys) X(acquire) X(release) X(acq_rel) X(sc)
 // clang-format on
 
@@ -21,9 +21,8 @@ enum class Flag : uint8_t {
 #define WG_FLAG(name) name,
   WG_PTX_FLAGS(WG_FLAG)
 #undef WG_FLAG
-      other,  // Any other modifier, so that no table takes its instruction for the one without it.
-  indexed,    // Not in PTX: the two ways in which the optimiser rewrites an address.
-  shaped,
+      other,    // Any other modifier, so that no table takes its instruction for the one without it.
+  placed,       // Not in PTX: an access that takes its addresses from its group.
   distributed,  // .shared::cluster: the address may be in another block.
 };
 

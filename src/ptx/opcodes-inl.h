@@ -175,8 +175,11 @@ WG_OPCODE(read_smid,      "",               internal,   none,    pipe,    per_bl
 WG_OPCODE(read_cluster,   "",               internal,   none,    pipe,    per_block,  next)
 WG_OPCODE(read_clock,     "",               internal,   none,    pipe,    varying,    next)
 WG_OPCODE(note_poll,      "",               internal,   none,    pipe,    effects,    next)
-WG_OPCODE(find_shape,     "",               internal,   none,    pipe,    effects,    next)  // Of shared addresses.
-WG_OPCODE(fixed_shape,    "",               internal,   none,    pipe,    effects,    next)  // The same, once for all.
+WG_OPCODE(unwind,         "",               internal,   none,    pipe,    effects,    next)  // The host's stack.
+WG_OPCODE(place_pointers, "",               internal,   none,    pipe,    effects,    next)  // A group of accesses.
+WG_OPCODE(place_indices,  "",               internal,   none,    pipe,    effects,    next)
+WG_OPCODE(place_shared,   "",               internal,   none,    pipe,    effects,    next)
+WG_OPCODE(place_fixed,    "",               internal,   none,    pipe,    effects,    next)  // Shared, and unchanging.
 WG_OPCODE(syncthreads,    "",               internal,   none,    pipe,    effects,    next)
 WG_OPCODE(warp_sync,      "",               internal,   none,    pipe,    effects,    branch)
 WG_OPCODE(jump,           "",               internal,   none,    pipe,    effects,    branch)

@@ -8,7 +8,7 @@
 #include "sim/decode/compile.h"
 #include "sim/decode/layout.h"
 #include "sim/exec/windows.h"
-#include "sim/native/translate.h"
+#include "sim/native/native_code.h"
 
 namespace wg::sim {
 namespace {
@@ -147,7 +147,7 @@ const Kernel* Image::kernel_at(uint64_t address) const {
 }
 
 Program& Image::decoded(uint32_t function, const LaunchConfig& config, bool is_observed) {
-  const std::tuple key(function, config.fast_paths, config.native_code, is_observed);
+  const std::tuple key(function, config.fast_paths, config.jit != Jit::never, is_observed);
   const auto found = programs_.find(key);
   return found != programs_.end() ? found->second
                                   : programs_[key] = compile(*this, function, config.fast_paths, is_observed);
@@ -161,10 +161,8 @@ KernelResources Image::resources(uint32_t function) {
 const Program& Image::program_to_launch(uint32_t function, const LaunchConfig& config, bool is_observed) {
   const std::lock_guard lock(mutex_);
   Program& program = decoded(function, config, is_observed);
-  if (program.jit_input && config.native_code && config.fast_paths != FastPaths::none && !is_observed) {
-    native::translate(program, config, memory());
-  }
-  if (!is_observed) program.jit_input.reset();
+  if (!program.native_code && config.jit != Jit::never && config.fast_paths != FastPaths::none && !is_observed)
+    program.native_code = std::make_shared<native::NativeCode>(program);
   return program;
 }
 

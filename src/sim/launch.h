@@ -25,8 +25,11 @@ struct LaunchResult;
 struct MachineCost;
 
 // The vector instructions that the fast paths may use. With `none`, every instruction takes its plain path.
-enum class FastPaths : uint8_t { none, avx2, avx512 };
+enum class FastPaths : uint8_t { none, avx2 };
 FastPaths best_fast_paths();
+
+// When the commonest instructions become machine code, if there are fast paths.
+enum class Jit : uint8_t { never, when_worthwhile, at_once };
 
 struct LaunchProgress {
   uint64_t blocks_done;
@@ -84,7 +87,7 @@ struct LaunchConfig {
 
   uint32_t threads = 0;  // 0: one for each core of the affinity mask.
   FastPaths fast_paths = best_fast_paths();
-  bool native_code = true;  // Whether the commonest instructions become machine code, if there are fast paths.
+  Jit jit = Jit::when_worthwhile;
 };
 
 // Only for an observed launch: what the code around an instruction does with it.

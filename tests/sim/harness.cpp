@@ -19,12 +19,12 @@ std::string text_of(const std::string& body, const std::string& declarations) {
 }  // namespace
 
 std::vector<Level> levels_of_this_machine() {
-  std::vector<Level> levels{{FastPaths::none, false}};
-  for (const FastPaths paths : {FastPaths::avx2, FastPaths::avx512}) {
-    if (paths <= best_fast_paths()) levels.push_back({paths, false});
-  }
-  if (levels.size() > 1) levels.push_back({best_fast_paths(), true});
-  return levels;
+  if (best_fast_paths() == FastPaths::none) return {{FastPaths::none, Jit::never}};
+  // Native code is made as a kernel runs, so only a second launch has it from the start.
+  return {{FastPaths::none, Jit::never},
+          {FastPaths::avx2, Jit::never},
+          {FastPaths::avx2, Jit::at_once},
+          {FastPaths::avx2, Jit::at_once}};
 }
 
 Rig::Rig(const std::string& body, const std::string& declarations) : module(memory, {text_of(body, declarations)}) {
@@ -57,10 +57,10 @@ const LaunchResult& Rig::run(uint32_t threads, uint32_t blocks) {
     EXPECT_EQ(result.distinct_bytes_read, plain.distinct_bytes_read);
     EXPECT_EQ(result.distinct_bytes_written, plain.distinct_bytes_written);
   };
-  for (const auto [level, native_code] : levels_of_this_machine()) {
+  for (const auto [level, jit] : levels_of_this_machine()) {
     config.fast_paths = level;
-    config.native_code = native_code;
-    check(native_code ? "in native code" : "in handlers", level == FastPaths::none);
+    config.jit = jit;
+    check(jit == Jit::at_once ? "in native code" : "in handlers", level == FastPaths::none);
   }
   if (Observer idle; !memory.observer) {
     memory.observer = &idle;

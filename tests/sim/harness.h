@@ -13,7 +13,7 @@ namespace wg::sim {
 
 struct Level {
   FastPaths paths;
-  bool native_code;
+  Jit jit;
 };
 
 std::vector<Level> levels_of_this_machine();

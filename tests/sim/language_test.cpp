@@ -14,12 +14,11 @@ void expect_answers(const char* kernel, double (*answer)(uint32_t thread), doubl
     std::ifstream file(WARPGLASS_BUILD_DIR "/tests/sim/" + build + ".ptx");
     DeviceMemory memory;
     const Module module(memory, {std::string(std::istreambuf_iterator<char>(file), {})});
-    for (const auto [level, native_code] : levels_of_this_machine()) {
+    for (const auto [level, jit] : levels_of_this_machine()) {
       const uint64_t out = memory.allocate(threads * sizeof(double));
-      const LaunchResult result = launch(*module.find_kernel(kernel), {.block = {threads, 1, 1},
-                                                                       .parameters = std::as_bytes(std::span(&out, 1)),
-                                                                       .fast_paths = level,
-                                                                       .native_code = native_code});
+      const LaunchResult result = launch(
+          *module.find_kernel(kernel),
+          {.block = {threads, 1, 1}, .parameters = std::as_bytes(std::span(&out, 1)), .fast_paths = level, .jit = jit});
       ASSERT_EQ(result.fault.value_or(Fault{}).message, "");
       EXPECT_THAT(result.out_of_bounds, testing::IsEmpty());
       for (uint32_t i = 0; i < threads; ++i) ASSERT_NEAR(reinterpret_cast<double*>(out)[i], answer(i), tolerance) << i;

@@ -59,8 +59,8 @@ uint32_t CacheModel::highest_hash(uint64_t turn, uint32_t multiprocessor) const 
   return std::max(feeds_l1(multiprocessor) ? l1_.highest_hash(turn) : 0, l2_.highest_hash(turn));
 }
 
-void CacheModel::add(SmSlot& slot, uint32_t access, uint64_t allocation, LineUse use) {
-  LineEvent event{slot.turn, 0, access, allocation, use.line, use.sectors, sectors_in(use.sectors)};
+void CacheModel::add(SmSlot& slot, uint32_t turns_ahead, uint32_t access, uint64_t allocation, LineUse use) {
+  LineEvent event{slot.turn + turns_ahead, 0, access, allocation, use.line, use.sectors, sectors_in(use.sectors)};
   l2_.add(event);
   event.cache = slot.multiprocessor;
   if (feeds_l1(slot.multiprocessor)) l1_.add(event);

@@ -23,8 +23,8 @@ class CacheModel {
 
   SmSlot slot_of(uint64_t block) const;
 
-  // May lower the slot's highest hash.
-  void add(SmSlot& slot, uint32_t access, uint64_t allocation, LineUse use);
+  // For the request that is so many turns ahead of the slot's. May lower the slot's highest hash.
+  void add(SmSlot& slot, uint32_t turns_ahead, uint32_t access, uint64_t allocation, LineUse use);
 
   // Does on the calling thread what merging would otherwise do for all.
   void settle();

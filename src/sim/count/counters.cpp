@@ -10,6 +10,13 @@ namespace wg::sim {
 Counters::Counters(LaunchSums& sums)
     : segments_(sums.segments_.data()), accesses_(sums.accesses_.data()), sums_(&sums) {}
 
+// Since Ampere, one instruction counts the lanes that increment each word.
+AccessKind Counters::bank_rule_of(uint32_t access, AccessKind kind) const {
+  const bool is_combined =
+      kind == AccessKind::reduction && sums_->architecture_ >= 80 && sums_->program_.accesses[access].is_increment;
+  return is_combined ? AccessKind::store : kind;
+}
+
 void Counters::on_access(const Access& access) {
   const Mask lanes = access.threads.lanes;
   if (access.space == ptx::Space::param) return;
@@ -17,7 +24,8 @@ void Counters::on_access(const Access& access) {
     PerLane<uint32_t> offsets;
     for (const uint32_t lane : Lanes(lanes)) offsets[lane] = access.address(lane);
     if (access.space == ptx::Space::local) return on_local(access.index, local_traffic(offsets, lanes, access.bytes));
-    return on_shared(access.index, shared_traffic(offsets, lanes, access.bytes, access.kind));
+    return on_shared(access.index,
+                     shared_traffic(offsets, lanes, access.bytes, bank_rule_of(access.index, access.kind)));
   }
   PerLane<LineUse> lines;
   const Traffic traffic = global_traffic(access.addresses, lanes, access.bytes, lines);
@@ -31,38 +39,41 @@ void Counters::on_access(const Access& access) {
       if (!allocation) continue;
       range = sums_->track(*allocation, access.kind);
     }
-    on_line(access.index, range, (line - range.begin / line_bytes) * line_sectors, sectors);
+    const LineUse use{range.line_of(address), sectors};
+    range.footprint->touch(use.line, sectors);
+    if (line_hash(use.line) <= slot_.highest_hash) sums_->caches().add(slot_, 0, access.index, range.begin, use);
   }
-  on_global(access.index, traffic);
+  accesses_[access.index].global.add(traffic);
+  take_turn();
 }
 
-[[gnu::always_inline]] inline void Counters::on_line(uint32_t access, const TrackedRange& range, uint64_t first,
-                                                     uint64_t sectors) {
-  range.footprint->touch(first, sectors);
-  const LineUse use{first / line_sectors, static_cast<uint32_t>(sectors << first % line_sectors)};
-  if (is_sampled(use.line)) sums_->caches().add(slot_, access, range.begin, use);
-}
-
-void Counters::finish_runs(uint32_t access, const TrackedRange& range, uint64_t origin, std::span<const ByteRange> runs,
-                           Mask unfinished) {
-  origin -= range.first_line_begin();
-  const auto last_of = [&](uint32_t index) { return (origin + runs[index].end - 1) / sector_bytes; };
-  for (const uint32_t index : Lanes(unfinished)) {
-    uint64_t first = (origin + runs[index].begin) / sector_bytes;
-    if (index > 0 && first == last_of(index - 1)) ++first;
-    for (const uint64_t last = last_of(index); first <= last; first = (first | (line_sectors - 1)) + 1) {
-      on_line(access, range, first, sector_bits(first, std::min<uint64_t>(last, first | (line_sectors - 1))));
-    }
+void Counters::on_group(const TrackedRange& range, uint64_t lowest, GroupTraffic& traffic) {
+  const uint64_t first_line = range.line_of(lowest);
+  if (!try_on_group(range, first_line, traffic)) {
+    ++traffic.times;
+    for (const auto [line, sectors] : traffic.runs) range.footprint->touch(first_line + line, sectors);
   }
-  ++slot_.turn;
+  // It only falls.
+  const uint32_t highest = slot_.highest_hash;
+  if (highest == 0) return;
+  auto use = traffic.uses.begin();
+  for (const uint32_t line : traffic.lines) {
+    if (line_hash(first_line + line) > highest) continue;
+    use = std::ranges::lower_bound(use, traffic.uses.end(), line, {}, &GroupTraffic::Use::line);
+    for (; use != traffic.uses.end() && use->line == line; ++use)
+      sums_->caches().add(slot_, use->turn, use->access, range.begin, {first_line + line, use->sectors});
+  }
 }
 
-void Counters::on_sectors(uint32_t access, const TrackedRange& range, uint64_t origin, const PerLane<int32_t>& offsets,
-                          Mask lanes, Traffic traffic) {
-  const TrackedRange copy = range;  // Which the writes to the footprint cannot change.
-  origin -= copy.first_line_begin();
-  for (const uint32_t lane : Lanes(lanes)) on_line(access, copy, (origin + offsets[lane]) / sector_bytes, 1);
-  on_global(access, traffic);
+void Counters::on_sectors(const AccessGroup::Member& member, const TrackedRange& range, uint64_t first_line,
+                          const PerLane<int32_t>& places, Mask lanes, Mask sampled, Traffic traffic) {
+  accesses_[member.access].global.add(traffic);
+  range.footprint->touch_each(first_line, places, lanes);
+  for (const uint32_t lane : Lanes(sampled)) {
+    const uint32_t place = places[lane];
+    sums_->caches().add(slot_, member.turn, member.access, range.begin,
+                        {first_line + place / line_bytes, lane_bit(place % line_bytes / sector_bytes)});
+  }
 }
 
 }  // namespace wg::sim

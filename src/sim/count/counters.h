@@ -4,11 +4,10 @@
 
 #include "sim/count/cache_model.h"
 #include "sim/count/footprint.h"
+#include "sim/count/group_traffic.h"
 #include "sim/observer.h"
 
 namespace wg::sim {
-
-class LaunchSums;
 
 // A cache line each, so that two threads never write the same one.
 struct alignas(64) SegmentSums {
@@ -24,11 +23,11 @@ struct alignas(64) AccessSums {
     uint64_t ideal_sectors = 0;
     uint64_t lines = 0;
 
-    void add(Traffic traffic) {
-      ++requests;
-      sectors += traffic.sectors;
-      ideal_sectors += traffic.ideal_sectors;
-      lines += traffic.lines;
+    void add(Traffic traffic, uint64_t times = 1) {
+      requests += times;
+      sectors += times * traffic.sectors;
+      ideal_sectors += times * traffic.ideal_sectors;
+      lines += times * traffic.lines;
     }
   };
 
@@ -37,6 +36,7 @@ struct alignas(64) AccessSums {
   uint64_t further_wavefronts = 0;
   uint64_t conflicts = 0;
   Requests local;
+  std::array<uint64_t, placed_layouts> handled_moves{};  // Those that native code did not make, by layout.
 };
 
 // Each warp has one. `access` is an index among the Program's accesses.
@@ -46,6 +46,10 @@ class Counters final : public Observer {
   explicit Counters(LaunchSums& sums);
 
   void on_start(SmSlot slot) { slot_ = slot; }
+  void start_ahead_of(const Counters& other, uint64_t turns) {
+    slot_ = other.slot_;
+    slot_.turn += turns;
+  }
   void on_access(const Access& access) override;
 
   void on_segment(uint32_t segment, Mask lanes) const {
@@ -54,9 +58,10 @@ class Counters final : public Observer {
   }
   void on_whole_warps(uint32_t segment, uint32_t warps) const { segments_[segment].executions += warps; }
   void on_divergence(uint32_t segment) const { ++segments_[segment].divergences; }
-  SegmentSums* const& segments() const { return segments_; }
 
   void on_local(uint32_t access, Traffic traffic) const { accesses_[access].local.add(traffic); }
+  // The kind whose rule gives its bank conflicts.
+  AccessKind bank_rule_of(uint32_t access, AccessKind kind) const;
   void on_shared(uint32_t access, BankTraffic traffic) const {
     AccessSums& sums = accesses_[access];
     ++sums.shared_requests;
@@ -65,53 +70,47 @@ class Counters final : public Observer {
     sums.conflicts += traffic.conflicts;
   }
 
-  // A global request that is all inside `range`. It calls nothing. If it gives any runs, finish_runs must follow.
-  [[gnu::always_inline]] Mask on_runs(uint32_t access, const TrackedRange& range, uint64_t origin,
-                                      std::span<const ByteRange> runs, uint32_t ideal_sectors) {
-    Footprint& footprint = *range.footprint;
-    origin -= range.first_line_begin();
-    Traffic traffic{.ideal_sectors = ideal_sectors};
-    Mask unfinished = 0;
-    uint64_t previous = UINT64_MAX;  // The last sector of the run before.
-    for (uint32_t index = 0; index < runs.size(); ++index) {
-      const uint64_t first = (origin + runs[index].begin) / sector_bytes,
-                     last = (origin + runs[index].end - 1) / sector_bytes;
-      const uint64_t first_line = first / line_sectors, last_line = last / line_sectors;
-      traffic.sectors += last - first + (first != previous);
-      traffic.lines += last_line - first_line + (first_line != previous / line_sectors);
-      previous = last;
-      bool is_finished = footprint.try_touch(first, sector_bits(first, last)) && !is_sampled(first_line);
-      for (uint64_t line = first_line; line != last_line;) is_finished &= !is_sampled(++line);
-      if (!is_finished) unfinished |= lane_bit(index);
-    }
-    accesses_[access].global.add(traffic);
-    if (unfinished == 0) ++slot_.turn;
-    return unfinished;
+  void on_handled_move(uint32_t access, LaneLayout layout) const {
+    ++accesses_[access].handled_moves[static_cast<size_t>(layout)];
   }
-  void finish_runs(uint32_t access, const TrackedRange& range, uint64_t origin, std::span<const ByteRange> runs,
-                   Mask unfinished);
 
-  // The same for a request of exactly one line. False, with nothing counted, if on_runs is needed.
-  [[gnu::always_inline]] bool try_on_whole_line(uint32_t access, const TrackedRange& range, uint64_t begin) {
-    const uint64_t line = begin / line_bytes - range.begin / line_bytes;
-    if (is_sampled(line) || !range.footprint->try_touch_line(line)) return false;
-    on_global(access, {line_sectors, line_sectors, 1});
+  // The global requests of a group, which are all inside `range`.
+  void on_group(const TrackedRange& range, uint64_t lowest, GroupTraffic& traffic);
+
+  // The same if none of its lines is sampled. It calls nothing, and may give false with nothing counted.
+  [[gnu::always_inline]] static bool try_on_group(const TrackedRange& range, uint64_t first_line,
+                                                  GroupTraffic& traffic) {
+    const uint64_t address = range.begin + first_line * line_bytes;
+    uint64_t* touched = traffic.touched_at.empty()
+                            ? nullptr
+                            : &traffic.touched_at[line_hash(first_line) >> (32 - GroupTraffic::touched_bits)];
+    if (!touched || *touched != address) {
+      Footprint& footprint = *range.footprint;
+      for (const auto [line, sectors] : traffic.runs) {
+        if (!footprint.try_touch(first_line + line, sectors)) return false;
+      }
+      if (touched) *touched = address;
+    }
+    ++traffic.times;
     return true;
   }
 
-  // And for one with no runs: `lanes` has one for each sector.
-  void on_sectors(uint32_t access, const TrackedRange& range, uint64_t origin, const PerLane<int32_t>& offsets,
-                  Mask lanes, Traffic traffic);
+  // One member's request, where it has no pattern. `places` are from the start of the first line, and `lanes` has one
+  // for each sector. Of those, `sampled` have a line whose hash is no higher than the highest.
+  void on_sectors(const AccessGroup::Member& member, const TrackedRange& range, uint64_t first_line,
+                  const PerLane<int32_t>& places, Mask lanes, Mask sampled, Traffic traffic);
+  uint32_t highest_hash() const { return slot_.highest_hash; }
+
+  // None of those takes the request's turn: its access does.
+  void take_turn() { ++slot_.turn; }
+  void give_back_turn() { --slot_.turn; }
+
+  // For native code.
+  SegmentSums* const& segments() const { return segments_; }
+  AccessSums* const& accesses() const { return accesses_; }
+  const uint64_t& turn() const { return slot_.turn; }
 
  private:
-  bool is_sampled(uint64_t line) const { return line_hash(line) <= slot_.highest_hash; }
-  // `first` counts from the range's first line, and `sectors` are in one line.
-  void on_line(uint32_t access, const TrackedRange& range, uint64_t first, uint64_t sectors);
-  void on_global(uint32_t access, Traffic traffic) {
-    accesses_[access].global.add(traffic);
-    ++slot_.turn;
-  }
-
   SegmentSums* segments_ = nullptr;
   AccessSums* accesses_ = nullptr;
   SmSlot slot_;

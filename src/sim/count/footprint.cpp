@@ -25,12 +25,34 @@ void append_sectors(std::vector<AddressSpan>& spans, uint64_t start, uint64_t se
 
 }  // namespace
 
-void Footprint::touch_one_by_one(uint64_t first, uint64_t sectors) {
-  for (; sectors != 0; sectors &= sectors - 1) {
-    const uint64_t sector = first + std::countr_zero(sectors);
-    std::unique_ptr<Page>& page = pages_[sector / page_sectors];
+void Footprint::touch_line_by_line(uint64_t line, uint64_t sectors) {
+  for (; sectors != 0; sectors >>= line_sectors, ++line) {
+    std::unique_ptr<Page>& page = pages_[line * line_sectors / page_sectors];
     if (!page) page = std::make_unique<Page>();
-    try_touch(sector, 1);
+    try_touch(line, sectors & lowest_bits(line_sectors));
+  }
+}
+
+bool Footprint::is_full() {
+  while (known_touched_ < sectors_) {
+    const Page* page = pages_[known_touched_ / page_sectors].get();
+    const int further = page ? std::countr_one((*page)[known_touched_ % page_sectors / 64] >> known_touched_ % 64) : 0;
+    if (further == 0) return false;
+    known_touched_ += further;
+  }
+  return true;
+}
+
+void Footprint::touch_each(uint64_t first_line, const PerLane<int32_t>& places, Mask lanes) {
+  // A table that is read or updated at random soon is.
+  if (is_full()) return;
+  const std::unique_ptr<Page>* pages = pages_.data();
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint64_t sector = first_line * line_sectors + static_cast<uint32_t>(places[lane]) / sector_bytes;
+    if (Page* page = pages[sector / page_sectors].get())
+      (*page)[sector % page_sectors / 64] |= uint64_t{1} << sector % 64;
+    else
+      touch_line_by_line(sector / line_sectors, lane_bit(sector % line_sectors));
   }
 }
 

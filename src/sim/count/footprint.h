@@ -11,29 +11,27 @@ namespace wg::sim {
 // Sectors and lines are numbered from the start of the allocation's first line.
 class Footprint {
  public:
-  static constexpr uint32_t most_sectors = 63;
+  explicit Footprint(const Allocation& allocation)
+      : pages_(pages_for(allocation.size)),
+        sectors_((allocation.address % line_bytes + allocation.size + sector_bytes - 1) / sector_bytes) {}
 
-  explicit Footprint(uint64_t size) : pages_(pages_for(size)) {}
-
-  // `sectors` has a bit for `first` and each that follows. False if a page is not there yet, or ends among them.
-  bool try_touch(uint64_t first, uint64_t sectors) {
+  // `sectors` has a bit for each from the line's first on. False if a page is not there yet, or ends among them.
+  bool try_touch(uint64_t line, uint64_t sectors) {
+    const uint64_t first = line * line_sectors, word = first % page_sectors / 64,
+                   spilled = sectors >> 1 >> (63 - first % 64);
     Page* page = pages_[first / page_sectors].get();
-    const uint64_t word = first % page_sectors / 64, spilled = sectors >> 1 >> (63 - first % 64);
     if (!page || (spilled != 0 && word + 1 == page->size())) return false;
     (*page)[word] |= sectors << first % 64;
     if (spilled != 0) (*page)[word + 1] |= spilled;
     return true;
   }
 
-  bool try_touch_line(uint64_t line) {
-    Page* page = pages_[line * line_sectors / page_sectors].get();
-    if (page) (*page)[line * line_sectors % page_sectors / 64] |= uint64_t{0xf} << line * line_sectors % 64;
-    return page != nullptr;
+  void touch(uint64_t line, uint64_t sectors) {
+    if (!try_touch(line, sectors)) touch_line_by_line(line, sectors);
   }
 
-  void touch(uint64_t first, uint64_t sectors) {
-    if (!try_touch(first, sectors)) touch_one_by_one(first, sectors);
-  }
+  // The sector of each of these bytes, which count from the start of `first_line`.
+  void touch_each(uint64_t first_line, const PerLane<int32_t>& places, Mask lanes);
 
   // `other` is of the same allocation.
   void merge(const Footprint& other);
@@ -48,9 +46,12 @@ class Footprint {
   using Page = std::array<uint64_t, page_sectors / 64>;
 
   static size_t pages_for(uint64_t size) { return (size / sector_bytes + 2 * line_sectors) / page_sectors + 1; }
-  [[gnu::noinline]] void touch_one_by_one(uint64_t first, uint64_t sectors);
+  [[gnu::noinline]] void touch_line_by_line(uint64_t line, uint64_t sectors);
+  bool is_full();
 
   std::vector<std::unique_ptr<Page>> pages_;
+  uint64_t sectors_;
+  uint64_t known_touched_ = 0;  // So many of the first sectors.
 };
 
 // An allocation's addresses, and the footprint of one kind of access to it.
@@ -62,7 +63,7 @@ struct TrackedRange {
 
   std::byte* pointer_to(uint64_t address) const { return reinterpret_cast<std::byte*>(address + to_host); }
   uint64_t address_of(const std::byte* pointer) const { return reinterpret_cast<uint64_t>(pointer) - to_host; }
-  uint64_t first_line_begin() const { return begin & ~uint64_t{line_bytes - 1}; }
+  uint64_t line_of(uint64_t address) const { return address / line_bytes - begin / line_bytes; }
   bool holds(uint64_t address, uint64_t bytes) const {
     return address - begin < size && bytes <= size - (address - begin);
   }

@@ -72,7 +72,8 @@ Footprint& LaunchSums::footprint_of(const Allocation& allocation, Use use) {
   const auto [entry, is_new] = footprints_.try_emplace(allocation.serial);
   if (is_new) entry->second.allocation = allocation;
   std::optional<Footprint>& footprint = entry->second.by_use[use];
-  return footprint ? *footprint : footprint.emplace(allocation.size);
+  if (!footprint && use != updated && before_plain_use) before_plain_use(allocation);
+  return footprint ? *footprint : footprint.emplace(allocation);
 }
 
 TrackedRange LaunchSums::track(const Allocation& allocation, AccessKind kind) {
@@ -85,8 +86,26 @@ void LaunchSums::note_uncounted_read(const Allocation& allocation, uint64_t addr
   Footprint& footprint = footprint_of(allocation, uncounted);
   const uint64_t offset = address - allocation.address / line_bytes * line_bytes;
   for (uint64_t sector = offset / sector_bytes; sector * sector_bytes < offset + bytes; ++sector) {
-    footprint.touch(sector, 1);
+    footprint.touch(sector / line_sectors, lane_bit(sector % line_sectors));
   }
+}
+
+void LaunchSums::add_requests(const GroupTraffic& traffic, uint64_t times) {
+  for (const auto& [access, each] : traffic.requests) accesses_[access].global.add(each, times);
+}
+
+void LaunchSums::add_segments(std::span<const SegmentSums> segments, uint64_t times) {
+  for (size_t i = 0; i < segments_.size(); ++i) {
+    segments_[i].executions += times * segments[i].executions;
+    segments_[i].idle_lanes += times * segments[i].idle_lanes;
+    segments_[i].divergences += times * segments[i].divergences;
+  }
+}
+
+void LaunchSums::add_shared(uint32_t access, uint64_t requests, uint64_t further_wavefronts, uint64_t conflicts) {
+  accesses_[access].shared_requests += requests;
+  accesses_[access].further_wavefronts += further_wavefronts;
+  accesses_[access].conflicts += conflicts;
 }
 
 uint64_t LaunchSums::warp_instructions() const {
@@ -96,17 +115,12 @@ uint64_t LaunchSums::warp_instructions() const {
 }
 
 void LaunchSums::merge(const LaunchSums& other) {
-  for (size_t i = 0; i < segments_.size(); ++i) {
-    segments_[i].executions += other.segments_[i].executions;
-    segments_[i].idle_lanes += other.segments_[i].idle_lanes;
-    segments_[i].divergences += other.segments_[i].divergences;
-  }
-  for (size_t i = 0; i < accesses_.size(); ++i) {
-    add_sums(accesses_[i].global, other.accesses_[i].global);
-    add_sums(accesses_[i].local, other.accesses_[i].local);
-    accesses_[i].shared_requests += other.accesses_[i].shared_requests;
-    accesses_[i].further_wavefronts += other.accesses_[i].further_wavefronts;
-    accesses_[i].conflicts += other.accesses_[i].conflicts;
+  add_segments(other.segments_, 1);
+  for (uint32_t i = 0; i < accesses_.size(); ++i) {
+    const AccessSums& sums = other.accesses_[i];
+    add_sums(accesses_[i].global, sums.global);
+    add_sums(accesses_[i].local, sums.local);
+    add_shared(i, sums.shared_requests, sums.further_wavefronts, sums.conflicts);
   }
   caches_.merge(other.caches_);
   for (const auto& [serial, footprints] : other.footprints_) {
@@ -129,11 +143,9 @@ void LaunchSums::report_memory(LaunchResult& result) const {
 }
 
 void LaunchSums::report(LaunchResult& result) {
-  for (const auto& [segment, access, wavefronts, conflicts] : program_.native_shared_accesses) {
-    const uint64_t requests = segments_[segment].executions;
-    accesses_[access].shared_requests += requests;
-    accesses_[access].further_wavefronts += requests * (wavefronts - 1);
-    accesses_[access].conflicts += requests * conflicts;
+  for (const auto [group, access] : program_.group_members) {
+    const AccessSums& sums = accesses_[group];
+    add_shared(access, sums.shared_requests, sums.further_wavefronts, sums.conflicts);
   }
   result.sites.reserve(program_.sites.size());
   size_t access = 0;  // Accesses are in the order of their sites.

@@ -10,7 +10,11 @@ namespace wg::sim {
 class LaunchSums {
  public:
   LaunchSums(const Program& program, const LaunchConfig& config)
-      : program_(program), segments_(program.segments), accesses_(program.accesses.size()), caches_(config) {}
+      : program_(program),
+        segments_(program.segments),
+        accesses_(program.accesses.size()),
+        caches_(config),
+        architecture_(config.architecture) {}
 
   CacheModel& caches() { return caches_; }
   TrackedRange track(const Allocation& allocation, AccessKind kind);
@@ -18,13 +22,22 @@ class LaunchSums {
   // For a read that is no request: of a constant, or of printf's text.
   void note_uncounted_read(const Allocation& allocation, uint64_t address, uint64_t bytes);
 
+  void add_requests(const GroupTraffic& traffic, uint64_t times);
+  void add_segments(std::span<const SegmentSums> segments, uint64_t times);
+  void add_shared(uint32_t access, uint64_t requests, uint64_t further_wavefronts, uint64_t conflicts);
+
   uint64_t warp_instructions() const;
+  const std::vector<SegmentSums>& segments() const { return segments_; }
+  const std::vector<AccessSums>& accesses() const { return accesses_; }
 
   // `other` must have settled its caches.
   void merge(const LaunchSums& other);
 
   // Fills in the counts, the memory used and `order_dependent`.
   void report(LaunchResult& result);
+
+  // Told of each allocation before the first use of it that is not atomic.
+  std::function<void(const Allocation&)> before_plain_use;
 
  private:
   friend class Counters;
@@ -44,6 +57,7 @@ class LaunchSums {
   std::vector<AccessSums> accesses_;
   std::map<uint64_t, Footprints> footprints_;  // By serial.
   CacheModel caches_;
+  uint32_t architecture_;
 };
 
 }  // namespace wg::sim

@@ -1,6 +1,7 @@
 #include "sim/count/line_sample.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <tuple>
 
@@ -12,38 +13,47 @@ auto order_of(const LineEvent& event) {
   return std::tuple(event.turn, uint64_t{event.line}, event.access, event.cache, event.allocation);
 }
 
-constexpr auto comes_before = [](const LineEvent& a, const LineEvent& b) { return order_of(a) < order_of(b); };
+constexpr auto comes_before = [](const LineEvent& a, const LineEvent& b) {
+  return a.turn != b.turn ? a.turn < b.turn : order_of(a) < order_of(b);
+};
 
 }  // namespace
 
 void LineSample::merge(const LineSample& other) {
   shift_ = std::max(shift_, other.shift_);
   last_turn_ = std::min(last_turn_, other.last_turn_);
-  const auto added = events_.insert(events_.end(), other.events_.begin(), other.events_.end());
-  std::inplace_merge(events_.begin(), added, events_.end(), comes_before);
-  ordered_ = events_.size();
+  for (const LineEvent& event : other.events_) add(event);
 }
 
 const std::vector<LineEvent>& LineSample::finish() {
   thin();
+  std::ranges::sort(events_, comes_before);
   std::map<uint64_t, uint64_t> ordinals;
-  for (LineEvent& event : events_)
-    event.line += ordinals.try_emplace(event.allocation, ordinals.size() + 1).first->second << 36;
+  auto last = ordinals.end();
+  for (LineEvent& event : events_) {
+    if (last == ordinals.end() || last->first != event.allocation)
+      last = ordinals.try_emplace(event.allocation, ordinals.size() + 1).first;
+    event.line += last->second << 36;
+  }
   return events_;
 }
 
 void LineSample::combine_repeats() {
-  // Each warp's events come in order already, which suits a merge sort.
-  const auto added = events_.begin() + static_cast<ptrdiff_t>(ordered_);
-  std::stable_sort(added, events_.end(), comes_before);
-  std::inplace_merge(events_.begin(), added, events_.end(), comes_before);
-  size_t kept = 0;
+  if (distinct_ == events_.size()) return;
+  // A hash table of the events' places, counted from 1.
+  std::vector<uint32_t> places(std::bit_ceil(3 * events_.size()));
+  uint32_t kept = 0;
   for (const LineEvent& event : events_) {
-    if (kept > 0 && order_of(events_[kept - 1]) == order_of(event)) {
-      events_[kept - 1].sectors |= event.sectors;
-      events_[kept - 1].requested += event.requested;
+    const uint64_t mixed = (event.turn * 0x2545f4914f6cdd1d + event.line * 0xbf58476d1ce4e5b9) ^
+                           (uint64_t{event.cache} << 20 ^ event.access);
+    size_t index = (mixed ^ mixed >> 31) * 0x94d049bb133111eb >> 40;
+    while (places[index &= places.size() - 1] != 0 && order_of(events_[places[index] - 1]) != order_of(event)) ++index;
+    if (const uint32_t place = places[index]) {
+      events_[place - 1].sectors |= event.sectors;
+      events_[place - 1].requested += event.requested;
     } else {
-      events_[kept++] = event;
+      events_[kept] = event;
+      places[index] = ++kept;
     }
   }
   events_.resize(kept);
@@ -53,10 +63,11 @@ void LineSample::thin() {
   combine_repeats();
   for (;; ++shift_) {
     std::erase_if(events_, [&](const LineEvent& event) { return line_hash(event.line) > UINT32_MAX >> shift_; });
-    ordered_ = std::min(events_.size(), bound_);
+    distinct_ = std::min(events_.size(), bound_);
     if (events_.size() <= bound_) return;
     if (shift_ == last_shift_) break;
   }
+  std::ranges::nth_element(events_, events_.begin() + static_cast<ptrdiff_t>(bound_), comes_before);
   last_turn_ = events_[bound_].turn;
   events_.resize(bound_);
 }

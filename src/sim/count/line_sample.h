@@ -11,7 +11,8 @@
 
 namespace wg::sim {
 
-constexpr uint32_t line_hash(uint64_t line) { return (line + 1) * 0x9e3779b97f4a7c15 >> 32; }
+constexpr uint32_t line_hash_step = 0x9e3779b9;
+constexpr uint32_t line_hash(uint64_t line) { return static_cast<uint32_t>(line + 1) * line_hash_step; }
 
 struct LineEvent {
   uint64_t turn;   // The wave, then how many requests the warp had made.
@@ -33,14 +34,15 @@ class LineSample {
 
   void add(const LineEvent& event) {
     if (line_hash(event.line) > UINT32_MAX >> shift_ || event.turn > last_turn_) return;
+    // Growing step by step would copy them all again and again.
+    if (events_.size() == bound_ / 16) events_.reserve(2 * bound_);
     events_.push_back(event);
-    if (events_.size() > 2 * bound_) thin();
+    if (events_.size() == 2 * bound_) thin();
   }
 
   // Brings the sample within its bound.
   void thin();
 
-  // Both must have been thinned.
   void merge(const LineSample& other);
 
   // The events in order, renumbered so that each allocation has lines of its own.
@@ -57,7 +59,7 @@ class LineSample {
   size_t bound_;
   uint64_t last_turn_ = UINT64_MAX;
   std::vector<LineEvent> events_;
-  size_t ordered_ = 0;  // So many of the first events are in order.
+  size_t distinct_ = 0;  // So many of the first events are.
 };
 
 }  // namespace wg::sim

@@ -13,11 +13,6 @@ struct LineUse {
   uint32_t sectors;  // A bit for each.
 };
 
-struct ByteRange {
-  int32_t begin;
-  int32_t end;
-};
-
 struct Traffic {
   uint32_t sectors = 0;
   uint32_t ideal_sectors = 0;
@@ -37,9 +32,6 @@ BankTraffic shared_traffic(const PerLane<uint32_t>& addresses, Mask lanes, uint3
 constexpr uint32_t sectors_for(uint32_t bytes) { return (bytes + sector_bytes - 1) / sector_bytes; }
 
 constexpr uint32_t sectors_in(uint32_t bits) { return 0x4332322132212110 >> bits * 4 & 7; }
-
-// A bit for each sector from the first to the last, starting at the lowest.
-constexpr uint64_t sector_bits(uint64_t first, uint64_t last) { return (uint64_t{2} << (last - first)) - 1; }
 
 // The local rule, for lanes that all have one address.
 constexpr Traffic local_row_traffic(Mask lanes, uint32_t bytes) {

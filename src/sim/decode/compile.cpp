@@ -26,7 +26,7 @@ Handler best_handler(const ir::Instruction& instruction, FastPaths level, bool i
 void bound_chain(std::vector<ir::Instruction>& code) {
   if (code.size() < longest_chain) return;
   for (ir::Instruction& instruction : std::exchange(code, {})) {
-    if (code.size() % longest_chain == longest_chain - 1) code.push_back({.run = unwind});
+    if (code.size() % longest_chain == longest_chain - 1) code.push_back({.form = {Opcode::unwind}, .run = unwind});
     code.push_back(std::move(instruction));
   }
 }
@@ -39,9 +39,9 @@ void append_ops(std::vector<Op>& ops, const std::vector<ir::Instruction>& code, 
                                  .immediate = instruction.immediate,
                                  .site = instruction.site,
                                  .counter = instruction.counter,
-                                 .taken = instruction.leader,
                                  .mode = instruction.mode,
-                                 .unmasked = std::ranges::all_of(instruction.results, is_private)});
+                                 .unmasked = std::ranges::all_of(instruction.results, is_private),
+                                 .placed = instruction.form.has(Flag::placed)});
     size_t count = 0;
     for (const auto* values : {&instruction.results, &instruction.sources}) {
       for (const Value value : *values) {
@@ -111,11 +111,22 @@ bool is_recursive(const ir::Function& kernel, uint32_t routine) {
   return false;
 }
 
-void place_values(ir::Function& kernel, const RegisterPlan& plan) {
+void place_constants(ir::Function& kernel, const RegisterPlan& plan) {
   Program& program = kernel.program;
   program.register_bytes = plan.bytes;
+  for (Value value = 0; value < kernel.values.size(); ++value) {
+    const ir::ValueInfo& info = kernel.values[value];
+    if (!info.constant) continue;
+    const uint64_t bits = *info.constant + (info.in_dynamic_shared ? program.dynamic_shared_offset : 0);
+    program.constants.push_back({plan.slots[value], static_cast<uint32_t>(info.width), bits});
+  }
+}
+
+void place_values(ir::Function& kernel, const RegisterPlan& plan) {
+  Program& program = kernel.program;
   program.resources.static_shared_bytes = kernel.shared.size();
   program.dynamic_shared_offset = kernel.shared.aligned_size(kernel.dynamic_shared_alignment);
+  place_constants(kernel, plan);
   for (const Value value : find_uninitialised(kernel, plan)) {
     program.uninitialised_registers.push_back({plan.slots[value], static_cast<uint32_t>(kernel.values[value].width)});
   }
@@ -128,16 +139,23 @@ void place_values(ir::Function& kernel, const RegisterPlan& plan) {
   for (Value value = 0; value < kernel.values.size(); ++value) {
     const ir::ValueInfo& info = kernel.values[value];
     const auto bytes = static_cast<uint32_t>(info.width);
-    if (info.constant) {
-      const uint64_t bits = *info.constant + (info.in_dynamic_shared ? program.dynamic_shared_offset : 0);
-      program.constants.push_back({plan.slots[value], bytes, bits});
-    } else if (recursive[info.routine] && plan.lifetimes[value] == RegisterPlan::Lifetime::lasting) {
+    if (recursive[info.routine] && plan.lifetimes[value] == RegisterPlan::Lifetime::lasting) {
       program.routines[info.routine].saved_registers.push_back({plan.slots[value], bytes});
     }
   }
 }
 
 }  // namespace
+
+JitInput lay_out_straight(ir::Function& function, std::vector<ir::Instruction> code, const ir::Instruction& given,
+                          FastPaths fast_paths) {
+  bound_chain(code);
+  function.segments.push_back({std::move(code)});
+  RegisterPlan plan = plan_registers(function, {given});
+  append_ops(function.program.ops, function.segments[0].code, plan, fast_paths, false);
+  place_constants(function, plan);
+  return {&function.image, std::move(function.segments[0].code), function.values, std::move(plan)};
+}
 
 Program compile(const Image& image, uint32_t function, FastPaths fast_paths, bool is_observed) {
   std::deque<ptx::Body> bodies;
@@ -149,10 +167,12 @@ Program compile(const Image& image, uint32_t function, FastPaths fast_paths, boo
     decode_routine(kernel, routine, bodies.emplace_back(ptx::parse_body(definition)));
   }
 
+  mark_shared_loops(kernel);
   std::vector<ir::Instruction> hoisted;
   if (fast_paths != FastPaths::none) hoisted = hoist_invariants(kernel);
   if (fast_paths != FastPaths::none && !is_observed) {
-    simplify_addresses(kernel, hoisted, fast_paths);
+    group_accesses(kernel, hoisted, fast_paths);
+    remove_dead_code(kernel);
     shorten_ifs(kernel);
   }
   const RegisterPlan plan = plan_registers(kernel, hoisted);
@@ -162,9 +182,13 @@ Program compile(const Image& image, uint32_t function, FastPaths fast_paths, boo
   lay_out(kernel, plan, fast_paths);
   place_values(kernel, plan);
   if (!is_observed) kernel.program.quick_locator = find_quick_locator(fast_paths);
+  kernel.program.spare_caches = std::make_shared<SpareAccessCaches>();
   kernel.program.segments = kernel.segments.size();
-  JitInput jit_input{.values = std::move(kernel.values), .plan = plan};
-  for (ir::Segment& segment : kernel.segments) std::ranges::move(segment.code, std::back_inserter(jit_input.code));
+  JitInput jit_input{.image = &image, .values = std::move(kernel.values), .plan = plan, .segment_starts = {0}};
+  for (ir::Segment& segment : kernel.segments) {
+    std::ranges::move(segment.code, std::back_inserter(jit_input.code));
+    jit_input.segment_starts.push_back(jit_input.code.size());
+  }
   kernel.program.jit_input = std::make_shared<JitInput>(std::move(jit_input));
   return std::move(kernel.program);
 }

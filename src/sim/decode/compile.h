@@ -31,8 +31,16 @@ std::vector<uint32_t> count_mentions(const ir::Function& kernel, std::vector<Val
 // Takes out the instructions whose results are the same in every block, in an order in which they can run.
 std::vector<ir::Instruction> hoist_invariants(ir::Function& kernel);
 
+// The constants, and the results of those instructions.
+std::vector<bool> find_invariants(const ir::Function& kernel, const std::vector<ir::Instruction>& hoisted);
+
 // Afterwards, some instructions can only be run by the fast paths of this level.
-void simplify_addresses(ir::Function& kernel, std::vector<ir::Instruction>& hoisted, FastPaths level);
+void group_accesses(ir::Function& kernel, const std::vector<ir::Instruction>& hoisted, FastPaths level);
+
+void remove_dead_code(ir::Function& kernel);
+
+// Makes the warps of a block take turns in each loop that loads from global memory and has no barrier.
+void mark_shared_loops(ir::Function& kernel);
 
 // Makes each branch around one segment set lanes aside, as a guard does, rather than split the warp.
 void shorten_ifs(ir::Function& kernel);
@@ -55,11 +63,18 @@ RegisterPlan plan_registers(const ir::Function& kernel, const std::vector<ir::In
 // The lasting values that some path reads before it writes them.
 std::vector<Value> find_uninitialised(const ir::Function& kernel, const RegisterPlan& plan);
 
-// What the decoder knew of a Program's Ops, kept until they are translated, or for observers.
+// What the decoder knew of a Program's Ops, kept for native code and for observers.
 struct JitInput {
+  const Image* image;
   std::vector<ir::Instruction> code;  // For each Op. One that the layout added has no opcode.
   std::vector<ir::ValueInfo> values;
   RegisterPlan plan;
+  std::vector<uint32_t> segment_starts;  // And the end of the last.
 };
+
+// Gives the function's Program its Ops and constants, for code with no branch. The results of `given` are set
+// beforehand.
+JitInput lay_out_straight(ir::Function& function, std::vector<ir::Instruction> code, const ir::Instruction& given,
+                          FastPaths fast_paths);
 
 }  // namespace wg::sim

@@ -18,7 +18,12 @@ using ptx::Opcode;
 using Value = uint32_t;
 using Label = uint32_t;
 
-enum class Width : uint16_t { predicate = 4, shape = 64, narrow = 128, wide = 256 };  // In bytes of a warp's registers.
+enum class Width : uint16_t {
+  predicate = 4,
+  placement = 64,
+  narrow = 128,
+  wide = 256
+};  // In bytes of a warp's registers.
 
 constexpr Width width_of(ptx::Type type) {
   return type == ptx::pred ? Width::predicate : type.bits <= 32 ? Width::narrow : Width::wide;
@@ -47,7 +52,6 @@ struct Instruction {
   uint32_t site = 0;
   std::optional<Label> next;  // By default, the following segment.
   std::optional<Label> taken;
-  int32_t leader = 0;  // An earlier access of the segment with the same base, as the difference of their counters.
   std::vector<Slot>* all_slots = nullptr;  // Where they go if an Op has no room for them.
 
   bool is(Opcode opcode) const { return form.opcode == opcode; }

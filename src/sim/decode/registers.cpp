@@ -95,6 +95,29 @@ std::vector<ir::Instruction> hoist_invariants(ir::Function& kernel) {
   return hoisted;
 }
 
+std::vector<bool> find_invariants(const ir::Function& kernel, const std::vector<ir::Instruction>& hoisted) {
+  std::vector<bool> found(kernel.values.size());
+  for (Value value = 0; value < found.size(); ++value) found[value] = kernel.values[value].constant.has_value();
+  for (const ir::Instruction& instruction : hoisted) {
+    for (const Value value : instruction.results) found[value] = true;
+  }
+  return found;
+}
+
+void remove_dead_code(ir::Function& kernel) {
+  std::vector<uint32_t> readers = count_mentions(kernel, &ir::Instruction::sources);
+  for (auto segment = kernel.segments.rbegin(); segment != kernel.segments.rend(); ++segment) {
+    for (auto instruction = segment->code.rbegin(); instruction != segment->code.rend(); ++instruction) {
+      if (!instruction->is_pure() ||
+          std::ranges::any_of(instruction->results, [&](Value value) { return readers[value] > 0; }))
+        continue;
+      for (const Value value : instruction->sources) --readers[value];
+      instruction->run = {};
+    }
+    std::erase_if(segment->code, [](const ir::Instruction& instruction) { return instruction.is_removed(); });
+  }
+}
+
 RegisterPlan plan_registers(const ir::Function& kernel, const std::vector<ir::Instruction>& hoisted) {
   RegisterPlan plan{std::vector<Slot>(kernel.values.size()), classify_values(kernel, hoisted)};
   SlotAllocator allocator;

@@ -19,6 +19,10 @@ uint64_t address_in(Space space, uint64_t address) {
   return is_device_memory(space) ? address : static_cast<uint32_t>(address);
 }
 
+bool allows(const Allocation& allocation, AccessKind kind, const Worker& worker) {
+  return (!allocation.is_read_only || kind == AccessKind::load) && allocation.admits(worker.grid.config.device);
+}
+
 // Finds the bytes of one request, a lane at a time.
 class Locator {
  public:
@@ -69,9 +73,7 @@ class Locator {
   // Null for an access that is out of bounds, but goes on.
   const Allocation* in_global(Space space, uint32_t lane, uint64_t address) const {
     const Allocation* allocation = worker_.allocations.find(address);
-    const bool is_denied = allocation && ((allocation->is_read_only && kind_ != AccessKind::load) ||
-                                          !allocation->admits(worker_.grid.config.device));
-    if (is_denied) out_of_bounds(false, space, lane, address);
+    if (allocation && !allows(*allocation, kind_, worker_)) out_of_bounds(false, space, lane, address);
     if (allocation && allocation->holds(address, bytes_)) return allocation;
     const std::optional<Allocation> nearest = worker_.grid.memory.nearest(address);
     const bool near =
@@ -232,6 +234,20 @@ void Request::set_addresses(const Warp& warp, Slot row, uint64_t offset) {
     const uint64_t* wide = warp.row<uint64_t>(row);
     for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = wide[lane] + offset;
   }
+}
+
+void Request::set_addresses(const Placement& placement, uint64_t offset) {
+  const PerLane<uint64_t>& lowest = placement.cache->known->addresses;
+  const uint64_t width = space == Space::shared ? UINT32_MAX : UINT64_MAX;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = (lowest[lane] + offset) & width;
+}
+
+bool track_allocation(Warp& warp, uint64_t address, AccessKind kind, TrackedRange& range) {
+  Worker& worker = warp.block->worker;
+  const Allocation* allocation = worker.allocations.find(address);
+  if (!allocation || !allows(*allocation, kind, worker)) return false;
+  range = worker.sums.track(*allocation, kind);
+  return true;
 }
 
 Targets locate(const Op* op, Warp& warp, const Request& request) {

@@ -28,6 +28,8 @@ struct Request {
 
   // From a row of addresses, 32 bits wide in shared and local memory and otherwise 64.
   void set_addresses(const Warp& warp, Slot row, uint64_t offset);
+  // Of a member of a group that is unplaced.
+  void set_addresses(const Placement& placement, uint64_t offset);
 };
 
 // Where the bytes of each lane are.
@@ -59,7 +61,10 @@ struct Targets {
 // Throws the Fault of an access that a GPU would not let pass.
 Targets locate(const Op* op, Warp& warp, const Request& request);
 
-// The same for a dry run, but it reports nothing. False unless all lanes are aligned, and in shared memory or in the
+// Makes `range` that of the allocation which holds the address. False if there is none that allows the access.
+bool track_allocation(Warp& warp, uint64_t address, AccessKind kind, TrackedRange& range);
+
+// As `locate` for a dry run, but it reports nothing. False unless all lanes are aligned, and in shared memory or in the
 // allocation that the instruction used last.
 bool locate_in_bounds(ptx::Space space, Warp& warp, const Request& request, Mask lanes, Targets& targets);
 

@@ -1,23 +1,73 @@
 // What one worker remembers from request to request, so as not to look it up or work it out again.
 #pragma once
 
+#include <forward_list>
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "sim/count/footprint.h"
 #include "sim/exec/pattern.h"
 
 namespace wg::sim {
 
-// For one memory instruction. A cache line each, so that two threads never write the same one.
-struct alignas(64) AccessCache {
-  // How the fast paths found the last request's addresses to lie, for later accesses with the same ones.
-  enum class Spread : uint8_t { consecutive, uniform, by_pattern, unknown };
+// The patterns of one group of accesses.
+struct KnownPatterns {
+  static constexpr size_t most = 64;
 
+  uint32_t count = 0;
+  uint32_t misses = 0;  // Requests in a row that had none.
+  std::array<uint32_t, most> hashes{};
+  std::array<Pattern*, most> patterns{};
+  std::array<uint32_t, most> sightings{};  // Hashes of others, each in the place that its top bits give.
+
+  PerLane<uint32_t> last_addresses{};  // Of each warp: the low half, for prefetching.
+  LaneOffsets spare_offsets;           // Of a request that has no pattern.
+  PerLane<uint64_t> addresses;         // Of one that is unplaced.
+  AccessGroup lone;                    // For an instruction that calls `locate`.
+};
+
+// For one memory instruction, or one group of them. A cache line each, so that two threads never write the same one.
+struct alignas(64) AccessCache {
   TrackedRange allocation;  // The one that it used last. A request inside it needs no other bounds check.
-  uint64_t last_begin = 0;
-  std::unique_ptr<Pattern> pattern;
-  Spread spread = Spread::unknown;
+  const Pattern* last = &no_pattern;
+  std::unique_ptr<KnownPatterns> known;
+};
+
+// Those of one worker, for one Program.
+class AccessCaches {
+ public:
+  explicit AccessCaches(size_t accesses) : caches_(accesses) {}
+
+  AccessCache* data() { return caches_.data(); }
+
+  // These two give null once they hold too much.
+  Pattern* learn(KnownPatterns& known, uint32_t hash, const AccessGroup& group, Mask lanes);
+  GroupTraffic* traffic_of(Pattern& pattern, const AccessGroup& group, uint32_t place_in_line);
+
+  // Adds the requests that have only been tallied so far.
+  void settle(LaunchSums& sums);
+
+ private:
+  friend class SpareAccessCaches;
+
+  static constexpr size_t most_bytes = 4 << 20;
+
+  std::vector<AccessCache> caches_;
+  std::vector<std::unique_ptr<Pattern>> patterns_;
+  std::forward_list<GroupTraffic> traffic_;
+  size_t bytes_ = 0;
+};
+
+// Patterns hold for any launch of a Program, so a worker leaves its own for the next. Thread-safe.
+class SpareAccessCaches {
+ public:
+  AccessCaches take(size_t accesses);
+  void keep(AccessCaches caches);
+
+ private:
+  std::mutex mutex_;
+  std::optional<AccessCaches> kept_;
 };
 
 class AllocationCache {

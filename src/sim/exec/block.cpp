@@ -11,6 +11,7 @@ namespace wg::sim {
 Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
     : worker(owner), grid(owner.grid), cluster(its_cluster), rank(its_rank), threads_(volume_of(grid.config.block)) {
   const Program& program = grid.program;
+  takes_turns_ = grid.dry == nullptr;
   const uint32_t shared_bytes = grid.config.dynamic_shared_bytes == 0
                                     ? program.resources.static_shared_bytes
                                     : program.dynamic_shared_offset + grid.config.dynamic_shared_bytes;
@@ -18,7 +19,6 @@ Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
   warps_.resize((threads_ + warp_size - 1) / warp_size);
   registers_.resize(register_lines * warps_.size());
   shared_.resize((shared_bytes + 2 * shared_margin) / sizeof(Line) + 1);
-  scratch_.resize(program.scratch_bytes / sizeof(Line) + 1);
   constexpr uintptr_t stack_allowance = 16 << 10;
 
   for (uint32_t i = 0; i < warps_.size(); ++i) {
@@ -31,45 +31,43 @@ Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
     warp.registers = registers_[i * register_lines].bytes;
     warp.shared = shared_[shared_margin / sizeof(Line)].bytes;
     warp.shared_bytes = shared_bytes;
-    warp.scratch = scratch_[0].bytes;
+    warp.scratch = worker.scratch->bytes;
     warp.stack_floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_allowance;
     prepare(warp);
   }
 }
 
 void Block::prepare(Warp& warp) {
-  for (const Constant& constant : grid.program.constants) {
-    if (constant.bytes == sizeof(PerLane<uint64_t>)) {
-      std::fill_n(warp.row<uint64_t>(constant.slot), warp_size, constant.bits);
-    } else {
-      std::fill_n(warp.row<uint32_t>(constant.slot), constant.bytes / sizeof(uint32_t), constant.bits);
-    }
-  }
+  warp.set_constants(grid.program.constants);
   warp.active = warp.alive = all_lanes;
   for (const Op* op = grid.program.prologue.data(); op;) op = op->run(op, warp);
 }
 
 // Which block ran here before depends on the host's threads, so nothing of it may show.
-void Block::clear_memory() {
+void Block::clear_shared() {
   const uint32_t margin = worker.out_of_bounds.empty() ? 0 : shared_margin;
   std::memset(warps_[0].shared - margin, 0, warps_[0].shared_bytes + 2 * margin);
-  const uint32_t frame_bytes = grid.program.routines[0].frame_bytes;
-  for (Warp& warp : warps_) {
-    if (frame_bytes != 0 || warp.local.size() != 0) warp.local.reset(frame_bytes);
-    for (const auto [slot, bytes] : grid.program.uninitialised_registers) std::memset(warp.registers + slot, 0, bytes);
-  }
 }
 
 void Block::start(uint64_t block_number) {
   number = block_number;
   index = index_in(grid.config.grid, number);
-  clear_memory();
+  clear_shared();
   for (const uint32_t id : Lanes(std::exchange(used_barriers_, 0))) barriers_[id] = {};
   waiting_rounds_ = failed_grid_polls = 0;
-  alive_ = runnable_ = lowest_bits(warps_.size());
   const SmSlot slot = worker.sums.caches().slot_of(number);
+  if (const Op* stand_in = worker.unroller.stand_in_for(*this)) {
+    alive_ = runnable_ = 1;
+    warps_[0].resume = stand_in;
+    return warps_[0].counters.on_start(slot);
+  }
+  alive_ = runnable_ = lowest_bits(warps_.size());
+  const Op* recorded = worker.unroller.ops_to_record(*this);
+  const uint32_t frame_bytes = grid.program.routines[0].frame_bytes;
   for (Warp& warp : warps_) {
-    warp.start(grid.ops, lowest_bits(threads_ - warp.index * warp_size));
+    if (frame_bytes != 0 || warp.local.size() != 0) warp.local.reset(frame_bytes);
+    for (const auto [at, bytes] : grid.program.uninitialised_registers) std::memset(warp.registers + at, 0, bytes);
+    warp.start(recorded ? recorded : grid.ops, lowest_bits(threads_ - warp.index * warp_size));
     warp.counters.on_start(slot);
   }
   if (grid.observer) grid.observer->on_block_begin(number, grid.program.shared_variables);
@@ -78,6 +76,7 @@ void Block::start(uint64_t block_number) {
 Block::State Block::run() {
   while (Warp* warp = next_runnable()) {
     for (const Op* op = warp->resume; op;) op = op->run(op, *warp);
+    worker.note_turn(*warp);
   }
   if (alive_ == 0) return State::finished;
   if (yielded_ == 0) report_deadlock();

@@ -82,6 +82,13 @@ class Block {
     return count;
   }
 
+  // If so, the warp runs again after them.
+  bool lets_others_run(const Warp& warp) {
+    if ((round_ | runnable_) == 0 || !takes_turns_) return false;
+    runnable_ |= lane_bit(warp.index);
+    return true;
+  }
+
   void retire(const Warp& warp);
   void yield(const Warp& warp, bool waits_for_grid);
 
@@ -102,8 +109,7 @@ class Block {
   const uint32_t rank;  // In its cluster.
   uint64_t number = 0;
   Shape index{};
-  std::vector<std::unique_ptr<Pattern>> patterns;  // Of addresses that never change, for the fast paths.
-  uint32_t failed_grid_polls = 0;                  // Of the grid's barrier.
+  uint32_t failed_grid_polls = 0;  // Of the grid's barrier.
 
  private:
   struct Barrier {
@@ -117,7 +123,7 @@ class Block {
   };
 
   void prepare(Warp& warp);
-  void clear_memory();
+  void clear_shared();
   void arrive_counted(const Warp& warp, BarrierUse use);
   const Op* release(Barrier& barrier);  // Returns null, so that a handler can end with it.
   [[noreturn]] void report_deadlock() const;
@@ -135,10 +141,10 @@ class Block {
   PerLane<Votes> results_;
   std::vector<Line> registers_;
   std::vector<Line> shared_;
-  std::vector<Line> scratch_;
   uint32_t threads_;
   uint32_t waiting_rounds_ = 0;
   bool waits_for_grid_ = false;
+  bool takes_turns_ = false;  // In loops. A dry run has too small a budget to spread it over all warps.
 };
 
 // Ends the launch, blaming the first of `lanes`.

@@ -17,16 +17,9 @@ struct BlockSignature {
   void add(const Threads& threads) { add(threads.instruction, threads.warp, threads.lanes); }
 
   void add_addresses(const auto* addresses, Mask lanes) {
-    // Unrelated odd factors, so that no simple change to the addresses cancels out.
-    static constexpr PerLane<uint32_t> factors = [] {
-      PerLane<uint32_t> made{};
-      for (uint32_t last = 1; uint32_t & factor : made)
-        factor = (last = (last ^ last >> 15) * 0x2c1b3c6d + 0x297a2d39) | 1;
-      return made;
-    }();
     uint64_t sum = 0;
     for_each_lane(lanes,
-                  [&](uint32_t lane) { sum += uint64_t{static_cast<uint32_t>(addresses[lane])} * factors[lane]; });
+                  [&](uint32_t lane) { sum += uint64_t{static_cast<uint32_t>(addresses[lane])} * lane_factors[lane]; });
     add(sum);
   }
   void add_access(const Access& access) {

@@ -23,6 +23,7 @@ class Cluster {
   // Tells the observer that its blocks have ended.
   void end() const;
 
+  const Block& first_block() const { return *blocks_[0]; }
   uint32_t size() const { return blocks_.size(); }
 
   // What a shared address means to a thread of `user`. One in a block that is not there is far out of its own bounds.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 #include "gpu/constants.h"
@@ -28,6 +29,13 @@ constexpr PerLane<Word> lane_bits = [] {
   PerLane<Word> bits{};
   for (uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
   return bits;
+}();
+
+// Unrelated odd numbers, for hashing a row so that no simple change to it cancels out.
+alignas(64) inline constexpr PerLane<uint32_t> lane_factors = [] {
+  PerLane<uint32_t> made{};
+  for (uint32_t last = 1; uint32_t & factor : made) factor = (last = (last ^ last >> 15) * 0x2c1b3c6d + 0x297a2d39) | 1;
+  return made;
 }();
 
 // Baseline x86-64 makes std::popcount a library call, for which every handler that counts would set up a frame.

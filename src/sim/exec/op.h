@@ -23,9 +23,10 @@ struct alignas(64) Op {
   uint32_t site = 0;
   uint32_t counter = 0;   // Of the segment that it ends, or of its memory access.
   int32_t next = 1;       // Where a segment's last Op leads, relative to itself.
-  int32_t taken = 0;      // The same for lanes that branch. For an access, see ir::Instruction::leader.
+  int32_t taken = 0;      // The same for lanes that branch.
   uint16_t mode = 0;      // Modifiers, as the handler defines them.
   bool unmasked = false;  // Inactive lanes never read the results, so the handler may overwrite theirs.
+  bool placed = false;    // An access that has its group's Placement for an address.
 
   // What the Program keeps for an Op that needs more room.
   template <class Detail>

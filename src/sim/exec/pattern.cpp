@@ -1,71 +1,48 @@
 #include "sim/exec/pattern.h"
 
 #include <algorithm>
-#include <span>
-
-#include "sim/count/footprint.h"
 
 namespace wg::sim {
 namespace {
 
-void find_layout(Pattern& pattern, int32_t bytes, uint32_t vector_lanes) {
-  bool within_vector = true, uniform = true, consecutive = true;
-  for (uint32_t first = 0; first < warp_size; first += vector_lanes) {
-    const auto [lowest, highest] = std::ranges::minmax(std::span(pattern.offsets).subspan(first, vector_lanes));
-    within_vector &= static_cast<uint32_t>(highest - lowest) / 4 < vector_lanes;
-    uniform &= highest == lowest;
-    pattern.vector_starts[first / vector_lanes] = lowest;
-    for (uint32_t lane = first; lane < first + vector_lanes; ++lane) {
-      pattern.word_in_vector[lane] = (pattern.offsets[lane] - lowest) / 4;
-      consecutive &= pattern.offsets[lane] - lowest == static_cast<int32_t>(lane - first) * bytes;
-    }
-  }
-  pattern.layout = consecutive && pattern.lanes == all_lanes ? Pattern::Layout::consecutive
-                   : uniform                                 ? Pattern::Layout::uniform
-                   : within_vector                           ? Pattern::Layout::within_vector
-                                                             : Pattern::Layout::scattered;
-}
+constexpr int32_t vector_size = chunk_lanes * sizeof(uint32_t);
 
-void find_runs(Pattern& pattern, int32_t bytes) {
-  constexpr int32_t longest_run = (Footprint::most_sectors - 1) * sector_bytes, least_gap = sector_bytes;
-  PerLane<int32_t> sorted = pattern.offsets;
-  std::ranges::sort(sorted);
-  ByteRange* run = pattern.runs.data();
-  *run = {sorted[0], sorted[0] + bytes};
-  uint32_t distinct = 1;
-  for (const int32_t offset : sorted) {
-    if (offset < run->end) continue;
-    if (offset - run->end >= least_gap || offset + bytes - run->begin > longest_run) (++run)->begin = offset;
-    run->end = offset + bytes;
-    ++distinct;
+// Fills in where each chunk starts, if the lanes lie like this.
+bool lies_as(Pattern& pattern, LaneLayout layout, int32_t bytes) {
+  const int32_t stride = layout == LaneLayout::consecutive ? bytes : 0,
+                slack = layout == LaneLayout::within_vector ? vector_size - bytes : 0;
+  for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
+    const Mask members = pattern.lanes & lowest_bits(chunk_lanes) << chunk * chunk_lanes;
+    int32_t lowest = members == 0 ? 0 : INT32_MAX, highest = members == 0 ? 0 : INT32_MIN;
+    for (const uint32_t lane : Lanes(members)) {
+      const int32_t start = pattern.offsets.bytes[lane] - static_cast<int32_t>(lane % chunk_lanes) * stride;
+      lowest = std::min(lowest, start);
+      highest = std::max(highest, start);
+    }
+    if (highest - lowest > slack) return false;
+    pattern.starts[chunk] = lowest;
+    for (const uint32_t lane : Lanes(members)) pattern.offsets.words[lane] = (pattern.offsets.bytes[lane] - lowest) / 4;
   }
-  pattern.run_count = run - pattern.runs.data() + 1;
-  pattern.ideal_sectors = sectors_for(distinct * bytes);
+  pattern.layout = layout;
+  pattern.padded_begin = static_cast<int32_t>(std::ranges::min(pattern.starts));
+  pattern.padded_size = std::ranges::max(pattern.starts) - pattern.padded_begin + (chunk_lanes - 1) * stride + slack;
+  return true;
 }
 
 }  // namespace
 
-void Pattern::study(uint32_t bytes, uint32_t unit, AccessKind kind, uint32_t vector_lanes) {
-  constexpr int64_t furthest = 1 << 29;
-  state = State::unusable;
-  lane_bytes = bytes;
-  uint32_t active = first_lane(lanes);
-  for (uint32_t lane = 0; lane < warp_size; ++lane) {
-    if (has_lane(lanes, lane)) active = lane;
-    const int64_t offset = source == Source::global ? static_cast<int64_t>(seen_wide[active])
-                                                    : int64_t{static_cast<int32_t>(seen_narrow[active])} * unit;
-    if (offset < -furthest || offset > furthest || (offset & (bytes - 1)) != 0) return;
-    offsets[lane] = offset;
-  }
-  state = State::usable;
-  begin = std::ranges::min(offsets);
-  end = std::ranges::max(offsets) + bytes;
-  find_layout(*this, bytes, vector_lanes);
-  if (source == Source::shared) {
-    banks = shared_traffic(seen_narrow, lanes, bytes, kind);
-  } else {
-    find_runs(*this, bytes);
-  }
+Pattern::Pattern(const AccessGroup& group, Mask its_lanes, const PerLane<int32_t>& given) : lanes(its_lanes) {
+  offsets.bytes = given;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) seen_wide[lane] = seen_narrow[lane] = given[lane] / group.unit;
+  highest_seen = std::ranges::max(seen_narrow);
+  size = std::ranges::max(given) + group.span;
+
+  const auto bytes = static_cast<int32_t>(group.bytes);
+  const bool loads = group.kind == AccessKind::load;
+  const bool is_regular = lies_as(*this, LaneLayout::consecutive, bytes) ||
+                          (loads && lies_as(*this, LaneLayout::uniform, bytes)) ||
+                          (loads && bytes == 4 && lies_as(*this, LaneLayout::within_vector, bytes));
+  padded_size = is_regular ? padded_size + group.span : size;
 }
 
 }  // namespace wg::sim

@@ -1,4 +1,4 @@
-// A kernel and all that it may call, ready to run. Once launched it is immutable, and shared by all threads.
+// A kernel and all that it may call, ready to run. All threads share it, and only NativeCode changes it.
 #pragma once
 
 #include <memory>
@@ -39,6 +39,9 @@ struct AccessPlan {
   bool ordered = false;
   bool racy = false;                   // It may see what another block writes meanwhile.
   bool may_wait = false;               // It can be a part of a lock or a spin wait.
+  bool only_shared = false;            // Of an atomic.
+  uint8_t summed_bytes = 0;            // Of an atomic addition of integers whose result nothing reads.
+  bool is_increment = false;           // Such an addition, of 1 to a word.
   std::vector<uint32_t> merged_sites;  // Of each element, if it was made of several.
 };
 
@@ -65,14 +68,17 @@ struct Routine {
   std::vector<Span> saved_registers;  // Empty unless it is recursive.
 };
 
-// A shared access that native code does not count. It is made whenever the segment is.
-struct NativeSharedAccess {
-  uint32_t segment;
+// An access whose requests in shared memory are counted under its group's index.
+struct GroupMember {
+  uint32_t group;
   uint32_t access;
-  uint32_t wavefronts;
-  uint32_t conflicts;
 };
 
+namespace native {
+class NativeCode;
+}
+
+class SpareAccessCaches;
 struct JitInput;
 struct Request;
 struct Targets;
@@ -87,17 +93,19 @@ struct Program {
   std::vector<Routine::Span> uninitialised_registers;  // Which a thread may read before it writes them.
   std::vector<Routine> routines;                       // The kernel is the first.
   std::vector<std::shared_ptr<const void>> details;
-  std::shared_ptr<const JitInput> jit_input;  // Until the first launch, unless it is observed.
+  std::shared_ptr<const JitInput> jit_input;
+  std::shared_ptr<native::NativeCode> native_code;  // Null if it is to have none.
+  std::shared_ptr<SpareAccessCaches> spare_caches;
 
   std::vector<SitePlan> sites;
   std::vector<AccessPlan> accesses;
-  std::vector<NativeSharedAccess> native_shared_accesses;
+  std::vector<GroupMember> group_members;
   std::vector<Allocation> constants_read;  // At fixed addresses, which no access reports.
   std::vector<SharedVariable> shared_variables;
   uint32_t segments = 0;
 
   uint32_t register_bytes = 0;
-  uint32_t scratch_bytes = 0;  // For native code.
+  uint32_t deferred_word_bytes = 0;  // For DeferredSums.
   uint32_t dynamic_shared_offset = 0;
   QuickLocator quick_locator = nullptr;
   KernelResources resources;

@@ -7,6 +7,16 @@
 
 namespace wg::sim {
 
+void Warp::set_constants(std::span<const Constant> constants) const {
+  for (const Constant& constant : constants) {
+    if (constant.bytes == sizeof(PerLane<uint64_t>)) {
+      std::fill_n(row<uint64_t>(constant.slot), warp_size, constant.bits);
+    } else {
+      std::fill_n(row<uint32_t>(constant.slot), constant.bytes / sizeof(uint32_t), constant.bits);
+    }
+  }
+}
+
 void Warp::park(const Path& path) {
   for (Path& other : paths_) {
     if (other.op != path.op || other.depth != path.depth || other.wait != path.wait) continue;
@@ -120,6 +130,11 @@ const Op* Warp::repeat_after_poll(const Op* target) {
   resume = run_furthest_behind();
   block->yield(*this, std::exchange(polls_, 0) != poll_block);
   return nullptr;
+}
+
+const Op* Warp::repeat_after_others(const Op* target) {
+  resume = go_to(target);
+  return block->lets_others_run(*this) ? nullptr : resume;
 }
 
 const Op* Warp::wait_at_warp_sync(const Op* after, const uint32_t* members, const PerLane<uint64_t>& offered) {

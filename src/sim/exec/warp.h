@@ -31,6 +31,10 @@ class Warp {
     int32_t loop_budget = max_loop_budget;  // Backward jumps use it up, and then the warp yields.
   };
 
+  // As the mode of a jump that repeats a loop: after so many passes, other warps have their turn. A power of two.
+  static constexpr uint16_t passes_in_turn = 4;
+  static constexpr uint32_t scratch_bytes = 64 << 10;
+
   std::byte* registers = nullptr;
   Mask active = 0;
   Mask alive = 0;
@@ -42,7 +46,7 @@ class Warp {
   uint32_t shared_bytes = 0;
   uint32_t index = 0;
   Block* block = nullptr;
-  std::byte* scratch = nullptr;  // For native code, and shared by the block's warps.
+  std::byte* scratch = nullptr;  // For native code, and shared by the worker's warps.
   uintptr_t stack_floor = 0;     // Native code that finds the host's stack this deep lets a handler unwind it.
   const Op* barrier = nullptr;   // The last that it, or some of its lanes, came to.
   uint8_t barrier_id = 0;
@@ -64,6 +68,8 @@ class Warp {
   Mask& predicate(Slot slot) const { return *row<Mask>(slot); }
   void set_predicate(Slot slot, Mask value) const { predicate(slot) = (predicate(slot) & ~active) | (value & active); }
 
+  void set_constants(std::span<const Constant> constants) const;
+
   void start(const Op* entry, Mask lanes) {
     resume = entry;
     active = alive = lanes;
@@ -79,8 +85,10 @@ class Warp {
   // Each of these ends a segment, and returns what its handler must return.
   const Op* go_to(const Op* target) { return target < jump_state_.rejoin ? target : park_and_choose(target); }
   const Op* jump(const Op* from, int32_t distance) {
-    const bool goes_on = distance > 0 || (jump_state_.poll_hash == 0 && --jump_state_.loop_budget > 0);
-    return goes_on ? go_to(from + distance) : repeat_after_poll(from + distance);
+    if (distance > 0) return go_to(from + distance);
+    if (jump_state_.poll_hash != 0 || --jump_state_.loop_budget <= 0) return repeat_after_poll(from + distance);
+    const bool ends_turn = from->mode != 0 && (jump_state_.loop_budget & (from->mode - 1)) == 0;
+    return ends_turn ? repeat_after_others(from + distance) : go_to(from + distance);
   }
   const Op* diverge(const Op* branch, Mask taken);
   const Op* exit();
@@ -115,6 +123,7 @@ class Warp {
   void park(const Path& path);
   const Op* park_and_choose(const Op* target);
   const Op* repeat_after_poll(const Op* target);
+  const Op* repeat_after_others(const Op* target);
   const Op* run_furthest_behind();
   Mask lanes_waiting(Wait wait) const;
   bool wake(Wait wait, Mask lanes);

@@ -5,7 +5,18 @@
 #include <thread>
 #include <utility>
 
+#include "sim/native/native_code.h"
+
 namespace wg::sim {
+
+Worker::Worker(Grid& shared)
+    : grid(shared),
+      sums(grid.program, grid.config),
+      access_caches(grid.program.spare_caches->take(grid.program.accesses.size())) {
+  sums.before_plain_use = [this](const Allocation& allocation) { deferred_sums.rule_out(allocation); };
+}
+
+Worker::~Worker() { grid.program.spare_caches->keep(std::move(access_caches)); }
 
 void Worker::run(const std::function<void()>& checkpoint) {
   const DefaultFloatModes modes;
@@ -22,8 +33,10 @@ void Worker::run(const std::function<void()>& checkpoint) {
         wait_for_others();
       }
     }
+    deferred_sums.apply();
     report_blocks();
-    sums.caches().settle();
+    if (turns_to_review_ != turns_between_reviews_) review_code(clusters_[0]->first_block().first_warp());
+    settle();
     // Others may go on for long.
     if (grid.interims_wanted > 0) share_sums();
   } catch (const std::bad_alloc&) {
@@ -63,8 +76,20 @@ void Worker::answer_interim(uint64_t& answered) {
   if (std::exchange(answered, wanted) != wanted) share_sums();
 }
 
-void Worker::share_sums() {
+void Worker::review_code(const Warp& example) {
+  constexpr uint32_t most_turns = 4096;
+  turns_to_review_ = turns_between_reviews_ = std::min(2 * turns_between_reviews_, most_turns);
+  if (grid.program.native_code) grid.program.native_code->review(sums, reviewed_, example, grid.config.jit);
+}
+
+void Worker::settle() {
+  access_caches.settle(sums);
+  unroller.settle(sums);
   sums.caches().settle();
+}
+
+void Worker::share_sums() {
+  settle();
   const std::lock_guard lock(grid.callbacks);
   interim
       .emplace(

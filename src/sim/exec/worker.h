@@ -9,8 +9,11 @@
 
 #include "sim/count/launch_sums.h"
 #include "sim/exec/cluster.h"
+#include "sim/exec/deferred_sums.h"
 #include "sim/exec/grid.h"
+#include "sim/native/usage.h"
 #include "sim/texture/texture.h"
+#include "sim/unrolled/unroller.h"
 
 namespace wg::sim {
 
@@ -51,10 +54,24 @@ class DefaultFloatModes {
 
 class alignas(64) Worker {
  public:
-  explicit Worker(Grid& shared) : grid(shared), sums(shared.program, shared.config) {}
+  struct alignas(64) Scratch {
+    std::byte bytes[Warp::scratch_bytes];
+  };
+
+  explicit Worker(Grid& shared);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
 
   // Runs blocks until none is left. `checkpoint` is called every so often.
   void run(const std::function<void()>& checkpoint);
+
+  bool has_one_block() const { return running_ == 1 && clusters_[0]->size() == 1; }
+
+  // A warp has run as far as it could.
+  void note_turn(const Warp& warp) {
+    if (--turns_to_review_ == 0) review_code(warp);
+  }
 
   // Null if there is none. It lasts until the launch ends.
   const Texture* find_texture(uint64_t handle);
@@ -62,7 +79,10 @@ class alignas(64) Worker {
   Grid& grid;
   LaunchSums sums;
   AllocationCache allocations{grid.memory};
-  std::vector<AccessCache> access_caches{grid.program.accesses.size()};
+  AccessCaches access_caches;
+  DeferredSums deferred_sums{grid.program.deferred_word_bytes};
+  unrolled::Unroller unroller;
+  const std::unique_ptr<Scratch> scratch{new Scratch};
   std::optional<BlockFault> fault;
   std::map<uint32_t, BlockFault> out_of_bounds;  // By site.
   uint64_t latest_clock_read = 0;                // In cycles.
@@ -77,6 +97,8 @@ class alignas(64) Worker {
  private:
   bool start_cluster();
   void report_blocks();
+  void review_code(const Warp& example);
+  void settle();
   void share_sums();
   void answer_interim(uint64_t& answered);
   bool advance(Cluster& cluster);
@@ -93,6 +115,9 @@ class alignas(64) Worker {
   std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
   uint64_t interims_answered_ = 0;
   uint64_t interims_answered_in_part_ = 0;
+  uint32_t turns_to_review_ = 1;
+  uint32_t turns_between_reviews_ = 1;
+  native::Usage reviewed_;
   bool advancing_ = false;
   std::vector<std::unique_ptr<Cluster>> clusters_;  // The first `running_` are unfinished.
   size_t running_ = 0;

@@ -1,4 +1,4 @@
-// The two ways in which a global access is given its addresses, and the test of a row against a pattern.
+// The three ways in which a group of accesses is given its addresses, and the test of a row against a pattern.
 
 namespace wg::sim::HWY_NAMESPACE {
 
@@ -18,68 +18,133 @@ HWY_INLINE bool follows(const A* values, A origin, const A* offsets, Mask active
   return (active & ~same) == 0;
 }
 
-template <class A, uint32_t stride>
-alignas(64) constexpr PerLane<A> strides = [] {
-  PerLane<A> offsets{};
-  for (uint32_t lane = 0; lane < warp_size; ++lane) offsets[lane] = lane * stride;
-  return offsets;
-}();
-
-// The lanes of a request, and what each moves.
-struct Extent {
-  Mask lanes;
-  uint16_t bytes;
-  AccessKind kind;
-};
-
 template <class A>
-HWY_INLINE bool repeats(Pattern* kept, Pattern::Source source, const A* values, A origin, Mask lanes) {
-  return kept && kept->lanes == lanes && kept->source == source &&
-         follows(values, origin, kept->seen<A>().data(), lanes);
-}
+alignas(64) constexpr PerLane<A> no_offsets{};
 
-// The kept pattern, if these values repeat it and it can be used. Otherwise theirs is kept instead.
-template <class A>
-HWY_INLINE const Pattern* repeated_pattern(std::unique_ptr<Pattern>& kept, Pattern::Source source, const A* values,
-                                           A origin, Extent extent, uint32_t unit = 1) {
-  if (HWY_UNLIKELY(!repeats(kept.get(), source, values, origin, extent.lanes))) {
-    if (!kept) kept = std::make_unique<Pattern>();
-    A* seen = kept->seen<A>().data();
-    WG_FOR_EACH_VECTOR(i, Vec<A>) put_vector(seen, i, vector_at<Vec<A>>(values, i) - splat<Vec<A>>(origin));
-    kept->forget(extent.lanes, source);
-    return nullptr;
-  }
-  if (HWY_UNLIKELY(kept->state == Pattern::State::seen)) kept->study(extent.bytes, unit, extent.kind, lanes_in<U32>);
-  return kept->state == Pattern::State::usable ? kept.get() : nullptr;
+// No allocation holds this, or anything near it.
+constexpr uint64_t nowhere = uint64_t{1} << 62;
+
+// The pattern's lowest address, if the active lanes follow it.
+template <class Addresses>
+HWY_INLINE uint64_t lowest_if_followed(const Addresses& addresses, const Pattern& pattern, Mask active) {
+  using Given = typename Addresses::Given;
+  const uint32_t first = first_lane(active) % warp_size;
+  const Given* seen = pattern.seen<Given>().data();
+  const Given lowest = addresses.row[first] - seen[first];
+  return follows(addresses.row, lowest, seen, active) ? addresses.at(lowest, pattern.highest_seen) : nowhere;
 }
 
 // Slot: a row of whole addresses.
 struct Pointers {
+  using Given = uint64_t;
+
   const uint64_t* row;
   uint64_t offset;
 
-  HWY_INLINE static Pointers of(const Op* op, const Warp& warp, uint32_t slot) {
-    return {warp.row<uint64_t>(op->slot[slot]), op->immediate};
+  HWY_INLINE static Pointers of(const Op* op, const Warp& warp) {
+    return {warp.row<uint64_t>(op->slot[1]), op->detail<AccessGroup>().offset};
   }
 
-  HWY_INLINE uint64_t at(uint32_t lane) const { return row[lane] + offset; }
-  template <uint32_t stride>
-  HWY_INLINE uint64_t stepping_at(uint32_t lane) const {
-    return at(lane);
-  }
+  HWY_INLINE uint64_t at(uint64_t given, uint32_t /*further*/ = 0) const { return given + offset; }
   HWY_INLINE U64 vector(uint32_t i) const { return vector_at<U64>(row, i) + splat<U64>(offset); }
 
-  // Whether the active lanes, from `first` to `last`, are `stride` bytes apart.
-  template <uint32_t stride>
-  HWY_INLINE bool step_by(uint32_t first, uint32_t last, Mask active) const {
-    return row[last] - row[first] == (last - first) * stride &&
-           follows(row, row[first] - first * stride, strides<uint64_t, stride>.data(), active);
-  }
-
-  HWY_INLINE const Pattern* repeated(std::unique_ptr<Pattern>& kept, Extent extent) const {
-    return repeated_pattern(kept, Pattern::Source::global, row, row[first_lane(extent.lanes)], extent);
+  // Each lane's value less the first active one's. False if that of an active lane needs more than 32 bits.
+  HWY_INLINE bool take_distances(Mask active, Row<S32>& distances) const {
+    const uint64_t first = row[first_lane(active)];
+    Mask fitting = 0;
+    WG_FOR_EACH_VECTOR(i, S32) {
+      U32 low, high;
+      hn::LoadInterleaved2(Tag<uint32_t>(), reinterpret_cast<const uint32_t*>(row + i * lanes_in<S32>), low, high);
+      distances[i] = bits_as<S32>(low - splat<U32>(first));
+      const U32 borrow = hn::VecFromMask(Tag<uint32_t>(), low < splat<U32>(first));
+      const S32 upper = bits_as<S32>(high - splat<U32>(first >> 32) + borrow);
+      fitting |= lanes_at<S32>(upper == hn::BroadcastSignBit(distances[i]), i);
+    }
+    return (active & ~fitting) == 0;
   }
 };
+
+struct NarrowRow {
+  using Given = uint32_t;
+
+  const uint32_t* row;
+
+  HWY_INLINE bool take_distances(Mask active, Row<S32>& distances) const {
+    WG_FOR_EACH_VECTOR(i, S32) distances[i] = vector_at<S32>(row, i) - splat<S32>(row[first_lane(active)]);
+    return true;
+  }
+};
+
+// Slot: a row of addresses in shared memory.
+struct SharedAddresses : NarrowRow {
+  uint32_t offset;
+
+  HWY_INLINE static SharedAddresses of(const Op* op, const Warp& warp) {
+    return {{warp.row<uint32_t>(op->slot[1])}, static_cast<uint32_t>(op->detail<AccessGroup>().offset)};
+  }
+
+  HWY_INLINE uint64_t at(uint32_t given, uint32_t /*further*/ = 0) const { return given + offset; }
+  HWY_INLINE U64 vector(uint32_t i) const {
+    return promote<U64>(vector_at<Narrow<uint32_t>>(row, i) + splat<Narrow<uint32_t>>(offset));
+  }
+};
+
+// Slots: a row of indices, and an array that all lanes share.
+struct Indices : NarrowRow {
+  uint64_t array;
+  uint32_t unit;
+  uint32_t bias;
+
+  HWY_INLINE static Indices of(const Op* op, const Warp& warp) {
+    const auto& group = op->detail<AccessGroup>();
+    return {{warp.row<uint32_t>(op->slot[1])},
+            warp.row<uint64_t>(op->slot[2])[first_lane(warp.active)] + group.offset,
+            group.unit,
+            group.bias};
+  }
+
+  // Nowhere if an index that is so much further would wrap round.
+  HWY_INLINE uint64_t at(uint32_t given, uint32_t further) const {
+    const uint64_t index = given + bias;
+    return index + further > UINT32_MAX ? nowhere : array + index * unit;
+  }
+  HWY_INLINE U64 vector(uint32_t i) const {
+    using Half = Narrow<uint32_t>;
+    return splat<U64>(array) + mul_wide<uint32_t>(vector_at<Half>(row, i) + splat<Half>(bias), splat<Half>(unit));
+  }
+};
+
+// Of any request.
+struct Extent {
+  uint64_t lowest = nowhere;
+  uint32_t highest_offset = 0;
+};
+
+// Gives each lane's offset from the lowest address. Nowhere if one is misaligned, or they are too far apart.
+template <class Addresses>
+HWY_INLINE Extent take_offsets(const Addresses& addresses, Mask active, uint32_t bytes, uint32_t unit,
+                               PerLane<int32_t>& offsets) {
+  constexpr uint64_t furthest = 3 << 29;
+  Row<S32> distances;
+  if (!addresses.take_distances(active, distances)) return {};
+  S32 least = splat<S32>(0), most = least, all_bits = least;
+  WG_FOR_EACH_VECTOR(i, S32) {
+    if (active != all_lanes) distances[i] = hn::IfThenElseZero(mask_at<S32>(active, i), distances[i]);
+    least = hn::Min(least, distances[i]);
+    most = hn::Max(most, distances[i]);
+  }
+  least = hn::MinOfLanes(Tag<int32_t>(), least);
+  const uint32_t further = hn::GetLane(hn::MaxOfLanes(Tag<int32_t>(), most) - least);
+  WG_FOR_EACH_VECTOR(i, S32) {
+    const S32 offset = (distances[i] - least) * splat<S32>(unit);
+    all_bits = all_bits | offset;
+    put_vector(offsets.data(), i, offset);
+  }
+  const uint64_t lowest = addresses.at(addresses.row[first_lane(active)] + hn::GetLane(least), further);
+  const bool is_aligned =
+      (lowest & (bytes - 1)) == 0 && hn::AllTrue(Tag<int32_t>(), (all_bits & splat<S32>(bytes - 1)) == splat<S32>(0));
+  return is_aligned && uint64_t{further} * unit < furthest ? Extent{lowest, further * unit} : Extent{};
+}
 
 // Each address within its window of 4 GiB. False if an active lane's is in another.
 HWY_INLINE bool narrow_addresses(Pointers addresses, uint64_t window, Mask active, PerLane<uint32_t>& offsets) {
@@ -90,49 +155,5 @@ HWY_INLINE bool narrow_addresses(Pointers addresses, uint64_t window, Mask activ
   }
   return (active & ~inside) == 0;
 }
-
-// Slots: an array that all lanes share, a row of indices, and an IndexForm.
-struct Indices {
-  uint64_t array;
-  const uint32_t* row;
-  uint32_t unit;
-  bool is_signed;
-
-  // From an index below this, no pattern reaches one that wraps round at the top.
-  static constexpr uint32_t safe_limit = 1 << 30;
-
-  HWY_INLINE static Indices of(const Op* op, const Warp& warp, uint32_t slot) {
-    const auto form = std::bit_cast<IndexForm>(*warp.row<uint32_t>(op->slot[slot + 2]));
-    return {warp.row<uint64_t>(op->slot[slot])[first_lane(warp.active)] + op->immediate,
-            warp.row<uint32_t>(op->slot[slot + 1]), form.unit, form.is_signed != 0};
-  }
-
-  HWY_INLINE uint64_t at(uint32_t lane) const {
-    return array + (is_signed ? int64_t{static_cast<int32_t>(row[lane])} : int64_t{row[lane]}) * unit;
-  }
-  // Quicker, for lanes that step by so many bytes.
-  template <uint32_t stride>
-  HWY_INLINE uint64_t stepping_at(uint32_t lane) const {
-    return array + uint64_t{row[lane]} * stride;
-  }
-  HWY_INLINE U64 vector(uint32_t i) const {
-    const auto indices = vector_at<Narrow<uint32_t>>(row, i), units = splat<Narrow<uint32_t>>(unit);
-    return splat<U64>(array) + (is_signed ? mul_wide<int32_t>(indices, units) : mul_wide<uint32_t>(indices, units));
-  }
-
-  template <uint32_t stride>
-  HWY_INLINE bool step_by(uint32_t first, uint32_t last, Mask active) const {
-    constexpr uint32_t step = stride == 0 ? 0 : 1;
-    return row[last] - row[first] == (last - first) * step &&
-           (stride == 0 || (unit == stride && row[first] < safe_limit)) &&
-           follows(row, row[first] - first * step, strides<uint32_t, step>.data(), active);
-  }
-
-  HWY_INLINE const Pattern* repeated(std::unique_ptr<Pattern>& kept, Extent extent) const {
-    const uint32_t first = row[first_lane(extent.lanes)];
-    const Pattern* pattern = repeated_pattern(kept, Pattern::Source::index, row, first, extent, unit);
-    return pattern && first < safe_limit && int64_t{first} * unit + pattern->begin >= 0 ? pattern : nullptr;
-  }
-};
 
 }  // namespace wg::sim::HWY_NAMESPACE

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "sim/exec/access.h"
-#include "sim/exec/block.h"
-#include "sim/exec/grid.h"
 #include "sim/exec/windows.h"
+#include "sim/exec/worker.h"
 #include "sim/ops/collectives.h"
 #include "sim/ops/load_store.h"
 
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_IS_DEBUG_BUILD 0  // Its assertions are in its shared library.
 #undef HWY_TARGET_INCLUDE
@@ -21,7 +20,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX2
 HWY_BEFORE_NAMESPACE();
 // Each builds on those before it.
 // clang-format off
@@ -32,10 +31,9 @@ HWY_BEFORE_NAMESPACE();
 #include "sim/fast/traffic-inl.h"
 #include "sim/fast/placements-inl.h"
 #include "sim/fast/movers-inl.h"
-#include "sim/fast/globals-inl.h"
+#include "sim/fast/groups-inl.h"
 #include "sim/fast/locals-inl.h"
 #include "sim/fast/transfers-inl.h"
-#include "sim/fast/shapes-inl.h"
 #include "sim/fast/transfer_paths-inl.h"
 // clang-format on
 HWY_AFTER_NAMESPACE();
@@ -51,10 +49,6 @@ const FastPathIndex& fast_paths_of([[maybe_unused]] FastPaths level) {
     static const FastPathIndex& index = *new FastPathIndex(N_AVX2::index_fast_paths());
     return index;
   }
-  if (level == FastPaths::avx512) {
-    static const FastPathIndex& index = *new FastPathIndex(N_AVX3::index_fast_paths());
-    return index;
-  }
 #endif
   static const FastPathIndex& none = *new FastPathIndex;
   return none;
@@ -63,7 +57,6 @@ const FastPathIndex& fast_paths_of([[maybe_unused]] FastPaths level) {
 QuickLocator find_quick_locator([[maybe_unused]] FastPaths level) {
 #if HWY_ARCH_X86
   if (level == FastPaths::avx2) return N_AVX2::locate_by_pattern;
-  if (level == FastPaths::avx512) return N_AVX3::locate_by_pattern;
 #endif
   return nullptr;
 }
@@ -71,9 +64,6 @@ QuickLocator find_quick_locator([[maybe_unused]] FastPaths level) {
 FastPaths best_fast_paths() {
 #if HWY_ARCH_X86
   __builtin_cpu_init();  // A launch may come before the constructor that does this.
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
-    return FastPaths::avx512;
-  }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
     return FastPaths::avx2;
   }

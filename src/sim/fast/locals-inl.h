@@ -61,27 +61,25 @@ HWY_NOINLINE inline bool try_local_lanes(const Op* op, Warp& warp, const uint32_
                                          AccessKind kind) {
   const uint32_t bytes = std::bit_cast<TransferMode>(op->mode).bytes(), size = warp.local.size();
   const Mask active = warp.active;
-  Pattern& spare = spare_pattern(warp.access_caches[op->counter]);
-  if (!take_offsets<U32>(spare, {active, static_cast<uint16_t>(bytes), kind}, addresses[first_lane(active)] + offset, 0,
-                         size,
-                         [&](uint32_t i) HWY_ATTR { return vector_at<U32>(addresses, i) + splat<U32>(offset); })) {
-    return false;
-  }
+  PerLane<int32_t> offsets;
+  const Extent extent = take_offsets(SharedAddresses{{addresses}, offset}, active, bytes, 1, offsets);
+  if (extent.lowest + extent.highest_offset + bytes > size) return false;
+  for (int32_t& address : offsets) address += static_cast<int32_t>(extent.lowest);
   // An inactive lane must stay in the first active one's place.
   PerLane<int32_t> places;
   Targets targets;
   targets.local = active;
   for (uint32_t lane = 0; lane < warp_size; ++lane) {
-    const uint32_t address = spare.offsets[lane];
+    const uint32_t address = offsets[lane];
     places[lane] = address / 4 * line_bytes + (has_lane(active, lane) ? lane : first_lane(active)) * 4;
     targets.pointers[lane] = reinterpret_cast<std::byte*>(&warp.local.word(0, 0)) + places[lane] + address % 4;
   }
-  for (const uint32_t lane : Lanes(kind == AccessKind::store ? active : 0)) warp.local.note_write(spare.offsets[lane]);
-  const Chunks chunks(places, active);
+  for (const uint32_t lane : Lanes(kind == AccessKind::store ? active : 0)) warp.local.note_write(offsets[lane]);
+  const Chunks parts(places, active);
   const uint32_t words = (bytes + 3) / 4;
-  warp.counters.on_local(op->counter, {std::popcount(chunks.one_lane_of_each(sector_bytes)) * words,
+  warp.counters.on_local(op->counter, {std::popcount(parts.one_lane_of_each(sector_bytes)) * words,
                                        sectors_for(std::popcount(active) * 4) * words,
-                                       std::popcount(chunks.one_lane_of_each(line_bytes)) * words});
+                                       std::popcount(parts.one_lane_of_each(line_bytes)) * words});
   move_elements(op, warp, kind, targets);
   return true;
 }
@@ -91,7 +89,7 @@ template <AccessKind kind>
 HWY_NOINLINE bool try_local(const Op* op, Warp& warp, const uint32_t* addresses, uint32_t offset) {
   const auto mode = std::bit_cast<TransferMode>(op->mode);
   const uint32_t first = addresses[first_lane(warp.active)], begin = first + offset;
-  if (!follows(addresses, first, strides<uint32_t, 0>.data(), warp.active)) {
+  if (!follows(addresses, first, no_offsets<uint32_t>.data(), warp.active)) {
     return try_local_lanes(op, warp, addresses, offset, kind);
   }
   if ((begin & (mode.bytes() - 1)) != 0 || uint64_t{begin} + mode.bytes() > warp.local.size()) return false;

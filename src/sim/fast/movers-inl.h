@@ -13,8 +13,6 @@ struct Mover {
   static constexpr uint32_t count = its_count;
   static constexpr uint32_t bytes = sizeof(T) * count;
 
-  HWY_INLINE static Extent extent(Mask lanes) { return {lanes, bytes, kind}; }
-
   // In this and the next two, `place(lane)` is the memory of the first lane of a vector.
   template <class Place>
   HWY_INLINE static void broadcast_each(const Op* op, const Warp& warp, Place place) {
@@ -77,37 +75,18 @@ struct Mover {
     broadcast_each(op, warp, [&](uint32_t) { return elements.data(); });
   }
 
-  HWY_INLINE static void move_all(const Op* op, const Warp& warp, std::byte* memory) {
-    move_each(op, warp, [=](uint32_t lane) { return memory + lane * bytes; });
-  }
-
-  // For single words in memory that no other thread uses, and that has room for the inactive lanes.
-  HWY_INLINE static void move_private(const Op* op, const Warp& warp, std::byte* memory) {
-    if (loads || warp.active == all_lanes) return move_all(op, warp, memory);
-    const std::byte* row = warp.registers + op->slot[0];
-    const Mask active = warp.active;
-    WG_FOR_EACH_VECTOR(i, V) {
-      put_vector(memory, i, hn::IfThenElse(mask_at<V>(active, i), vector_at<V>(row, i), vector_at<V>(memory, i)));
+  HWY_INLINE static void move(const Op* op, const Warp& warp, const Placement& placement, uint64_t offset) {
+    const auto start = [=, &placement](uint32_t lane) { return placement.starts[lane / chunk_lanes] + offset; };
+    const auto own = [=](uint32_t lane) { return start(lane) + lane % chunk_lanes * bytes; };
+    if (placement.layout == LaneLayout::consecutive) {
+      if (loads || warp.active == all_lanes) return move_each(op, warp, own);
+      if (bytes == sizeof(Word) && count == 1 && placement.is_shared) return store_active(op, warp, own);
     }
-  }
-
-  // For single elements.
-  HWY_INLINE static void move_active(const Op* op, const Warp& warp, std::byte* memory) {
-    Word* row = warp.row<Word>(op->slot[0]);
-    auto* cells = reinterpret_cast<T*>(memory);
-    for (const uint32_t lane : Lanes(warp.active)) loads ? row[lane] = +cells[lane] : cells[lane] = row[lane];
-  }
-
-  // `padded` says that a vector's worth of bytes past the pattern may be read.
-  HWY_INLINE static void move_placed(const Op* op, const Warp& warp, std::byte* origin, const Pattern& pattern,
-                                     bool padded) {
-    const auto place = [=, &pattern](uint32_t lane) { return origin + pattern.offsets[lane]; };
-    if (pattern.layout == Pattern::Layout::consecutive) return move_each(op, warp, place);
-    if (loads && pattern.layout == Pattern::Layout::uniform) return broadcast_each(op, warp, place);
+    if (loads && placement.layout == LaneLayout::uniform) return broadcast_each(op, warp, start);
     if constexpr (loads && sizeof(T) == 4 && count == 1) {
-      if (pattern.layout == Pattern::Layout::within_vector && padded) return permute(op, warp, origin, pattern);
+      if (placement.layout == LaneLayout::within_vector) return permute(op, warp, placement, offset);
     }
-    move_scattered(op, warp, origin, pattern);
+    move_scattered(op, warp, placement.origin + offset, placement.offsets->bytes.data());
   }
 
  private:
@@ -137,17 +116,31 @@ struct Mover {
       store_each(op, warp, place);
   }
 
-  HWY_INLINE static void permute(const Op* op, const Warp& warp, const std::byte* origin, const Pattern& pattern) {
+  HWY_INLINE static void move_all(const Op* op, const Warp& warp, std::byte* memory) {
+    move_each(op, warp, [=](uint32_t lane) { return memory + lane * bytes; });
+  }
+
+  // For single words. It writes back those of inactive lanes, so no other thread may use the memory.
+  template <class Place>
+  HWY_INLINE static void store_active(const Op* op, const Warp& warp, Place place) {
+    const std::byte* row = warp.registers + op->slot[0];
+    const Mask active = warp.active;
+    WG_FOR_EACH_VECTOR(i, V) {
+      std::byte* to = place(i * lanes_in<V>);
+      put_vector(to, 0, hn::IfThenElse(mask_at<V>(active, i), vector_at<V>(row, i), vector_at<V>(to, 0)));
+    }
+  }
+
+  HWY_INLINE static void permute(const Op* op, const Warp& warp, const Placement& placement, uint64_t offset) {
     Row<S32> values;
     WG_FOR_EACH_VECTOR(i, S32) {
-      const auto order = hn::IndicesFromVec(Tag<int32_t>(), vector_at<S32>(pattern.word_in_vector.data(), i));
-      values[i] = hn::TableLookupLanes(vector_at<S32>(origin + pattern.vector_starts[i], 0), order);
+      const auto order = hn::IndicesFromVec(Tag<int32_t>(), vector_at<S32>(placement.offsets->words.data(), i));
+      values[i] = hn::TableLookupLanes(vector_at<S32>(placement.starts[i] + offset, 0), order);
     }
     write_row<S32>(op, warp, op->slot[0], values);
   }
 
-  HWY_NOINLINE static void move_scattered(const Op* op, const Warp& warp, std::byte* origin, const Pattern& pattern) {
-    const int32_t* offsets = pattern.offsets.data();
+  HWY_NOINLINE static void move_scattered(const Op* op, const Warp& warp, std::byte* origin, const int32_t* offsets) {
     const Mask active = warp.active;
     if constexpr (count == 1) {
       Word* row = warp.row<Word>(op->slot[0]);

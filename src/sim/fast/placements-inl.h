@@ -1,142 +1,195 @@
-// Checks and counts a request of any pattern, and finds its bytes. Most form the pattern that they did last time.
+// Checks, counts and places a group's requests, whatever their pattern, and learns the patterns that come again.
 
 namespace wg::sim::HWY_NAMESPACE {
 
-// Without a pattern, nothing has been counted, and the plain path must take over.
-struct Placement {
-  std::byte* origin = nullptr;
-  const Pattern* pattern = nullptr;
+struct PlacementJob {
+  Warp& warp;
+  const AccessGroup& group;
+  uint32_t counter;
+  Mask lanes;
+  Placement& placement;
+  bool learns_at_once = false;
+
+  AccessCache& cache() const { return warp.access_caches[counter]; }
 };
 
-HWY_INLINE bool fits_in_shared(const Warp& warp, int64_t origin, const Pattern& pattern) {
-  return origin + pattern.begin >= 0 && origin + pattern.end <= warp.shared_bytes;
+HWY_INLINE KnownPatterns& known_patterns(AccessCache& cache) {
+  if (HWY_UNLIKELY(!cache.known)) cache.known = std::make_unique<KnownPatterns>();
+  return *cache.known;
 }
 
-// An access tends to step through memory evenly, but too slowly for the processor to see it.
-HWY_INLINE uint64_t address_to_prefetch(AccessCache& cache, uint64_t begin) {
-  constexpr uint64_t requests_ahead = 4;
-  return begin + requests_ahead * (begin - std::exchange(cache.last_begin, begin));
+HWY_INLINE void put_placement(Placement& placement, std::byte* origin, const Pattern& pattern) {
+  placement.layout = pattern.layout;
+  placement.origin = origin;
+  placement.offsets = &pattern.offsets;
+  put_vector(placement.starts.data(), 0,
+             vector_at<S64>(pattern.starts.data(), 0) + splat<S64>(reinterpret_cast<int64_t>(origin)));
 }
 
-// For the offsets of one request.
-HWY_INLINE Pattern& spare_pattern(AccessCache& cache) {
-  if (!cache.pattern) cache.pattern = std::make_unique<Pattern>();
-  if (cache.pattern->state == Pattern::State::usable) cache.pattern->state = Pattern::State::seen;
-  return *cache.pattern;
+HWY_INLINE uint32_t hash_of(const PerLane<int32_t>& offsets, Mask lanes) {
+  U32 sum = splat<U32>(0);
+  WG_FOR_EACH_VECTOR(i, U32) sum = sum + vector_at<U32>(offsets.data(), i) * vector_at<U32>(lane_factors.data(), i);
+  const uint32_t hash = hn::GetLane(hn::SumOfLanes(Tag<uint32_t>(), sum)) ^ lanes * 0x2c1b3c6d;
+  return (hash ^ hash >> 15) * 0x9e3779b9;
 }
 
-// Sets each lane's offset to what `offsets_at` gives, or an inactive one's to `spare`. False if one is misaligned or
-// outside the bytes from `begin` to `end`.
-template <class V, class Offsets>
-HWY_INLINE bool take_offsets(Pattern& pattern, Extent extent, Element<V> spare, uint32_t begin, uint32_t end,
-                             Offsets offsets_at) {
-  using A = Element<V>;
-  if (end - begin < extent.bytes) return false;
-  V all_bits = splat<V>(0), outside = splat<V>(0);
-  WG_FOR_EACH_VECTOR(i, V) {
-    V offset = offsets_at(i);
-    if (extent.lanes != all_lanes) offset = hn::IfThenElse(mask_at<V>(extent.lanes, i), offset, splat<V>(spare));
-    all_bits = all_bits | offset;
-    outside = outside | (offset - splat<V>(begin)) | (splat<V>(end - extent.bytes) - offset);
-    if constexpr (sizeof(A) == 8)
-      put_vector(pattern.offsets.data(), i, low_words(offset));
-    else
-      put_vector(pattern.offsets.data(), i, offset);
-  }
-  pattern.layout = Pattern::Layout::scattered;
-  const V sign = splat<V>(A{1} << (sizeof(A) * 8 - 1));
-  return hn::AllTrue(Tag<A>(), ((all_bits & (sign | splat<V>(extent.bytes - 1))) | (outside & sign)) == splat<V>(0));
-}
-
-HWY_NOINLINE inline Placement place_new_pattern_in_shared(Warp& warp, uint32_t access, const uint32_t* addresses,
-                                                          uint32_t offset, Extent extent) {
-  Pattern& pattern = *warp.access_caches[access].pattern;
-  if (!take_offsets<U32>(pattern, extent, addresses[first_lane(extent.lanes)] + offset, 0, warp.shared_bytes,
-                         [&](uint32_t i) HWY_ATTR { return vector_at<U32>(addresses, i) + splat<U32>(offset); })) {
-    return {};
-  }
-  warp.counters.on_shared(access, count_shared(pattern.offsets, extent.lanes, extent.bytes, extent.kind));
-  return {warp.shared, &pattern};
-}
-
-HWY_INLINE Placement place_in_shared(Warp& warp, uint32_t access, const uint32_t* addresses, uint32_t offset,
-                                     Extent extent) {
-  AccessCache& cache = warp.access_caches[access];
-  // Moving all addresses by whole words changes no conflict.
-  const uint32_t origin = (addresses[first_lane(extent.lanes)] + offset) & ~3U;
-  const Pattern* pattern = repeated_pattern(cache.pattern, Pattern::Source::shared, addresses, origin - offset, extent);
-  if (!pattern) return place_new_pattern_in_shared(warp, access, addresses, offset, extent);
-  if ((origin & (extent.bytes - 1)) != 0 || !fits_in_shared(warp, origin, *pattern)) return {};
-  warp.counters.on_shared(access, pattern->banks);
-  return {warp.shared + origin, pattern};
-}
-
-template <class Addresses>
-HWY_NOINLINE Placement place_new_pattern_in_global(Warp& warp, uint32_t access, const Addresses& addresses,
-                                                   Extent extent) {
-  AccessCache& cache = warp.access_caches[access];
-  // Offsets have 31 bits, so of a larger allocation only the part around the first lane is within reach.
-  constexpr uint64_t reach = 1 << 30;
-  const TrackedRange& allocation = cache.allocation;
-  const uint64_t first = addresses.at(first_lane(extent.lanes));
-  if (!allocation.holds(first, extent.bytes)) return {};
-  const uint64_t begin = first - std::min(first - allocation.begin, reach), origin = begin & ~uint64_t{line_bytes - 1},
-                 end = std::min(allocation.begin + allocation.size, origin + INT32_MAX);
-  Pattern& pattern = spare_pattern(cache);
-  if (!take_offsets<U64>(pattern, extent, first - origin, begin - origin, end - origin,
-                         [&](uint32_t i) HWY_ATTR { return addresses.vector(i) - splat<U64>(origin); })) {
-    return {};
-  }
-  for (const int32_t offset : pattern.offsets) __builtin_prefetch(cache.allocation.pointer_to(origin) + offset);
-  count_global(warp, access, origin, pattern.offsets, extent.lanes, extent.bytes);
-  return {cache.allocation.pointer_to(origin), &pattern};
-}
-
-HWY_INLINE Placement place_pattern_in_global(Warp& warp, uint32_t access, uint64_t origin, const Pattern& pattern,
-                                             uint32_t bytes) {
-  AccessCache& cache = warp.access_caches[access];
-  if ((origin & (bytes - 1)) != 0 || !cache.allocation.holds(origin + pattern.begin, pattern.end - pattern.begin))
-    return {};
-  const std::byte* later = cache.allocation.pointer_to(address_to_prefetch(cache, origin));
-  __builtin_prefetch(later + pattern.begin);
-  __builtin_prefetch(later + pattern.end - 1);
-  const std::span runs(pattern.runs.data(), pattern.run_count);
-  if (const Mask unfinished = warp.counters.on_runs(access, cache.allocation, origin, runs, pattern.ideal_sectors)) {
-    warp.counters.finish_runs(access, cache.allocation, origin, runs, unfinished);
-  }
-  return {cache.allocation.pointer_to(origin), &pattern};
-}
-
-// For the instructions that have no fast path of their own: atomics, textures, matrices and copies.
-inline bool locate_by_pattern(Warp& warp, const Request& request, Targets& targets) {
-  if (request.lanes == 0) return false;
-  const Extent extent{request.lanes, static_cast<uint16_t>(request.bytes), request.kind};
-  AccessCache& cache = warp.access_caches[request.counter];
-  // One instruction may read textures with texels of different sizes.
-  if (cache.pattern && cache.pattern->lane_bytes != request.bytes) cache.pattern->state = Pattern::State::seen;
-  const bool is_generic = request.space == ptx::Space::generic;
-  Placement placed;
-  if (request.space == ptx::Space::shared ||
-      (is_generic && in_window(request.addresses[first_lane(request.lanes)], shared_window))) {
-    PerLane<uint32_t> offsets;
-    if (!narrow_addresses({request.addresses.data(), 0}, is_generic ? shared_window : 0, request.lanes, offsets)) {
-      return false;
+// That of the spare offsets. Null unless they have been seen before.
+HWY_INLINE Pattern* find_pattern(const PlacementJob& job, KnownPatterns& known) {
+  const PerLane<int32_t>& offsets = known.spare_offsets.bytes;
+  const uint32_t hash = hash_of(offsets, job.lanes);
+  for (uint32_t i = 0; i * lanes_in<U32> < known.count; ++i) {
+    for (const uint32_t place : Lanes(lanes_at<U32>(vector_at<U32>(known.hashes.data(), i) == splat<U32>(hash), 0))) {
+      const uint32_t index = i * lanes_in<U32> + place;
+      Pattern* pattern = index < known.count ? known.patterns[index] : nullptr;
+      if (pattern && pattern->lanes == job.lanes &&
+          follows(offsets.data(), 0, pattern->offsets.bytes.data(), all_lanes))
+        return pattern;
     }
-    placed = place_in_shared(warp, request.counter, offsets.data(), 0, extent);
-  } else if (is_generic || request.space == ptx::Space::global) {
-    const Pointers addresses{request.addresses.data(), 0};
-    const Pattern* pattern = addresses.repeated(cache.pattern, extent);
-    placed = pattern ? place_pattern_in_global(warp, request.counter, addresses.at(first_lane(extent.lanes)), *pattern,
-                                               extent.bytes)
-                     : place_new_pattern_in_global(warp, request.counter, addresses, extent);
-    cache.spread = AccessCache::Spread::unknown;
-    if (placed.pattern) targets.global = request.lanes;
   }
-  if (!placed.pattern) return false;
+  const bool is_familiar = std::exchange(known.sightings[uint64_t{hash} * KnownPatterns::most >> 32], hash) == hash;
+  if (!is_familiar && !job.learns_at_once) return nullptr;
+  return job.warp.block->worker.access_caches.learn(known, hash, job.group, job.lanes);
+}
+
+// Where the mask depends on the data, no pattern comes again, but the active lanes are often consecutive. Gives how far
+// before the origin lane 0 would be.
+HWY_INLINE std::optional<uint32_t> lead_of_consecutive(const PlacementJob& job, const LaneOffsets& offsets,
+                                                       uint32_t highest_offset) {
+  const uint32_t first = first_lane(job.lanes), last = std::bit_width(job.lanes) - 1;
+  if (highest_offset != (last - first) * job.group.bytes) return std::nullopt;
+  PerLane<int32_t> steps;
+  WG_FOR_EACH_VECTOR(i, S32)
+  put_vector(steps.data(), i, hn::Iota(Tag<int32_t>(), i * lanes_in<S32>) * splat<S32>(job.group.bytes));
+  const auto lead = static_cast<int32_t>(first * job.group.bytes);
+  if (!follows(offsets.bytes.data(), -lead, steps.data(), job.lanes)) return std::nullopt;
+  return lead;
+}
+
+HWY_INLINE void put_placement(const PlacementJob& job, std::byte* origin, std::optional<uint32_t> lead) {
+  Placement& placement = job.placement;
+  placement.layout = lead ? LaneLayout::consecutive : LaneLayout::scattered;
+  placement.origin = origin;
+  placement.offsets = &job.cache().known->spare_offsets;
+  for (uint32_t chunk = 0; lead && chunk < chunks; ++chunk)
+    placement.starts[chunk] = origin - *lead + chunk * chunk_lanes * job.group.bytes;
+}
+
+// In this and the next, a request with no pattern has the spare offsets. Shared memory's margins have room for padding.
+HWY_INLINE bool place_in_shared(const PlacementJob& job, Extent extent, Pattern* pattern) {
+  const auto& [warp, group, counter, lanes, placement, learns_at_once] = job;
+  if (extent.lowest > warp.shared_bytes || extent.lowest + extent.highest_offset + group.span > warp.shared_bytes)
+    return false;
+  const uint32_t place_in_word = extent.lowest % bank_bytes;
+  BankTraffic banks;
+  if (pattern) {
+    BankTraffic& kept = pattern->banks[place_in_word];
+    if (kept.wavefronts == 0) kept = count_shared(pattern->offsets.bytes, place_in_word, lanes, group, warp.counters);
+    banks = kept;
+    put_placement(placement, warp.shared + extent.lowest, *pattern);
+  } else {
+    const LaneOffsets& offsets = job.cache().known->spare_offsets;
+    const std::optional<uint32_t> lead = lead_of_consecutive(job, offsets, extent.highest_offset);
+    banks = lead && group.bytes == bank_bytes ? BankTraffic{1}
+                                              : count_shared(offsets.bytes, place_in_word, lanes, group, warp.counters);
+    put_placement(job, warp.shared + extent.lowest, lead);
+  }
+  placement.is_shared = true;
+  placement.further_wavefronts = banks.wavefronts - 1;
+  placement.conflicts = banks.conflicts;
+  placement.lanes = pattern ? lanes : 0;
+  warp.counters.on_shared(counter, banks);
+  return true;
+}
+
+HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern* pattern) {
+  const auto& [warp, group, counter, lanes, placement, learns_at_once] = job;
+  const uint64_t lowest = extent.lowest;
+  TrackedRange& range = job.cache().allocation;
+  if (!range.holds(lowest, 1) && !track_allocation(warp, lowest, group.kind, range)) return false;
+  if (!range.holds(lowest, uint64_t{extent.highest_offset} + group.span)) return false;
+
+  std::byte* origin = range.pointer_to(lowest);
+  const LaneOffsets& offsets = pattern ? pattern->offsets : job.cache().known->spare_offsets;
+  if (pattern) {
+    put_placement(placement, origin, *pattern);
+    if (!range.holds(lowest + pattern->padded_begin, pattern->padded_size)) placement.layout = LaneLayout::scattered;
+  } else {
+    const std::optional<uint32_t> lead = lead_of_consecutive(job, offsets, extent.highest_offset);
+    const bool has_room = lead && range.holds(lowest - *lead, (warp_size - 1) * group.bytes + group.span);
+    put_placement(job, origin, has_room ? lead : std::nullopt);
+    // The loads can then overlap with the counting.
+    constexpr uint64_t cached_bytes = 256 << 10;
+    for (uint32_t lane = 0; range.size > cached_bytes && !lead && lane < warp_size; ++lane)
+      __builtin_prefetch(origin + offsets.bytes[lane]);
+  }
+  placement.is_shared = false;
+  AccessCaches& caches = warp.block->worker.access_caches;
+  if (GroupTraffic* traffic = pattern ? caches.traffic_of(*pattern, group, lowest % line_bytes) : nullptr) {
+    if (!try_count_group(warp.counters, range, lowest, *traffic)) warp.counters.on_group(range, lowest, *traffic);
+    return true;
+  }
+  for (const AccessGroup::Member& member : group.members)
+    count_global(warp.counters, member, range, lowest + member.offset, offsets.bytes, lanes, group);
+  return true;
+}
+
+// False, with nothing counted, if the plain path must take over.
+template <class Addresses>
+HWY_NOINLINE bool place(const PlacementJob& job, const Addresses& addresses) {
+  const AccessGroup& group = job.group;
+  AccessCache& cache = job.cache();
+  KnownPatterns& known = known_patterns(cache);
+  job.placement.cache = &cache;
+  // Only no_pattern is constant, and that has no lanes.
+  auto* pattern = const_cast<Pattern*>(cache.last);
+  Extent extent{pattern->lanes == job.lanes ? lowest_if_followed(addresses, *pattern, job.lanes) : nowhere,
+                pattern->size - group.span};
+  if (extent.lowest == nowhere || (extent.lowest & (group.bytes - 1)) != 0) {
+    extent = take_offsets(addresses, job.lanes, group.bytes, group.unit, known.spare_offsets.bytes);
+    if (extent.lowest == nowhere) return false;
+    // Where addresses come from data, looking for a pattern only now and then is enough.
+    constexpr uint32_t misses_to_give_up = 64, tries = 8;
+    const bool has_given_up = known.misses >= misses_to_give_up;
+    pattern = !has_given_up || known.misses % misses_to_give_up < tries ? find_pattern(job, known) : nullptr;
+    known.misses = pattern ? 0 : known.misses + 1;
+    if (pattern || has_given_up) cache.last = pattern ? pattern : &no_pattern;
+  }
+  if (group.space == ptx::Space::shared) return place_in_shared(job, extent, pattern);
+  if (group.space != ptx::Space::generic || extent.lowest < shared_window) return place_in_global(job, extent, pattern);
+  return place_in_shared(job, {extent.lowest - shared_window, extent.highest_offset}, pattern);
+}
+
+// For an access that is in no group.
+template <class Addresses>
+HWY_INLINE bool place_alone(Warp& warp, const Request& request, const Addresses& addresses, Placement& placement) {
+  AccessCache& cache = warp.access_caches[request.counter];
+  KnownPatterns& known = known_patterns(cache);
+  // One instruction may read textures with texels of different sizes.
+  if (known.lone.bytes != request.bytes || known.lone.space != request.space || known.lone.kind != request.kind) {
+    known.lone = {request.space, request.kind, request.bytes, request.bytes};
+    known.lone.members = {{request.counter}};
+    known.count = 0;
+    cache.last = &no_pattern;
+  }
+  return place({warp, known.lone, request.counter, request.lanes, placement}, addresses);
+}
+
+// For the instructions that have no fast path of their own: textures, matrices and copies.
+inline bool locate_by_pattern(Warp& warp, const Request& request, Targets& targets) {
+  using enum ptx::Space;
+  Placement placement;
+  if (request.lanes == 0 || (request.space != shared && request.space != global && request.space != generic) ||
+      !place_alone(warp, request, Pointers{request.addresses.data(), 0}, placement)) {
+    return false;
+  }
+  if (!placement.is_shared) {
+    targets.global = request.lanes;
+    warp.counters.take_turn();
+  }
   WG_FOR_EACH_VECTOR(i, S64) {
     put_vector(targets.pointers.data(), i,
-               splat<S64>(reinterpret_cast<int64_t>(placed.origin)) +
-                   promote<S64>(vector_at<Narrow<int32_t>>(placed.pattern->offsets.data(), i)));
+               splat<S64>(reinterpret_cast<int64_t>(placement.origin)) +
+                   promote<S64>(vector_at<Narrow<int32_t>>(placement.offsets->bytes.data(), i)));
   }
   return true;
 }

@@ -25,12 +25,14 @@ class Chunks {
  public:
   HWY_INLINE Chunks(const PerLane<int32_t>& offsets, Mask active) : counted_(active) {
     // Where offsets never fall, each lane need only be compared with the one before.
-    std::array<int32_t, warp_size + 1> shifted;
-    WG_FOR_EACH_VECTOR(i, S32) put_vector(&shifted[1], i, vector_at<S32>(offsets.data(), i));
-    shifted[0] = 0;
+    alignas(32) constexpr std::array<int32_t, chunk_lanes> one_back{7, 0, 1, 2, 3, 4, 5, 6};
+    const auto rotation = hn::IndicesFromVec(Tag<int32_t>(), vector_at<S32>(one_back.data(), 0));
+    S32 earlier = splat<S32>(0);
     Mask falling = 0;
     WG_FOR_EACH_VECTOR(i, S32) {
-      const S32 own = vector_at<S32>(offsets.data(), i), before = vector_at<S32>(shifted.data(), i);
+      const S32 own = vector_at<S32>(offsets.data(), i), rotated = hn::TableLookupLanes(own, rotation);
+      const S32 before = hn::IfThenElse(hn::FirstN(Tag<int32_t>(), 1), earlier, rotated);
+      earlier = rotated;
       falling |= lanes_at<S32>(own < before, i);
       put_vector(differing_bits_.data(), i, own ^ before);
     }
@@ -53,15 +55,41 @@ class Chunks {
   Mask counted_;
 };
 
-// `origin` is at the start of a line.
-HWY_INLINE void count_global(Warp& warp, uint32_t access, uint64_t origin, const PerLane<int32_t>& offsets, Mask active,
-                             uint32_t bytes) {
-  const Chunks chunks(offsets, active);
-  const Mask sectors = chunks.one_lane_of_each(sector_bytes);
-  warp.counters.on_sectors(
-      access, warp.access_caches[access].allocation, origin, offsets, sectors,
-      {static_cast<uint32_t>(std::popcount(sectors)), sectors_for(std::popcount(chunks.one_lane_of_each(1)) * bytes),
-       static_cast<uint32_t>(std::popcount(chunks.one_lane_of_each(line_bytes)))});
+HWY_INLINE U32 hashes_of(uint64_t first_line, U32 lines) {
+  return lines * splat<U32>(line_hash_step) + splat<U32>(line_hash(first_line));
+}
+
+// False, with nothing counted, if Counters::on_group is needed.
+HWY_INLINE bool try_count_group(const Counters& counters, const TrackedRange& range, uint64_t lowest,
+                                GroupTraffic& traffic) {
+  const uint64_t first_line = range.line_of(lowest);
+  U32 least = hashes_of(first_line, vector_at<U32>(traffic.lines.data(), 0));
+  for (uint32_t i = 1; i * lanes_in<U32> < traffic.lines.size(); ++i)
+    least = hn::Min(least, hashes_of(first_line, vector_at<U32>(traffic.lines.data(), i)));
+  return hn::AllFalse(Tag<uint32_t>(), hn::Min(least, splat<U32>(counters.highest_hash())) == least) &&
+         Counters::try_on_group(range, first_line, traffic);
+}
+
+// The offsets are from `lowest`.
+HWY_INLINE void count_global(Counters& counters, const AccessGroup::Member& member, const TrackedRange& range,
+                             uint64_t lowest, const PerLane<int32_t>& offsets, Mask active, const AccessGroup& group) {
+  const uint64_t first_line = range.line_of(lowest);
+  PerLane<int32_t> places;
+  Mask unsampled = 0;
+  WG_FOR_EACH_VECTOR(i, U32) {
+    const U32 place = vector_at<U32>(offsets.data(), i) + splat<U32>(lowest % line_bytes);
+    put_vector(places.data(), i, place);
+    const U32 hashes = hashes_of(first_line, hn::ShiftRight<std::countr_zero(line_bytes)>(place));
+    unsampled |= lanes_at<U32>(splat<U32>(counters.highest_hash()) < hashes, i);
+  }
+  const Chunks parts(places, active);
+  const Mask sectors = parts.one_lane_of_each(sector_bytes);
+  // Nothing shows the ideal of an atomic.
+  const bool has_ideal = group.kind == AccessKind::load || group.kind == AccessKind::store;
+  counters.on_sectors(member, range, first_line, places, sectors, sectors & ~unsampled,
+                      {static_cast<uint32_t>(std::popcount(sectors)),
+                       has_ideal ? sectors_for(std::popcount(parts.one_lane_of_each(1)) * group.bytes) : 0,
+                       static_cast<uint32_t>(std::popcount(parts.one_lane_of_each(line_bytes)))});
 }
 
 // The most of `lanes` in any one bank.
@@ -83,8 +111,13 @@ HWY_INLINE uint32_t fullest_bank(const PerLane<int32_t>& banks, Mask lanes) {
   return deepest;
 }
 
-HWY_INLINE BankTraffic count_shared(const PerLane<int32_t>& offsets, Mask active, uint32_t bytes, AccessKind kind) {
-  if (bytes > 4) return shared_traffic(std::bit_cast<PerLane<uint32_t>>(offsets), active, bytes, kind);
+HWY_INLINE BankTraffic count_shared(const PerLane<int32_t>& from_lowest, uint32_t place_in_word, Mask active,
+                                    const AccessGroup& group, const Counters& counters) {
+  const AccessKind kind = counters.bank_rule_of(group.members[0].access, group.kind);
+  PerLane<int32_t> offsets;
+  WG_FOR_EACH_VECTOR(i, U32)
+  put_vector(offsets.data(), i, vector_at<U32>(from_lowest.data(), i) + splat<U32>(place_in_word));
+  if (group.bytes > 4) return shared_traffic(std::bit_cast<PerLane<uint32_t>>(offsets), active, group.bytes, kind);
   PerLane<int32_t> banks;
   U32 bits = splat<U32>(0);
   WG_FOR_EACH_VECTOR(i, U32) {

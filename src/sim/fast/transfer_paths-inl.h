@@ -9,14 +9,12 @@ void add_transfers(FastPathIndex& index, TransferMode mode) {
     mode.space = space;
     return transfer_form(Move::loads ? ptx::Opcode::ld : ptx::Opcode::st, mode);
   };
-  index[in(global)] = transfer_global<Move, Pointers>;
-  index[in(global).with(ptx::Flag::indexed)] = transfer_global<Move, Indices>;
-  index[in(generic)] = transfer_generic<Move>;
-  index[in(shared)] = transfer_shared<Move>;
+  for (const ptx::Space space : {global, generic, shared})
+    index[in(space).with(ptx::Flag::placed)] = transfer_placed<Move>;
+  // For a dry run that does not look at shared memory, whose Program has no groups.
+  index[in(shared)] = handler_for<move_shared_alone<Move>>;
   index[in(local)] = transfer_local<Move::kind>;
-  if (Move::loads) index[in(param)] = load_parameter<Move>;
-  if constexpr (sizeof(typename Move::Word) * Move::count == Move::bytes)
-    index[in(shared).with(ptx::Flag::shaped)] = transfer_shaped<Move>;
+  if constexpr (Move::loads) index[in(param)] = load_parameter<Move>;
 }
 
 template <class T, uint32_t count>
@@ -28,8 +26,10 @@ void add_transfers_of(FastPathIndex& index) {
 
 inline FastPathIndex index_fast_paths() {
   FastPathIndex index{{{ptx::Opcode::shfl}, shuffle},
-                      {{ptx::Opcode::fixed_shape}, find_shape<true>},
-                      {{ptx::Opcode::find_shape}, find_shape<false>}};
+                      {{ptx::Opcode::place_pointers}, place_global_group<Pointers>},
+                      {{ptx::Opcode::place_indices}, place_global_group<Indices>},
+                      {{ptx::Opcode::place_shared}, place_shared_group},
+                      {{ptx::Opcode::place_fixed}, place_fixed_group}};
   add_half_paths(index);
   add_transfers_of<uint8_t, 1>(index);
   add_transfers_of<int8_t, 1>(index);

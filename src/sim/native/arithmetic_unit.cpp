@@ -2,147 +2,87 @@
 
 #include <algorithm>
 
+#include "sim/native/moves.h"
 #include "sim/ops/load_store.h"
 
 namespace wg::sim::native {
-namespace {
 
 using Lifetime = RegisterPlan::Lifetime;
 
-}  // namespace
-
-ArithmeticUnit::ArithmeticUnit(Program& program, std::span<const uint32_t> last_reads, Assembler& assembler,
-                               uint32_t first)
-    : program_(program),
-      input_(*program.jit_input),
-      last_reads_(last_reads),
+ArithmeticUnit::ArithmeticUnit(const UnitContext& context, Assembler& assembler, Point first)
+    : context_(context),
+      input_(*context.program.jit_input),
       x_(assembler),
       first_(first),
-      end_(first),
+      end_(first.op),
       builder_(assembler) {
-  for (; try_take(end_); ++end_) {
+  for (; !has_store_ && try_take(end_); ++end_) {
     for (const Value value : input_.code[end_].results) last_writes_[value] = end_;
   }
 }
 
 bool ArithmeticUnit::try_take(uint32_t index) {
   const ir::Instruction& instruction = input_.code[index];
-  if (instruction.form.has(Flag::shaped)) return try_take_shared(instruction, instruction.is(Opcode::ld));
+  if (instruction.is_transfer())
+    return instruction.form.has(Flag::placed) && try_take_move(instruction, context_.plan.layouts[index]);
   return instruction.is(Opcode::read_ctaid) || lowerings().contains(instruction.form);
 }
 
-bool ArithmeticUnit::try_take_shared(const ir::Instruction& instruction, bool loads) {
+bool ArithmeticUnit::try_take_move(const ir::Instruction& access, LaneLayout layout) {
+  const bool is_shared = std::bit_cast<TransferMode>(access.mode).space == ptx::Space::shared,
+             stores = access.is(Opcode::st);
+  // Loads are made when they are needed, in any order.
+  if (!can_move(access, layout) || (context_.program.accesses[access.counter].ordered && !is_shared)) return false;
   // Lanes would see each other's accesses in another order than a warp makes them.
-  if (has_store_ || (!loads && !bases_.empty())) return false;
-  const Value shape = instruction.sources.back();
-  if (input_.plan.lifetimes[shape] != Lifetime::fixed) return false;
-  const Slot slot = input_.plan.slots[shape];
-  const ChunkedShape::Kind kind = x_.example.row<AddressShape>(slot)->chunked.kind;
-  const auto mode = std::bit_cast<TransferMode>(instruction.mode);
-  const auto offset = static_cast<int32_t>(instruction.immediate);
-  const bool is_simple = kind.layout == ChunkedShape::Layout::uniform
-                             ? loads
-                             : kind.layout == ChunkedShape::Layout::consecutive && mode.elements == 1;
-  if (!is_simple || offset % mode.bytes() != 0 || std::abs(int64_t{offset}) > ChunkedShape::furthest) return false;
-
-  if (base_of(instruction) == bases_.size()) {
-    if (bases_.size() == x_.places.size()) return false;
-    bases_.push_back({slot, kind, offset, offset});
-  }
-  SharedBase& base = bases_[base_of(instruction)];
-  base.lowest_offset = std::min(base.lowest_offset, offset);
-  base.highest_offset = std::max(base.highest_offset, offset);
-  has_store_ = !loads;
+  if (stores && (!layouts_.empty() || (first_.version == Version::masked && !can_mask(access)))) return false;
+  if (layouts_.try_emplace(input_.plan.slots[access.sources.back()], layout).first->second != layout) return false;
+  turns_ += is_shared ? 0 : 1;
+  has_store_ = stores;
   return true;
 }
 
-size_t ArithmeticUnit::base_of(const ir::Instruction& access) const {
-  return std::ranges::find(bases_, input_.plan.slots[access.sources.back()], &SharedBase::shape) - bases_.begin();
-}
-
-void ArithmeticUnit::emit(const Xbyak::Label& unusual) {
-  x_.mov(x_.registers, x_.ptr[x_.in_warp(&x_.example.registers)]);
-  emit_checks(unusual);
-  if (!bases_.empty()) x_.count_segment(program_.segments++);
-  for (uint32_t index = first_; index < end_; ++index) lower(index);
-
-  x_.mov(x_.scratch, x_.ptr[x_.in_warp(&x_.example.scratch)]);
-  for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
-    for (size_t base = 0; base < bases_.size(); ++base) {
-      const size_t start = offsetof(AddressShape, chunked) + offsetof(ChunkedShape, starts) + chunk * sizeof(void*);
-      x_.mov(x_.places[base], x_.ptr[x_.registers + bases_[base].shape + start]);
-    }
-    builder_.code.emit_chunk(chunk);
+void ArithmeticUnit::emit(const Xbyak::Label& unusual, uint32_t used_chunks) {
+  for (const auto& [placement, layout] : layouts_) {
+    x_.cmp(x_.byte[x_.registers + placement + offsetof(Placement, layout)], static_cast<uint8_t>(layout));
+    x_.jne(unusual);
   }
+  if (turns_ > 0) x_.add(x_.qword[x_.in_warp(&x_.example.counters.turn())], turns_);
+  for (uint32_t index = first_.op; index < end_; ++index) lower(index);
+  // Chunks may store to the same bytes.
+  builder_.code.emit(used_chunks, !has_store_ && used_chunks % 2 == 0);
   emit_predicates();
-  program_.scratch_bytes = std::max(program_.scratch_bytes, builder_.code.scratch_bytes());
-}
-
-void ArithmeticUnit::emit_checks(const Xbyak::Label& unusual) {
-  for (const SharedBase& base : bases_) {
-    const auto field = [&](size_t offset) {
-      return x_.dword[x_.registers + base.shape + offsetof(AddressShape, chunked) + offset];
-    };
-    x_.cmp(field(offsetof(ChunkedShape, kind)), std::bit_cast<uint32_t>(base.kind));
-    x_.jne(unusual);
-    x_.cmp(field(offsetof(ChunkedShape, room_before)), -base.lowest_offset);
-    x_.jl(unusual);
-    x_.cmp(field(offsetof(ChunkedShape, room_after)), base.highest_offset);
-    x_.jl(unusual);
-  }
-  // Fewer lanes might take fewer wavefronts.
-  if (std::ranges::any_of(bases_, [](const SharedBase& base) { return base.kind.wavefronts > 1; })) {
-    x_.cmp(x_.dword[x_.in_warp(&x_.example.active)], all_lanes);
-    x_.jne(unusual);
-  }
 }
 
 void ArithmeticUnit::lower(uint32_t index) {
   const ir::Instruction& instruction = input_.code[index];
-  if (instruction.form.has(Flag::shaped)) {
-    lower_shared(instruction);
+  if (instruction.is(Opcode::st)) {
+    lower_store(builder_, instruction, input_.plan.slots[instruction.sources.back()],
+                read_sources(instruction, instruction.sources.size() - 1),
+                first_.version == Version::masked ? std::optional(active_lanes()) : std::nullopt);
+  } else if (instruction.is(Opcode::ld)) {
+    const Slot placement = input_.plan.slots[instruction.sources.back()];
+    const std::vector<Chunk> elements = lower_load(builder_, instruction, placement, layouts_.at(placement));
+    for (size_t i = 0; i < elements.size(); ++i) chunks_[instruction.results[i]] = elements[i];
   } else if (instruction.is(Opcode::read_ctaid)) {
-    x_.mov(x_.rcx, x_.ptr[x_.in_warp(&x_.example.block)]);
-    const auto field =
-        static_cast<int64_t>(Assembler::distance(x_.example.block, &x_.example.block->index[instruction.mode]));
-    chunks_[instruction.results[0]] = {builder_.code.leaf({x_.rcx, field}, WG_UNARY(vpbroadcastd))};
+    const Block* block = x_.example.block;
+    const Location field{.base = x_.warp,
+                         .offset = Assembler::distance(block, &block->index[instruction.mode]),
+                         .pointer = Location::Pointer{Assembler::distance(&x_.example, &x_.example.block)}};
+    chunks_[instruction.results[0]] = {builder_.code.leaf(field, WG_UNARY(vbroadcastss))};
   } else {
-    std::vector<Chunk*> sources;
-    for (const Value value : instruction.sources) sources.push_back(&read(value));
+    const std::vector<Chunk*> sources = read_sources(instruction, instruction.sources.size());
     chunks_[instruction.results[0]] = lowerings().at(instruction.form)(builder_, sources);
   }
   for (const Value value : instruction.results) {
-    const bool outlives = input_.plan.lifetimes[value] == Lifetime::lasting || last_reads_[value] >= end_;
+    const bool outlives = input_.plan.lifetimes[value] == Lifetime::lasting || context_.last_reads[value] >= end_;
     if (outlives && last_writes_[value] == index) write(value);
   }
 }
 
-void ArithmeticUnit::lower_shared(const ir::Instruction& instruction) {
-  const auto mode = std::bit_cast<TransferMode>(instruction.mode);
-  const ChunkedShape::Kind kind = bases_[base_of(instruction)].kind;
-  program_.native_shared_accesses.push_back(
-      {program_.segments - 1, instruction.counter, kind.wavefronts, kind.conflicts});
-  const auto location = [&](uint32_t distance) {
-    return Location{x_.places[base_of(instruction)], static_cast<int32_t>(instruction.immediate) + int64_t{distance}};
-  };
-  VectorCode& code = builder_.code;
-  if (kind.layout == ChunkedShape::Layout::uniform) {
-    const Emit word = WG_UNARY(vpbroadcastd), wide = WG_UNARY(vpbroadcastq);
-    for (uint32_t element = 0; element < mode.elements; ++element) {
-      const NodeId value = code.leaf(location(element * mode.element_bytes), mode.element_bytes == 8 ? wide : word);
-      chunks_[instruction.results[element]] = {value, value};
-    }
-    return;
-  }
-  const Chunk held{code.leaf(location(0)), code.leaf(location(vector_bytes))};
-  if (instruction.is(Opcode::ld)) {
-    chunks_[instruction.results[0]] = held;
-  } else if (Chunk& value = read(instruction.sources[0]); mode.element_bytes == 8) {
-    code.store(location(0), value.low, {});
-    code.store(location(vector_bytes), value.high, {});
-  } else {
-    code.store(location(0), builder_.select(active_lanes(), builder_.exact(value), held.low), {});
-  }
+std::vector<Chunk*> ArithmeticUnit::read_sources(const ir::Instruction& instruction, size_t count) {
+  std::vector<Chunk*> sources;
+  for (const Value value : std::span(instruction.sources).first(count)) sources.push_back(&read(value));
+  return sources;
 }
 
 Chunk& ArithmeticUnit::read(Value value) {
@@ -150,7 +90,7 @@ Chunk& ArithmeticUnit::read(Value value) {
   if (!is_new) return entry->second;
   const ir::ValueInfo& info = input_.values[value];
   if (info.constant) {
-    const uint64_t bits = *info.constant + (info.in_dynamic_shared ? program_.dynamic_shared_offset : 0);
+    const uint64_t bits = *info.constant + (info.in_dynamic_shared ? context_.program.dynamic_shared_offset : 0);
     return entry->second = info.width == Width::wide
                                ? both_constant(builder_, bits)
                                : Chunk{.low = builder_.constant(bits), .bits = static_cast<uint32_t>(bits)};
@@ -176,39 +116,41 @@ void ArithmeticUnit::write(Value value) {
   Chunk& chunk = chunks_.at(value);
   const Width width = input_.values[value].width;
   if (width == Width::predicate) {
-    predicates_.emplace_back(value, builder_.code.store_signs(chunk.low));
+    builder_.code.keep_signs(chunk.low);
+    predicates_.push_back(value);
     return;
   }
   const Chunk before = row_of(value);
-  const bool keeps_inactive = input_.plan.lifetimes[value] == Lifetime::lasting;
   if (width == Width::narrow) {
     const NodeId words = builder_.exact(chunk);
     builder_.code.store(location_of(value, 0),
-                        keeps_inactive ? builder_.select(active_lanes(), words, before.low) : words, before.low);
+                        keeps_inactive(value) ? builder_.select(active_lanes(), words, before.low) : words, before.low);
     return;
   }
-  const Chunk after = keeps_inactive ? builder_.select_wide(active_lanes(), chunk, before) : chunk;
+  const Chunk after = keeps_inactive(value) ? builder_.select_wide(active_lanes(), chunk, before) : chunk;
   builder_.code.store(location_of(value, 0), after.low, before.low);
   builder_.code.store(location_of(value, 1), after.high, before.high);
 }
 
+bool ArithmeticUnit::keeps_inactive(Value value) const {
+  return first_.version == Version::masked && input_.plan.lifetimes[value] == Lifetime::lasting;
+}
+
 NodeId ArithmeticUnit::active_lanes() {
-  if (!active_)
-    active_ =
-        builder_.signs_of_mask({x_.warp, static_cast<int64_t>(Assembler::distance(&x_.example, &x_.example.active))});
+  if (!active_) active_ = builder_.signs_of_mask({x_.warp, Assembler::distance(&x_.example, &x_.example.active)});
   return *active_;
 }
 
 void ArithmeticUnit::emit_predicates() {
-  for (const auto& [value, word] : predicates_) {
-    const Xbyak::Address predicate = x_.dword[x_.registers + input_.plan.slots[value]];
-    x_.mov(x_.eax, x_.dword[x_.scratch + word]);
-    if (input_.plan.lifetimes[value] == Lifetime::lasting) {
-      x_.xor_(x_.eax, predicate);
-      x_.and_(x_.eax, x_.dword[x_.in_warp(&x_.example.active)]);
-      x_.xor_(x_.eax, predicate);
+  for (size_t i = 0; i < predicates_.size(); ++i) {
+    const Xbyak::Address predicate = x_.dword[x_.registers + input_.plan.slots[predicates_[i]]];
+    const Xbyak::Reg32 signs = builder_.code.fetch_signs(i);
+    if (keeps_inactive(predicates_[i])) {
+      x_.xor_(signs, predicate);
+      x_.and_(signs, x_.active());
+      x_.xor_(signs, predicate);
     }
-    x_.mov(predicate, x_.eax);
+    x_.mov(predicate, signs);
   }
 }
 

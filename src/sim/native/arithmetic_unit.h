@@ -1,55 +1,52 @@
-// A run of arithmetic, with the shared accesses whose addresses never change. It is done for eight lanes at a time, so
-// that only what outlives the run goes to the warp's registers.
+// A run of arithmetic, with the loads and stores whose lanes lie in a regular way. It is done for eight lanes at a
+// time, so that only what outlives the run goes to the warp's registers.
 #pragma once
 
-#include "sim/decode/compile.h"
-#include "sim/fast/fast_paths.h"
+#include "sim/native/flow.h"
 #include "sim/native/lowering.h"
+#include "sim/native/translate.h"
 
 namespace wg::sim::native {
 
+struct UnitContext {
+  const Program& program;
+  const CodePlan& plan;
+  std::vector<uint32_t> last_reads;  // The last Op to read each Value.
+};
+
 class ArithmeticUnit {
  public:
-  // Takes as many Ops from `first` on as it can, perhaps none. `last_reads` has the last Op to read each Value.
-  ArithmeticUnit(Program& program, std::span<const uint32_t> last_reads, Assembler& assembler, uint32_t first);
+  // Takes as many Ops from the first on as it can, perhaps none.
+  ArithmeticUnit(const UnitContext& context, Assembler& assembler, Point first);
 
   uint32_t end() const { return end_; }
 
   // The code falls through at its end.
-  void emit(const Xbyak::Label& unusual);
+  void emit(const Xbyak::Label& unusual, uint32_t used_chunks);
 
  private:
-  // Shared accesses that have one base.
-  struct SharedBase {
-    Slot shape;
-    ChunkedShape::Kind kind;
-    int32_t lowest_offset;
-    int32_t highest_offset;
-  };
-
   bool try_take(uint32_t index);
-  bool try_take_shared(const ir::Instruction& instruction, bool loads);
-  size_t base_of(const ir::Instruction& access) const;
+  bool try_take_move(const ir::Instruction& access, LaneLayout layout);
 
   void lower(uint32_t index);
-  void lower_shared(const ir::Instruction& instruction);
+  std::vector<Chunk*> read_sources(const ir::Instruction& instruction, size_t count);
   Chunk& read(Value value);
   Location location_of(Value value, uint32_t half) const;
   Chunk row_of(Value value);
   void write(Value value);
+  bool keeps_inactive(Value value) const;
   NodeId active_lanes();
 
-  void emit_checks(const Xbyak::Label& unusual);
   void emit_predicates();
 
-  Program& program_;
+  const UnitContext& context_;
   const JitInput& input_;
-  std::span<const uint32_t> last_reads_;
   Assembler& x_;
-  const uint32_t first_;
+  const Point first_;
   uint32_t end_;
 
-  std::vector<SharedBase> bases_;
+  std::map<Slot, LaneLayout> layouts_;  // That it takes each of its groups to have.
+  uint32_t turns_ = 0;
   bool has_store_ = false;
   std::map<Value, uint32_t> last_writes_;
 
@@ -57,7 +54,7 @@ class ArithmeticUnit {
   std::map<Value, Chunk> chunks_;
   std::map<Slot, Chunk> rows_;
   std::optional<NodeId> active_;
-  std::vector<std::pair<Value, uint32_t>> predicates_;  // Each with its word in scratch memory.
+  std::vector<Value> predicates_;  // In the order of their signs.
 };
 
 }  // namespace wg::sim::native

@@ -34,13 +34,8 @@ const std::byte* Assembler::constant(uint64_t bits) {
   return entry->second;
 }
 
-size_t Assembler::distance(const void* from, const void* to) {
+uint32_t Assembler::distance(const void* from, const void* to) {
   return static_cast<const std::byte*>(to) - static_cast<const std::byte*>(from);
-}
-
-void Assembler::count_segment(uint32_t segment) {
-  mov(result, ptr[in_warp(&example.counters.segments())]);
-  inc(qword[result + segment * sizeof(SegmentSums) + offsetof(SegmentSums, executions)]);
 }
 
 void Assembler::enter() {

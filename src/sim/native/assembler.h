@@ -9,8 +9,6 @@
 
 namespace wg::sim::native {
 
-inline constexpr uint32_t chunk_lanes = 8;  // Of a vector of words.
-inline constexpr uint32_t chunks = warp_size / chunk_lanes;
 inline constexpr uint32_t vector_bytes = 32;
 
 // Writes code to the upper part of its pages, and constants to the lower.
@@ -25,10 +23,8 @@ class Assembler : public Xbyak::CodeGenerator {
 
   // The place in the running warp of what is this field in the example.
   Xbyak::RegExp in_warp(const void* field) const { return warp + distance(&example, field); }
-  static size_t distance(const void* from, const void* to);
-
-  // Adds one to the executions of a segment. Leaves `result` pointing at the segments' sums.
-  void count_segment(uint32_t segment);
+  static uint32_t distance(const void* from, const void* to);
+  Xbyak::Address active() const { return dword[in_warp(&example.active)]; }
 
   // A unit's first instructions, when it is called as a handler.
   void enter();
@@ -41,7 +37,7 @@ class Assembler : public Xbyak::CodeGenerator {
   const Xbyak::Reg64 registers = rdx;
   const Xbyak::Reg64 scratch = rdi;
   const Xbyak::Reg64 result = rax;
-  const std::array<Xbyak::Reg64, 4> places{r8, r9, r10, r11};  // In shared memory or the block, for one unit.
+  const std::array<Xbyak::Reg64, 4> pointers{r8, r9, r10, r11};  // That a unit has loaded lately.
 
  private:
   std::byte* next_constant_;

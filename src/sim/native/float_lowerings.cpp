@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "sim/native/lowering.h"
+#include "sim/ops/approximations.h"
 
 namespace wg::sim::native {
 namespace {
@@ -133,18 +134,47 @@ Chunk unsigned_to_single(Builder& b, Sources in) {
 }
 
 Lowering to_double(Emit convert) {
-  return [=](Builder& b, Sources in) {
-    const NodeId words = b.exact(*in[0]);
-    return Chunk{b.code.compute_from_register(convert, words),
-                 b.code.compute_from_register(convert, upper_half(b, words))};
-  };
+  return [=](Builder& b, Sources in) { return to_wide(b, convert, b.exact(*in[0])); };
 }
 
 Chunk double_to_single(Builder& b, Sources in) {
-  const Emit convert = [](Assembler& x, const Operands& o) { x.vcvtpd2ps(lower_half(o.to), o.first); };
-  const NodeId low = b.code.compute_from_register(convert, in[0]->low),
-               high = b.code.compute_from_register(convert, in[0]->high);
-  return {.low = b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {low, high}, 0x20), .has_any_nan = true};
+  return {.low = from_wide(b, WG_TO_HALF(vcvtpd2ps), *in[0]), .has_any_nan = true};
+}
+
+// expf has one, and changing the host's rounding takes far longer than this.
+NodeId fused_downward(Builder& b, std::span<const NodeId> in) {
+  const auto negated = [&](NodeId value) { return b.code.compute(WG_BINARY(vpxor), {value, b.constant(1U << 31)}); };
+  const auto exact = [&](NodeId value) { return to_wide(b, WG_FROM_HALF(vcvtps2pd), value); };
+  // This way round, a sum of zero has the sign that it has when rounding down.
+  const NodeId nearest = negated(fused<false>(b, std::array{negated(in[0]), in[1], negated(in[2])}));
+  const Chunk product = on_both(b, WG_BINARY(vmulpd), exact(in[0]), exact(in[1])), addend = exact(in[2]),
+              rounded = exact(nearest);
+  // Each of these has the error's sign or is zero, and one of them is exact.
+  const auto error = [&](const Chunk& first, const Chunk& second) {
+    return on_both(b, WG_BINARY(vaddpd), on_both(b, WG_BINARY(vsubpd), first, rounded), second);
+  };
+  const Chunk errors = on_both(b, WG_BINARY(vaddpd), error(product, addend), error(addend, product));
+  const NodeId is_too_high = b.narrowed(on_both(b, WG_BINARY(vcmpltpd), errors, both_constant(b, 0)));
+  const NodeId step =
+      b.code.compute(WG_BINARY(vpor), {b.code.compute(WG_BINARY(vpsravd), {nearest, b.constant(31)}), b.constant(1)});
+  return b.code.compute(WG_BINARY(vpsubd), {nearest, b.code.compute(WG_BINARY(vpand), {step, is_too_high})});
+}
+
+// As approximate::exp2.
+NodeId power_of_two(Builder& b, std::span<const NodeId> in) {
+  const NodeId raised = b.code.compute(WG_BINARY(vmaxps), {in[0], constant_of(b, -approximate::exp2_limit)}),
+               limited = b.code.compute(WG_BINARY(vminps), {raised, constant_of(b, approximate::exp2_limit)}),
+               whole = to_whole(b, limited, 0), rest = b.code.compute(WG_BINARY(vsubps), {limited, whole});
+  NodeId result = constant_of(b, approximate::exp2_terms[0]);
+  for (const float term : std::span(approximate::exp2_terms).subspan(1))
+    result = fused<false>(b, std::array{result, rest, constant_of(b, term)});
+  const NodeId exponent = b.code.compute(WG_UNARY(vcvttps2dq), {whole}),
+               half = b.code.compute(WG_BINARY(vpsravd), {exponent, b.constant(1)});
+  for (const NodeId part : {half, b.code.compute(WG_BINARY(vpsubd), {exponent, half})}) {
+    const NodeId biased = b.code.compute(WG_BINARY(vpaddd), {part, b.constant(127)});
+    result = b.code.compute(WG_BINARY(vmulps), {result, b.code.compute(WG_BINARY(vpsllvd), {biased, b.constant(23)})});
+  }
+  return b.code.compute(WG_BINARY(vorps), {result, b.code.compute(WG_BINARY(vcmpunordps), {in[0], in[0]})});
 }
 
 void add_float_conversions(Lowerings& all) {
@@ -162,10 +192,8 @@ void add_float_conversions(Lowerings& all) {
     return Chunk{.low = b.code.compute(WG_UNARY(vcvtdq2ps), {b.exact(*in[0])}), .is_flushed = true};
   };
   all[{Opcode::cvt, f32, {Flag::rn}, ptx::u32}] = unsigned_to_single;
-  all[{Opcode::cvt, f64, {}, f32}] =
-      to_double([](Assembler& x, const Operands& o) { x.vcvtps2pd(o.to, lower_half(o.first)); });
-  all[{Opcode::cvt, f64, {Flag::rn}, ptx::s32}] =
-      to_double([](Assembler& x, const Operands& o) { x.vcvtdq2pd(o.to, lower_half(o.first)); });
+  all[{Opcode::cvt, f64, {}, f32}] = to_double(WG_FROM_HALF(vcvtps2pd));
+  all[{Opcode::cvt, f64, {Flag::rn}, ptx::s32}] = to_double(WG_FROM_HALF(vcvtdq2pd));
   all[{Opcode::cvt, f32, {Flag::rn}, f64}] = double_to_single;
 }
 
@@ -180,6 +208,10 @@ void add_float_lowerings(Lowerings& all) {
   add_single(all, Opcode::rcp, {rn, approx}, reciprocal);
   add_single(all, Opcode::sqrt, {rn, approx}, one_instruction(WG_UNARY(vsqrtps)));
   add_single(all, Opcode::rsqrt, {approx}, reciprocal_root);
+  add_single(all, Opcode::ex2, {approx}, power_of_two);
+  all[{Opcode::fma, f32, {Flag::rm}}] = [](Builder& b, Sources in) {
+    return Chunk{.low = fused_downward(b, std::array{in[0]->low, in[1]->low, in[2]->low}), .has_any_nan = true};
+  };
   add_single(all, Opcode::fmin, {none}, extreme(WG_BINARY(vminps), WG_BINARY(vorps)));
   add_single(all, Opcode::fmax, {none}, extreme(WG_BINARY(vmaxps), WG_BINARY(vandps)));
   for (const Opcode opcode : {Opcode::fma, Opcode::fmad}) {

@@ -30,19 +30,12 @@ Chunk shift_wide_signed(Builder& b, Sources in) {
   return on_both(b, xor_bits, shifted, sign);
 }
 
-// The lowest `bits` of each word.
-NodeId extended(Builder& b, NodeId words, uint32_t bits, bool is_signed) {
-  if (!is_signed) return b.code.compute(and_bits, {words, b.constant(lowest_bits(bits))});
-  const NodeId spare = b.constant(32 - bits);
-  return b.code.compute(shift_signed, {b.code.compute(shift_left, {words, spare}), spare});
-}
-
 Lowering resizing(ptx::Type to, ptx::Type from) {
   return [=](Builder& b, Sources in) {
     if (to.bits == from.bits && to.bits >= 32) return *in[0];
     Chunk words = from.bits == 64 ? Chunk{b.narrowed(*in[0])} : *in[0];
     for (const ptx::Type type : {from, to}) {
-      if (type.bits < 32) words = {extended(b, b.exact(words), type.bits, type.is_signed())};
+      if (type.bits < 32) words = {b.extended(b.exact(words), type.bits, type.is_signed())};
     }
     return to.bits == 64 ? b.widened(words, from.is_signed()) : words;
   };
@@ -73,7 +66,7 @@ Lowering funnel(bool left) {
 }
 
 Chunk field_of_word(Builder& b, Sources in) {
-  const auto low_byte = [&](Chunk& value) { return extended(b, b.exact(value), 8, false); };
+  const auto low_byte = [&](Chunk& value) { return b.extended(b.exact(value), 8, false); };
   const NodeId beyond = b.code.compute(shift_left, {b.constant(UINT32_MAX), low_byte(*in[2])});
   return {
       b.code.compute(WG_BINARY(vpandn), {beyond, b.code.compute(shift_right, {b.exact(*in[0]), low_byte(*in[1])})})};
@@ -102,6 +95,24 @@ Lowering integer_comparison(Flag relation, uint32_t bits, bool is_signed) {
   };
 }
 
+// Double precision has room for the exact quotient. All bits are set where the divisor is zero.
+NodeId quotient(Builder& b, Sources in, bool is_signed) {
+  // With these upper bits, a word is a double that is 2^52 too high.
+  const Chunk high = both_constant(b, std::bit_cast<uint64_t>(0x1p52));
+  const auto exact = [&](Chunk& value) {
+    if (is_signed) return to_wide(b, WG_FROM_HALF(vcvtdq2pd), b.exact(value));
+    return on_both(b, WG_BINARY(vsubpd), on_both(b, or_bits, b.widened(value, false), high), high);
+  };
+  const Chunk ratio = on_both(b, WG_BINARY(vdivpd), exact(*in[0]), exact(*in[1]));
+  const Emit round_down = [](Assembler& x, const Operands& o) { x.vroundpd(o.to, o.last, 9); };
+  const NodeId whole =
+      is_signed ? from_wide(b, WG_TO_HALF(vcvttpd2dq), ratio)
+                : b.narrowed(on_both(
+                      b, WG_BINARY(vaddpd),
+                      {b.code.compute(round_down, {ratio.low}), b.code.compute(round_down, {ratio.high})}, high));
+  return b.code.compute(or_bits, {whole, b.code.compute(WG_BINARY(vpcmpeqd), {b.exact(*in[1]), b.constant(0)})});
+}
+
 void add_products(Lowerings& all) {
   add_lowering(all, Opcode::mul, {s32, u32, s16, u16}, on_words(multiply_words), {Flag::lo});
   add_lowering(all, Opcode::mul, {s64, u64}, product_of_wide, {Flag::lo});
@@ -113,6 +124,11 @@ void add_products(Lowerings& all) {
   add_lowering(all, Opcode::mad, {s64, u64}, mad_wide, {Flag::lo});
   for (const bool is_signed : {false, true}) {
     const ptx::Type word = is_signed ? s32 : u32, half = is_signed ? s16 : u16;
+    all[{Opcode::div, word}] = [=](Builder& b, Sources in) { return Chunk{quotient(b, in, is_signed)}; };
+    all[{Opcode::rem, word}] = [=](Builder& b, Sources in) {
+      const NodeId multiple = b.code.compute(multiply_words, {quotient(b, in, is_signed), b.exact(*in[1])});
+      return Chunk{b.code.compute(WG_BINARY(vpsubd), {b.exact(*in[0]), multiple})};
+    };
     all[{Opcode::mul, word, {Flag::wide}}] = [=](Builder& b, Sources in) { return wide_product(b, in, is_signed); };
     all[{Opcode::mad, word, {Flag::wide}}] = [=](Builder& b, Sources in) {
       return on_both(b, add_wide, wide_product(b, in, is_signed), *in[2]);
@@ -122,7 +138,7 @@ void add_products(Lowerings& all) {
     };
     all[{Opcode::mul, half, {Flag::wide}}] = [=](Builder& b, Sources in) {
       return Chunk{b.code.compute(
-          multiply_words, {extended(b, b.exact(*in[0]), 16, is_signed), extended(b, b.exact(*in[1]), 16, is_signed)})};
+          multiply_words, {b.extended(b.exact(*in[0]), 16, is_signed), b.extended(b.exact(*in[1]), 16, is_signed)})};
     };
   }
 }
@@ -176,7 +192,7 @@ void add_integer_lowerings(Lowerings& all) {
   add_lowering(all, Opcode::shr, {u32, b32}, on_words(shift_right));
   all[{Opcode::shr, s32}] = on_words(shift_signed);
   all[{Opcode::shr, u16}] = [](Builder& b, Sources in) {
-    return Chunk{b.code.compute(shift_right, {extended(b, b.exact(*in[0]), 16, false), b.exact(*in[1])})};
+    return Chunk{b.code.compute(shift_right, {b.extended(b.exact(*in[0]), 16, false), b.exact(*in[1])})};
   };
   all[{Opcode::shl, b64}] = shifting_wide(shift_wide_left);
   add_lowering(all, Opcode::shr, {u64, b64}, shifting_wide(shift_wide_right));

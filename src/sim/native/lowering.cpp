@@ -44,13 +44,16 @@ NodeId Builder::flushed(const Chunk& value) {
   return code.compute(WG_BINARY(vpxor), {code.compute(WG_BINARY(vpandn), {is_normal, size}), value.low});
 }
 
+NodeId Builder::extended(NodeId words, uint32_t bits, bool is_signed) {
+  if (!is_signed) return code.compute(WG_BINARY(vpand), {words, constant(lowest_bits(bits))});
+  const NodeId spare = constant(32 - bits);
+  return code.compute(WG_BINARY(vpsravd), {code.compute(WG_BINARY(vpsllvd), {words, spare}), spare});
+}
+
 Chunk Builder::widened(Chunk& value, bool is_signed) {
   if (value.bits) return both_constant(*this, is_signed ? static_cast<int32_t>(*value.bits) : *value.bits);
-  const Emit with_sign = [](Assembler& x, const Operands& o) { x.vpmovsxdq(o.to, lower_half(o.first)); };
-  const Emit with_zeros = [](Assembler& x, const Operands& o) { x.vpmovzxdq(o.to, lower_half(o.first)); };
-  const Emit extend = is_signed ? with_sign : with_zeros;
-  const NodeId words = exact(value);
-  return {code.compute_from_register(extend, words), code.compute_from_register(extend, upper_half(*this, words))};
+  const Emit with_sign = WG_FROM_HALF(vpmovsxdq), with_zeros = WG_FROM_HALF(vpmovzxdq);
+  return to_wide(*this, is_signed ? with_sign : with_zeros, exact(value));
 }
 
 NodeId Builder::narrowed(const Chunk& value, bool upper_words) {
@@ -62,6 +65,16 @@ NodeId Builder::narrowed(const Chunk& value, bool upper_words) {
 NodeId upper_half(Builder& b, NodeId value) {
   return b.code.compute_from_register(
       [](Assembler& x, const Operands& o) { x.vextracti128(lower_half(o.to), o.first, 1); }, value);
+}
+
+Chunk to_wide(Builder& b, Emit convert, NodeId words) {
+  return {b.code.compute_from_register(convert, words), b.code.compute_from_register(convert, upper_half(b, words))};
+}
+
+NodeId from_wide(Builder& b, Emit convert, const Chunk& wide) {
+  const NodeId low = b.code.compute_from_register(convert, wide.low),
+               high = b.code.compute_from_register(convert, wide.high);
+  return b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {low, high}, 0x20);
 }
 
 void add_lowering(Lowerings& all, Opcode opcode, std::initializer_list<ptx::Type> types, const Lowering& lowering,

@@ -23,6 +23,8 @@ class Builder {
  public:
   explicit Builder(Assembler& assembler) : code(assembler), assembler_(assembler) {}
 
+  const Assembler& x() const { return assembler_; }
+
   NodeId wide_constant(uint64_t bits);
   NodeId constant(uint32_t bits) { return wide_constant(uint64_t{bits} << 32 | bits); }
   NodeId select(NodeId signs, NodeId if_set, NodeId otherwise);
@@ -32,6 +34,7 @@ class Builder {
   // The value's own bits. This changes `value`, so that its NaNs are replaced only once.
   NodeId exact(Chunk& value);
   NodeId flushed(const Chunk& value);
+  NodeId extended(NodeId words, uint32_t bits, bool is_signed);  // The lowest `bits` of each.
   Chunk widened(Chunk& value, bool is_signed);
   NodeId narrowed(const Chunk& value, bool upper_words = false);
 
@@ -60,6 +63,9 @@ void add_float_lowerings(Lowerings& all);
 #define WG_BINARY_WITH_IMMEDIATE(name) \
   [](Assembler& x, const Operands& o) { x.name(o.to, o.first, o.last, o.immediate); }
 
+#define WG_FROM_HALF(name) [](Assembler& x, const Operands& o) { x.name(o.to, lower_half(o.first)); }
+#define WG_TO_HALF(name) [](Assembler& x, const Operands& o) { x.name(lower_half(o.to), o.first); }
+
 // The instruction on both vectors of 64-bit values.
 inline Chunk on_both(Builder& b, Emit emit, const Chunk& first, const Chunk& second, uint32_t immediate = 0) {
   return {b.code.compute(emit, {first.low, second.low}, immediate),
@@ -76,6 +82,10 @@ inline NodeId inverted(Builder& b, NodeId value) {
 
 // The last four lanes, in the lower half of a vector.
 NodeId upper_half(Builder& b, NodeId value);
+// From eight words, by a conversion of four.
+Chunk to_wide(Builder& b, Emit convert, NodeId words);
+// To eight words, likewise.
+NodeId from_wide(Builder& b, Emit convert, const Chunk& wide);
 inline Xbyak::Xmm lower_half(const Xbyak::Ymm& vector) { return Xbyak::Xmm(vector.getIdx()); }
 
 }  // namespace wg::sim::native

@@ -1,9 +1,7 @@
 #include "sim/native/translate.h"
 
-#include <utility>
+#include <algorithm>
 
-#include "platform/calls.h"
-#include "sim/exec/worker.h"
 #include "sim/native/arithmetic_unit.h"
 #include "sim/native/control_unit.h"
 
@@ -25,82 +23,105 @@ std::vector<uint32_t> find_last_reads(const JitInput& jit_input) {
 
 class Translator {
  public:
-  Translator(Program& program, Assembler& assembler)
-      : program_(program), ops_(program.ops), x_(assembler), last_reads_(find_last_reads(*program.jit_input)) {}
+  Translator(const Program& program, std::span<const Handler> handlers, const CodePlan& plan, Assembler& assembler)
+      : context_{program, plan, find_last_reads(*program.jit_input)},
+        input_(*program.jit_input),
+        x_(assembler),
+        flow_(assembler, program.ops, handlers) {}
 
-  // Gives the start of each unit, by its first Op.
-  std::map<uint32_t, Handler> run() {
-    for (uint32_t index = 0; index < ops_.size();) index = emit_at(index);
-    // The ways out, apart from the usual code.
-    for (auto& [index, label] : handlers_) {
-      x_.L(label);
-      x_.leave_for(&ops_[index], ops_[index].run);
+  std::vector<Handler> run() {
+    for (const Version version : {Version::whole, Version::masked}) {
+      for (uint32_t segment = 0; segment < context_.plan.segments.size(); ++segment) {
+        const auto [whole, masked, used_chunks] = context_.plan.segments[segment];
+        if (!(version == Version::whole ? whole : masked)) continue;
+        for (uint32_t op = input_.segment_starts[segment]; op < input_.segment_starts[segment + 1];)
+          op = emit_at({version, op}, used_chunks);
+      }
     }
-    for (auto& [index, label] : entries_) {
-      if (units_.contains(index)) continue;
-      x_.L(label);
-      x_.leave_for(&ops_[index], ops_[index].run);
-    }
-    return units_;
+    return flow_.finish();
   }
 
  private:
   // Gives the next Op to look at.
-  uint32_t emit_at(uint32_t index) {
-    const Form& form = program_.jit_input->code[index].form;
-    const bool branches = form.info().flow == ptx::Flow::branch;
-    ArithmeticUnit arithmetic(program_, last_reads_, x_, index);
-    const bool is_native = branches || arithmetic.end() > index;
-    if (is_open_ && !is_native) x_.leave_for(&ops_[index], ops_[index].run);
-    const bool falls_in = std::exchange(is_open_, is_native && !branches);
-    if (!is_native) return index + 1;
-
-    // The unit before may fall through, and must not enter again.
-    if (falls_in && platform::has_microsoft_calls) x_.jmp(entries_[index]);
-    units_[index] = x_.getCurr<Handler>();
-    x_.enter();
-    x_.L(entries_[index]);
-    if (!branches) {
-      arithmetic.emit(handlers_[index]);
-      return arithmetic.end();
+  uint32_t emit_at(Point point, uint32_t used_chunks) {
+    const Form& form = input_.code[point.op].form;
+    if (form.info().flow == ptx::Flow::branch) {
+      flow_.begin_unit(point);
+      emit_control_unit(x_, flow_, context_.program.ops, point, form.opcode, has_whole_);
+      return point.op + 1;
     }
-    emit_control_unit(x_, ops_[index], form.opcode, handlers_[index], [&](const Op& next) {
-      // An Op that is never reached may lead past the last.
-      const size_t target = std::min<size_t>(&next - ops_.data(), ops_.size() - 1);
-      x_.jmp(entries_[target]);
-    });
-    return index + 1;
+    ArithmeticUnit arithmetic(context_, x_, point);
+    if (arithmetic.end() == point.op && form.opcode != Opcode::place_fixed) {
+      flow_.leave_for_handler(point.op);
+      return point.op + 1;
+    }
+    flow_.begin_unit(point);
+    const Xbyak::Label& unusual = flow_.label({Version::handler, point.op});
+    form.opcode == Opcode::place_fixed ? emit_fixed_group(point, unusual) : arithmetic.emit(unusual, used_chunks);
+    const uint32_t end = std::max(arithmetic.end(), point.op + 1);
+    flow_.continue_at({point.version, end});
+    return end;
   }
 
-  Program& program_;
-  const std::vector<Op>& ops_;
+  // As place_fixed_group does.
+  void emit_fixed_group(Point point, const Xbyak::Label& unusual) {
+    const Op& op = context_.program.ops[point.op];
+    const auto field = [this, &op](size_t offset) { return x_.registers + op.slot[0] + offset; };
+    const auto sum = [this, &op](size_t offset) {
+      return x_.qword[x_.result + op.counter * sizeof(AccessSums) + offset];
+    };
+    const bool is_whole = point.version == Version::whole;
+    x_.mov(x_.ecx, x_.dword[field(offsetof(Placement, lanes))]);
+    is_whole ? x_.inc(x_.ecx) : x_.andn(x_.eax, x_.ecx, x_.active());
+    x_.jnz(unusual);
+    x_.mov(x_.result, x_.ptr[x_.in_warp(&x_.example.counters.accesses())]);
+    const auto back = std::make_shared<Xbyak::Label>();
+    x_.cmp(x_.byte[field(offsetof(Placement, further_wavefronts))], 0);
+    x_.jne(flow_.out_of_line([=, this, &unusual] {
+      if (!is_whole) {
+        x_.cmp(x_.ecx, x_.active());
+        x_.jne(unusual);
+      }
+      x_.movzx(x_.ecx, x_.byte[field(offsetof(Placement, further_wavefronts))]);
+      x_.add(sum(offsetof(AccessSums, further_wavefronts)), x_.rcx);
+      x_.movzx(x_.ecx, x_.byte[field(offsetof(Placement, conflicts))]);
+      x_.add(sum(offsetof(AccessSums, conflicts)), x_.rcx);
+      x_.jmp(*back);
+    }));
+    x_.L(*back);
+    x_.inc(sum(offsetof(AccessSums, shared_requests)));
+  }
+
+  const UnitContext context_;
+  const JitInput& input_;
   Assembler& x_;
-  const std::vector<uint32_t> last_reads_;
-  std::map<uint32_t, Handler> units_;
-  std::map<uint32_t, Xbyak::Label> entries_;   // To an Op's unit, or else its handler.
-  std::map<uint32_t, Xbyak::Label> handlers_;  // To the handler that a unit replaces.
-  bool is_open_ = false;                       // The last unit falls through.
+  Flow flow_;
+  const std::function<bool(uint32_t)> has_whole_ = [this](uint32_t op) {
+    const auto after = std::ranges::upper_bound(input_.segment_starts, op);
+    return context_.plan.segments[after - input_.segment_starts.begin() - 1].whole;
+  };
 };
 
 }  // namespace
 
-void translate(Program& program, const LaunchConfig& config, DeviceMemory& memory) try {
-  if (program.ops.size() > most_ops) return;
-  Grid grid{program, config, memory};
-  Worker worker(grid);
-  Cluster cluster(worker);
-  const Block example(worker, cluster, 0);
+std::optional<Translation> translate(const Program& program, std::span<const Handler> handlers, const CodePlan& plan,
+                                     const Warp& example) try {
+  size_t ops = 1;
+  const std::vector<uint32_t>& starts = program.jit_input->segment_starts;
+  for (size_t segment = 0; segment < plan.segments.size(); ++segment)
+    ops +=
+        size_t{starts[segment + 1] - starts[segment]} * (plan.segments[segment].whole + plan.segments[segment].masked);
+  if (ops > most_ops) return std::nullopt;
 
-  const size_t constant_bytes = program.ops.size() * most_constants_per_op,
-               code_bytes = program.ops.size() * most_code_per_op;
-  const auto pages = std::make_shared<platform::Pages>(constant_bytes + code_bytes, platform::Pages::Use::sparse);
-  Assembler assembler(*pages, constant_bytes, code_bytes, example.first_warp());
-  const std::map<uint32_t, Handler> units = Translator(program, assembler).run();
-  if (!pages->turn_into_code()) return;
-  program.details.push_back(pages);
-  for (const auto& [index, unit] : units) program.ops[index].run = unit;
+  const size_t constant_bytes = ops * most_constants_per_op, code_bytes = ops * most_code_per_op;
+  auto pages = std::make_unique<platform::Pages>(constant_bytes + code_bytes, platform::Pages::Use::sparse);
+  Assembler assembler(*pages, constant_bytes, code_bytes, example);
+  std::vector<Handler> runs = Translator(program, handlers, plan, assembler).run();
+  if (!pages->turn_into_code()) return std::nullopt;
+  return Translation{std::move(pages), std::move(runs)};
 } catch (const std::bad_alloc&) {
   // The handlers need no more memory than they have.
+  return std::nullopt;
 }
 
 }  // namespace wg::sim::native

@@ -6,11 +6,34 @@
 // unusual has changed nothing yet, and jumps to the handler that it replaced.
 #pragma once
 
-#include "sim/exec/program.h"
+#include <span>
+
+#include "platform/pages.h"
+#include "sim/decode/compile.h"
+#include "sim/exec/placement.h"
 
 namespace wg::sim::native {
 
-// The code suits launches like this one, and is right for any. Where the system forbids new code, nothing changes.
-void translate(Program& program, const LaunchConfig& config, DeviceMemory& memory);
+// What to make code for. Code is right for any launch, whatever the plan.
+struct CodePlan {
+  struct Versions {
+    bool whole = false;
+    bool masked = false;
+    uint32_t used_chunks = chunks;  // Fewer only if no lane of the later ones is ever active.
+  };
+
+  std::vector<Versions> segments;
+  std::vector<LaneLayout> layouts;  // For each Op. A scattered access is left to its handler.
+};
+
+struct Translation {
+  std::unique_ptr<platform::Pages> pages;
+  std::vector<Handler> runs;  // For each Op.
+};
+
+// `handlers` has each Op's own, and `example` shows where the fields of any warp and block lie. Nothing where the
+// system forbids new code, or has no room for it.
+std::optional<Translation> translate(const Program& program, std::span<const Handler> handlers, const CodePlan& plan,
+                                     const Warp& example);
 
 }  // namespace wg::sim::native

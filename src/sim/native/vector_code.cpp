@@ -1,6 +1,7 @@
 #include "sim/native/vector_code.h"
 
 #include <algorithm>
+#include <new>
 #include <span>
 
 namespace wg::sim::native {
@@ -9,45 +10,38 @@ namespace {
 constexpr uint32_t vector_registers = 16;
 constexpr NodeId no_node = UINT32_MAX;
 
+template <bool in_register>
 void emit_signs(Assembler& x, const Operands& o) {
+  const Xbyak::Address word = x.dword[x.scratch + o.immediate];
+  const Xbyak::Operand& all = in_register ? static_cast<const Xbyak::Operand&>(x.ecx) : word;
+  if (o.chunk == 0 && in_register) return x.vmovmskps(x.ecx, o.first);
   x.vmovmskps(x.eax, o.first);
-  if (o.chunk == 0) return x.mov(x.dword[x.scratch + o.immediate], x.eax);
+  if (o.chunk == 0) return x.mov(all, x.eax);
   x.shl(x.eax, static_cast<int>(o.chunk * chunk_lanes));
-  x.or_(x.dword[x.scratch + o.immediate], x.eax);
+  x.or_(all, x.eax);
 }
 
 }  // namespace
 
-// When registers run out, the value that is needed last gives up its own.
+// The code of one chunk. When its registers run out, the value that is needed last gives up its own.
 class VectorCode::Emitter {
  public:
-  Emitter(VectorCode& code, uint32_t chunk)
-      : code_(code), x_(code.assembler_), chunk_(chunk), states_(code.nodes_.size()) {
+  Emitter(VectorCode& code, uint32_t chunk, uint32_t first_register, uint32_t registers)
+      : code_(code),
+        x_(code.assembler_),
+        chunk_(chunk),
+        first_register_(first_register),
+        end_register_(first_register + registers),
+        states_(code.nodes_.size()) {
     holders_.fill(no_node);
     for (size_t id = 0; id < states_.size(); ++id) {
       const Node& node = code.nodes_[id];
-      states_[id] = {
-          .reads_left = node.readers.size(), .location = node.location, .load = node.location ? node.emit : nullptr};
+      states_[id] = {.reads_left = node.readers.size(), .is_in_leaf = node.source_count == 0};
     }
   }
 
-  void run() {
-    for (NodeId id = 0; id < states_.size(); ++id) {
-      const Node& node = code_.nodes_[id];
-      if (node.source_count > 0 && (node.has_effect || !node.readers.empty())) emit(id, node);
-    }
-  }
-
- private:
-  struct State {
-    size_t reads_left = 0;
-    std::optional<uint32_t> held_in;
-    std::optional<Location> location;
-    Emit load = nullptr;
-    bool is_spilled = false;
-  };
-
-  void emit(NodeId id, const Node& node) {
+  void emit(NodeId id) {
+    const Node& node = code_.nodes_[id];
     const std::span sources(node.sources.data(), node.source_count);
     pinned_ = 0;
     for (const NodeId source : sources) {
@@ -55,20 +49,19 @@ class VectorCode::Emitter {
     }
     if (node.overwritten && states_[*node.overwritten].reads_left > 0) {
       to_register(*node.overwritten);
-      states_[*node.overwritten].location.reset();
+      states_[*node.overwritten].is_in_leaf = false;
     }
     std::array<Xbyak::Ymm, 3> held;
-    const State& last = states_[sources.back()];
-    const bool last_in_memory = !node.needs_registers && !last.held_in && last.load == nullptr &&
-                                std::ranges::count(sources, sources.back()) == 1;
+    const bool last_in_memory =
+        !node.needs_registers && can_stay_in_memory(sources.back()) && std::ranges::count(sources, sources.back()) == 1;
     for (size_t i = 0; i < sources.size() - (last_in_memory ? 1 : 0); ++i) held[i] = to_register(sources[i]);
 
     const bool takes_over = states_[sources[0]].reads_left == 1 && states_[sources[0]].held_in;
     const Xbyak::Ymm to = node.has_effect || takes_over ? held[0] : Xbyak::Ymm(static_cast<int>(free_register()));
     if (node.emit == nullptr) {
-      x_.vmovups(address_of(*node.location), held[0]);
+      store(address_of(*node.location), held[0], node.immediate);
     } else if (last_in_memory) {
-      node.emit(x_, {to, held[0], held[1], address_of(*last.location), node.immediate, chunk_});
+      node.emit(x_, {to, held[0], held[1], address_of(sources.back()), node.immediate, chunk_});
     } else {
       node.emit(x_, {to, held[0], held[1], held[sources.size() - 1], node.immediate, chunk_});
     }
@@ -76,10 +69,30 @@ class VectorCode::Emitter {
     if (!node.has_effect) hold(id, to.getIdx());
   }
 
+ private:
+  struct State {
+    size_t reads_left = 0;
+    std::optional<uint32_t> held_in;
+    std::optional<int64_t> cell;  // If it has been spilled.
+    bool is_in_leaf = false;
+  };
+
+  bool can_stay_in_memory(NodeId id) const {
+    const State& state = states_[id];
+    const Node& node = code_.nodes_[id];
+    if (state.held_in) return false;
+    return !state.is_in_leaf || (node.emit == nullptr && (state.reads_left == 1 || !node.location->may_change));
+  }
+
+  void store(const Xbyak::Address& to, const Xbyak::Ymm& value, uint32_t bytes) {
+    const Xbyak::Xmm half(value.getIdx());
+    bytes == vector_bytes ? x_.vmovups(to, value) : bytes == 16 ? x_.vmovups(to, half) : x_.vmovq(to, half);
+  }
+
   void finish_read(State& state) {
     if (--state.reads_left > 0) return;
     if (state.held_in) holders_[*state.held_in] = no_node;
-    if (state.is_spilled) spare_cells_.push_back(state.location->offset);
+    if (state.cell) code_.spare_cells_.push_back(*state.cell);
   }
 
   void hold(NodeId id, uint32_t index) {
@@ -88,14 +101,16 @@ class VectorCode::Emitter {
   }
 
   Xbyak::Ymm to_register(NodeId id) {
-    const State& state = states_[id];
+    State& state = states_[id];
     if (state.held_in) {
       pinned_ |= 1U << *state.held_in;
       return Xbyak::Ymm(static_cast<int>(*state.held_in));
     }
     const Xbyak::Ymm to(static_cast<int>(free_register()));
-    const Xbyak::Address from = address_of(*state.location);
-    state.load ? state.load(x_, {to, to, to, from, 0, chunk_}) : x_.vmovups(to, from);
+    const Xbyak::Address from = address_of(id);
+    const Node& node = code_.nodes_[id];
+    state.is_in_leaf&& node.emit ? node.emit(x_, {to, to, to, from, 0, chunk_}) : x_.vmovups(to, from);
+    state.is_in_leaf = state.is_in_leaf && !node.location->may_change;
     hold(id, to.getIdx());
     return to;
   }
@@ -106,8 +121,8 @@ class VectorCode::Emitter {
       if (has_lane(pinned_, index)) return -1;
       return id == no_node ? no_node : code_.nodes_[id].readers[states_[id].reads_left - 1];
     };
-    uint32_t best = 0;
-    for (uint32_t index = 1; index < vector_registers && next_read(best) != no_node; ++index) {
+    uint32_t best = first_register_;
+    for (uint32_t index = best + 1; index < end_register_ && next_read(best) != no_node; ++index) {
       if (next_read(index) > next_read(best)) best = index;
     }
     if (holders_[best] != no_node) evict(best);
@@ -118,30 +133,31 @@ class VectorCode::Emitter {
   void evict(uint32_t index) {
     State& state = states_[std::exchange(holders_[index], no_node)];
     state.held_in.reset();
-    if (state.location) return;
-    if (spare_cells_.empty()) {
-      spare_cells_.push_back((code_.sign_bytes_ / vector_bytes + 1 + cells_++) * vector_bytes);
-      code_.scratch_bytes_ = std::max<uint32_t>(code_.scratch_bytes_, spare_cells_.back() + vector_bytes);
-    }
-    state.location = {x_.scratch, spare_cells_.back()};
-    state.is_spilled = true;
-    spare_cells_.pop_back();
-    x_.vmovups(address_of(*state.location), Xbyak::Ymm(static_cast<int>(index)));
+    if (state.is_in_leaf || state.cell) return;
+    state.cell = code_.new_cell();
+    x_.vmovups(x_.ptr[x_.scratch + *state.cell], Xbyak::Ymm(static_cast<int>(index)));
   }
 
-  Xbyak::Address address_of(const Location& location) const {
+  Xbyak::Address address_of(NodeId id) {
+    return states_[id].cell ? x_.ptr[x_.scratch + *states_[id].cell] : address_of(*code_.nodes_[id].location);
+  }
+
+  Xbyak::Address address_of(const Location& location) {
     const int64_t offset = location.offset + int64_t{chunk_} * location.step;
-    return location.base ? x_.ptr[*location.base + offset] : x_.ptr[x_.rip + reinterpret_cast<const void*>(offset)];
+    if (!location.base) return x_.ptr[x_.rip + reinterpret_cast<const void*>(offset)];
+    if (!location.pointer) return x_.ptr[*location.base + offset];
+    const uint32_t pointer = location.pointer->offset + chunk_ * location.pointer->step;
+    return x_.ptr[code_.load_pointer(*location.base, pointer) + offset];
   }
 
   VectorCode& code_;
   Assembler& x_;
   const uint32_t chunk_;
+  const uint32_t first_register_;
+  const uint32_t end_register_;
   std::vector<State> states_;
   std::array<NodeId, vector_registers> holders_;
   uint32_t pinned_ = 0;  // The registers of the instruction at hand.
-  std::vector<int64_t> spare_cells_;
-  int64_t cells_ = 0;
 };
 
 NodeId VectorCode::add(Node node) {
@@ -161,19 +177,51 @@ NodeId VectorCode::compute_from_register(Emit emit, NodeId source, uint32_t imme
   return add({.emit = emit, .sources = {source}, .source_count = 1, .needs_registers = true, .immediate = immediate});
 }
 
-void VectorCode::store(Location location, NodeId value, std::optional<NodeId> overwritten) {
+void VectorCode::store(Location location, NodeId value, std::optional<NodeId> overwritten, uint32_t bytes) {
   add({.sources = {value},
        .source_count = 1,
        .needs_registers = true,
        .has_effect = true,
+       .immediate = bytes,
        .location = location,
        .overwritten = overwritten});
 }
 
-uint32_t VectorCode::store_signs(NodeId value) {
-  nodes_[compute_from_register(emit_signs, value, sign_bytes_)].has_effect = true;
-  scratch_bytes_ = sign_bytes_ += sizeof(Mask);
-  return sign_bytes_ - sizeof(Mask);
+void VectorCode::keep_signs(NodeId value) {
+  signs_.push_back(compute_from_register(emit_signs<false>, value, signs_.size() * sizeof(Mask)));
+  nodes_.back().has_effect = true;
+}
+
+Xbyak::Reg32 VectorCode::fetch_signs(size_t index) {
+  if (index + 1 == signs_.size()) return assembler_.ecx;
+  assembler_.mov(assembler_.eax, assembler_.dword[assembler_.scratch + index * sizeof(Mask)]);
+  return assembler_.eax;
+}
+
+Xbyak::Reg64 VectorCode::load_pointer(const Xbyak::Reg64& base, uint32_t offset) {
+  const std::optional<std::pair<int, uint32_t>> wanted({base.getIdx(), offset});
+  size_t index = std::ranges::find(pointers_, wanted) - pointers_.begin();
+  if (index == pointers_.size()) {
+    index = pointers_loaded_++ % pointers_.size();
+    pointers_[index] = wanted;
+    assembler_.mov(assembler_.pointers[index], assembler_.ptr[base + offset]);
+  }
+  return assembler_.pointers[index];
+}
+
+void VectorCode::load_scratch() {
+  if (!std::exchange(has_scratch_, true))
+    assembler_.mov(assembler_.scratch, assembler_.ptr[assembler_.in_warp(&assembler_.example.scratch)]);
+}
+
+int64_t VectorCode::new_cell() {
+  load_scratch();
+  if (spare_cells_.empty())
+    spare_cells_.push_back((signs_.size() * sizeof(Mask) / vector_bytes + ++cells_) * vector_bytes);
+  const int64_t cell = spare_cells_.back();
+  spare_cells_.pop_back();
+  if (cell + vector_bytes > Warp::scratch_bytes) throw std::bad_alloc();
+  return cell;
 }
 
 void VectorCode::find_readers() {
@@ -184,9 +232,37 @@ void VectorCode::find_readers() {
   }
 }
 
-void VectorCode::emit_chunk(uint32_t chunk) {
-  if (chunk == 0) find_readers();
-  Emitter(*this, chunk).run();
+// But for leaves, which can be read again.
+uint32_t VectorCode::most_live_values() const {
+  std::vector<int32_t> changes(nodes_.size());
+  for (NodeId id = 0; id < nodes_.size(); ++id) {
+    const Node& node = nodes_[id];
+    if (node.readers.empty() || (node.source_count == 0 && !node.location->may_change)) continue;
+    ++changes[node.source_count == 0 ? node.readers.back() : id];
+    --changes[node.readers.front()];
+  }
+  int32_t live = 0, most = 0;
+  for (const int32_t change : changes) most = std::max(most, live += change);
+  return most;
+}
+
+void VectorCode::emit(uint32_t used_chunks, bool may_overlap) {
+  constexpr uint32_t registers_for_leaves = 2;
+  find_readers();
+  if (signs_.size() > 1) load_scratch();
+  if (!signs_.empty()) nodes_[signs_.back()].emit = emit_signs<true>;
+  const uint32_t together = may_overlap && most_live_values() + registers_for_leaves <= vector_registers / 2 ? 2 : 1,
+                 registers = vector_registers / together;
+  for (uint32_t first = 0; first < used_chunks; first += together) {
+    std::vector<Emitter> emitters;
+    emitters.reserve(together);
+    for (uint32_t i = 0; i < together; ++i) emitters.emplace_back(*this, first + i, i * registers, registers);
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      const Node& node = nodes_[id];
+      if (node.source_count == 0 || (!node.has_effect && node.readers.empty())) continue;
+      for (Emitter& emitter : emitters) emitter.emit(id);
+    }
+  }
 }
 
 }  // namespace wg::sim::native

@@ -12,9 +12,16 @@ using NodeId = uint32_t;
 
 // Where a vector lies, for each chunk of lanes.
 struct Location {
+  struct Pointer {
+    uint32_t offset;
+    uint32_t step = 0;
+  };
+
   std::optional<Xbyak::Reg64> base;  // Without one, the offset is the address of a constant.
   int64_t offset = 0;
-  uint32_t step = 0;  // From one chunk to the next.
+  uint32_t step = 0;               // From one chunk to the next.
+  std::optional<Pointer> pointer;  // If given, this is where the base has the pointer that the offset is from.
+  bool may_change = false;         // Other threads may write it, so it must be read only once.
 };
 
 // The registers of an instruction. Its last source may be in memory instead.
@@ -42,13 +49,14 @@ class VectorCode {
   NodeId compute_from_register(Emit emit, NodeId source, uint32_t immediate = 0);
 
   // `overwritten` is the leaf with that location, if there is one.
-  void store(Location location, NodeId value, std::optional<NodeId> overwritten);
+  void store(Location location, NodeId value, std::optional<NodeId> overwritten, uint32_t bytes = vector_bytes);
 
-  // Gathers the sign bits of all chunks into a word of scratch memory, and gives its offset.
-  uint32_t store_signs(NodeId value);
+  // Gathers the sign bits of all chunks. After the code, fetch_signs gives a register with those of each call.
+  void keep_signs(NodeId value);
+  Xbyak::Reg32 fetch_signs(size_t index);
 
-  void emit_chunk(uint32_t chunk);
-  uint32_t scratch_bytes() const { return scratch_bytes_; }
+  // Chunks that overlap take turns at each instruction, which hides its latency.
+  void emit(uint32_t used_chunks, bool may_overlap);
 
  private:
   class Emitter;
@@ -67,11 +75,19 @@ class VectorCode {
 
   NodeId add(Node node);
   void find_readers();
+  uint32_t most_live_values() const;
+  Xbyak::Reg64 load_pointer(const Xbyak::Reg64& base, uint32_t offset);
+  void load_scratch();
+  int64_t new_cell();
 
   Assembler& assembler_;
   std::vector<Node> nodes_;
-  uint32_t sign_bytes_ = 0;
-  uint32_t scratch_bytes_ = 0;
+  std::vector<NodeId> signs_;
+  uint32_t cells_ = 0;  // In scratch memory, after the signs.
+  bool has_scratch_ = false;
+  std::vector<int64_t> spare_cells_;
+  std::array<std::optional<std::pair<int, uint32_t>>, 4> pointers_;  // The base and offset that each came from.
+  uint32_t pointers_loaded_ = 0;
 };
 
 }  // namespace wg::sim::native

@@ -30,13 +30,15 @@ float sum_of(const std::array<float, count>& terms, float x) {
 
 inline float power_of_two(int32_t exponent) { return std::bit_cast<float>((exponent + 127) << 23); }
 
+inline constexpr auto exp2_terms = series<8>(1, [](double n) { return std::numbers::ln2 / n; });
+inline constexpr float exp2_limit = 200;  // Beyond it, single precision has only zero and infinity.
+
 inline float exp2(float x) {
-  constexpr auto terms = series<8>(1, [](double n) { return std::numbers::ln2 / n; });
-  constexpr float limit = 200;  // Beyond it, single precision has only zero and infinity.
-  const float limited = x > -limit ? (x < limit ? x : limit) : -limit, whole = std::nearbyint(limited);
+  const float limited = x > -exp2_limit ? (x < exp2_limit ? x : exp2_limit) : -exp2_limit,
+              whole = std::nearbyint(limited);
   const auto exponent = static_cast<int32_t>(whole);
   const float result =
-      sum_of(terms, limited - whole) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+      sum_of(exp2_terms, limited - whole) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
   return std::isnan(x) ? x : result;
 }
 

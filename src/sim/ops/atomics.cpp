@@ -2,11 +2,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "sim/exec/access.h"
+#include "sim/exec/worker.h"
 #include "sim/ops/atomic_updates.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
 #include "sim/ops/lanewise.h"
+#include "sim/ops/load_store.h"
 #include "sim/ops/mbarriers.h"
 #include "sim/ops/memory_modifiers.h"
 
@@ -24,26 +25,23 @@ uint32_t added_singles(const Atomic& /*atomic*/, uint32_t old, uint32_t operand,
   return add_singles(old, operand, global);
 }
 
-// Slots: the old value, the address, the operand, and what cas stores.
+// `global` are the lanes whose memory other host threads may update too.
 template <class T, auto update>
-[[gnu::noinline]] void update_memory(const Op* op, Warp& warp) {
-  using Held = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+[[gnu::always_inline]] inline void update_lanes(const Op* op, Warp& warp, Mask global, auto pointer_of) {
+  using Held = WordOf<T>;
   const Atomic atomic = op->detail<Atomic>();
-  Request request(atomic.space, atomic.kind, sizeof(T), warp.active, op->counter);
-  request.set_addresses(warp, op->slot[1], 0);
-  const Targets targets = locate(op, warp, request);
   const Held *operands = warp.row<Held>(op->slot[2]), *replacements = warp.row<Held>(op->slot[3]);
   PerLane<Held> before;
-  for_each_lane(warp.active & ~targets.global, [&](uint32_t lane) {
-    T& cell = *reinterpret_cast<T*>(targets.pointers[lane]);
+  for_each_lane(warp.active & ~global, [&](uint32_t lane) {
+    T& cell = *reinterpret_cast<T*>(pointer_of(lane));
     before[lane] = cell;
     cell = update(atomic, cell, operands[lane], replacements[lane], false);
   });
-  for (Mask left = targets.global; left != 0;) {
+  for (Mask left = global; left != 0;) {
     // Neighbours with one address share one exchange.
-    std::byte* const pointer = targets.pointers[first_lane(left)];
+    std::byte* const pointer = pointer_of(first_lane(left));
     Mask lanes = 0;
-    for (; left != 0 && targets.pointers[first_lane(left)] == pointer; left &= left - 1) lanes |= left & -left;
+    for (; left != 0 && pointer_of(first_lane(left)) == pointer; left &= left - 1) lanes |= left & -left;
 
     const std::atomic_ref<T> cell(*reinterpret_cast<T*>(pointer));
     T old = cell.load(), value;
@@ -56,7 +54,32 @@ template <class T, auto update>
       // Leaving the value alone spares other threads' caches.
     } while (value != old && !cell.compare_exchange_weak(old, value));
   }
-  write_lanes(*op, warp, op->slot[0], before);
+  if (atomic.kind == AccessKind::atomic) write_lanes(*op, warp, op->slot[0], before);
+}
+
+template <class T, auto update>
+[[gnu::noinline]] void update_unplaced(const Op* op, Warp& warp) {
+  const auto& atomic = op->detail<Atomic>();
+  Request request(atomic.space, atomic.kind, sizeof(T), warp.active, op->counter);
+  op->placed ? request.set_addresses(*warp.row<Placement>(op->slot[1]), 0)
+             : request.set_addresses(warp, op->slot[1], 0);
+  const Targets targets = locate(op, warp, request);
+  update_lanes<T, update>(op, warp, targets.global, [&](uint32_t lane) { return targets.pointers[lane]; });
+}
+
+// Slots: the old value, the address, the operand, and what cas stores.
+template <class T, auto update>
+[[gnu::noinline]] void update_memory(const Op* op, Warp& warp) {
+  const Placement& placement = *warp.row<Placement>(op->slot[1]);
+  if (!op->placed || placement.layout == LaneLayout::unplaced) return update_unplaced<T, update>(op, warp);
+  if (op->detail<Atomic>().space != ptx::Space::shared) warp.counters.take_turn();
+  Worker& worker = warp.block->worker;
+  std::byte* const own = placement.is_shared ? placement.origin
+                                             : worker.deferred_sums.place_of(
+                                                   placement.origin, placement.cache->allocation, worker.allocations);
+  update_lanes<T, update>(op, warp, own ? 0 : warp.active,
+                          [origin = own ? own : placement.origin, offsets = placement.offsets->bytes.data()](
+                              uint32_t lane) { return origin + offsets[lane]; });
 }
 
 template <class T, auto update = updated<T>>
@@ -101,14 +124,23 @@ void decode_atomic(Decoder& d) {
                       (update == Update::add && !type.is_float() && step && (*step >> (type.bits - 1) & 1) != 0);
   const bool raises = (update == Update::add && step != 0) || update == Update::inc;
   const bool may_wait = lowers || (is_read && !raises);
+  const auto bytes = static_cast<uint8_t>(type.bytes());
+  const bool is_sum = update == Update::add && !type.is_float() && !is_read && bytes >= sizeof(uint32_t);
   for (size_t i = 0; i < count; ++i) {
     const Value at = d.whole_address({address.space, address.base, address.offset + i * type.bytes()});
     d.emit({.run = handler_of(atomic),
             .results = {results[i]},
             .sources = {at, operands[i], replacement},
             .immediate = as_immediate(atomic),
-            .counter = d.new_access(
-                {.kind = kind, .counted = i == 0, .uses_l1 = false, .racy = is_read, .may_wait = may_wait})});
+            .mode = std::bit_cast<uint16_t>(TransferMode{bytes, 1, 0, address.space}),
+            .counter = d.new_access({.kind = kind,
+                                     .counted = i == 0,
+                                     .uses_l1 = false,
+                                     .racy = is_read,
+                                     .may_wait = may_wait,
+                                     .only_shared = address.space == ptx::Space::shared,
+                                     .summed_bytes = is_sum ? bytes : uint8_t{0},
+                                     .is_increment = is_sum && bytes == sizeof(uint32_t) && step == 1})});
   }
   if (signals) complete_transaction(d, d.address(2, address.space), type.bytes());
   if (is_read) note_poll(d, address.space, results[0]);

@@ -16,7 +16,7 @@ namespace {
 
 // Rough costs of executing, in the unit of LaunchCache::Execution.
 constexpr uint64_t cost_of_any_launch = 300'000;
-constexpr uint64_t cost_of_instruction = 32;
+constexpr uint64_t cost_of_instruction = 16;
 constexpr uint64_t cost_of_sector = 16;
 constexpr double cost_of_library_operation = 0.25;
 

@@ -17,6 +17,10 @@ constexpr uint64_t misses_to_settle = 4;
 // At first. A launch that never repeats earns less and less.
 constexpr uint64_t executions_to_earn_one = 16;
 constexpr uint64_t bytes_hashed_per_ns = 16;
+// Recording a kernel that streams through memory takes longer than executing it, so a large one must wait for its
+// trial.
+constexpr uint64_t executions_to_earn_trial = 4;
+constexpr int64_t cost_of_cheap_trial = 8 << 20;
 
 // A written chunk is hashed twice, and copied into new pages.
 int64_t cost_of_recording(std::span<const sim::AllocationUse> uses) {
@@ -57,11 +61,17 @@ std::optional<Outcome> LaunchCache::Visit::replay(bool needs_metrics) {
   if (entry_ == nullptr || !cache_.records_ || entry_->executions == 0) return std::nullopt;
   Entry& entry = *entry_;
   // One that settles late is tried again whenever its misses have doubled, whatever its allowance.
-  const uint64_t misses = entry.misses_in_a_row, misses_since_trial = misses - std::bit_floor(misses);
-  const bool is_free = misses_since_trial < misses_to_settle;
-  if (!is_free && entry.allowance < 0) return std::nullopt;
+  const uint64_t misses = entry.misses_in_a_row;
+  entry.is_due_for_trial |= misses < misses_to_settle || std::has_single_bit(misses);
   const int64_t cost = cost_of_recording(entry.memory);
-  const bool is_on_trial = misses < misses_to_settle || misses_since_trial == 0;
+  const bool is_on_trial = entry.is_due_for_trial && cost <= entry.trial_allowance + cost_of_cheap_trial;
+  if (is_on_trial) {
+    entry.is_due_for_trial = false;
+    entry.trial_allowance = std::max<int64_t>(entry.trial_allowance - cost, 0);
+    entry.last_trial = entry.executions;
+  }
+  const bool is_free = entry.executions - entry.last_trial < misses_to_settle;
+  if (!is_free && entry.allowance < 0) return std::nullopt;
   const bool will_record = is_on_trial || entry.allowance >= cost;
   if (any_allocation(entry.memory, is_host_visible) && (will_record || !entry.recordings.empty())) {
     constexpr uint64_t longest_wait_ns = 2'000'000;
@@ -133,6 +143,8 @@ void LaunchCache::Visit::finish(Execution execution) {
   entry.cost = execution.cost;
   entry.real_time = std::chrono::steady_clock::now() - began_;
   entry.allowance += static_cast<int64_t>(execution.cost / (executions_to_earn_one + entry.misses_in_a_row++ / 2));
+  entry.trial_allowance +=
+      static_cast<int64_t>(entry.real_time.count() * bytes_hashed_per_ns / executions_to_earn_trial);
   record(execution);
   pause_ = {};
   ++entry.executions;

@@ -22,7 +22,10 @@ class LaunchCache {
     uint64_t executions = 0;
     uint64_t misses_in_a_row = 0;
     int64_t allowance = 0;
-    uint64_t cost = 0;  // Of the last execution.
+    bool is_due_for_trial = false;  // Which records it whatever its allowance.
+    int64_t trial_allowance = 0;
+    uint64_t last_trial = 0;  // How many executions there had been.
+    uint64_t cost = 0;        // Of the last execution.
     std::chrono::nanoseconds real_time{};
     std::vector<sim::AllocationUse> memory;  // That it touched.
     std::shared_ptr<const sim::CacheRates> cache_rates;
