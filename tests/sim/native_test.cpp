@@ -92,6 +92,20 @@ TEST(NativeCode, AgreesWithThePlainHandlersOnRandomPrograms) {
   }
 }
 
+TEST(NativeCode, RoundsDownAsThePlainHandlerDoesInAnExponential) {
+  std::mt19937_64 random(6);
+  for (const char* constants : {"0f437C0000, 0f4B400001", "0fC37C0000, 0f4B400001", "0f3F800000, 0fC0000000"}) {
+    Rig rig(format(R"(mad.wide.u32 %rd0, gid, 4, in; ld.global.f32 %f0, [%rd0]; cvt.sat.f32.f32 %f1, %f0;
+                      fma.rm.f32 %f2, %f1, {}; st.global.f32 [mine], %f2;)",
+                   constants));
+    rig.set_input(tabulate(2048, [&](uint32_t i) {
+      return i % 2 == 0 ? telling_value(random, 32) : std::bit_cast<uint32_t>(static_cast<float>(i) / 2016);
+    }));
+    EXPECT_EQ(rig.run(256, 8).fault.value_or(Fault{}).message, "");
+    EXPECT_NE(rig.output(2048)[1], rig.output(2048)[2001]);
+  }
+}
+
 TEST(NativeCode, KeepsTheOrderOfAWarpsSharedAccesses) {
   // Each lane reads its neighbour's word before any lane has written.
   const std::vector<uint32_t> sums = results_of(R"(

@@ -99,8 +99,10 @@ class Grouper {
     const uint64_t residue = !is_shared && kernel_.values[group.bases[0]].constant
                                  ? offset
                                  : offset % std::max(detail.bytes, is_shared ? bank_bytes : 1);
+    // Loads and stores of up to a word have the same bank conflicts.
+    const bool takes_both = is_shared && detail.bytes <= bank_bytes && access.is_transfer();
     std::vector<uint64_t> key{static_cast<uint64_t>(detail.space),
-                              static_cast<uint64_t>(access.form.opcode),
+                              static_cast<uint64_t>(takes_both ? Opcode::ld : access.form.opcode),
                               detail.bytes,
                               detail.unit,
                               detail.bias,
@@ -119,6 +121,7 @@ class Grouper {
       groups_.push_back(std::move(group));
     }
     Group& own = groups_[entry->second];
+    if (access.is(Opcode::st)) own.detail.kind = AccessKind::store;
     own.members.push_back(&access);
     own.detail.members.push_back({access.counter, 0, turns_ - own.turns});
   }

@@ -88,6 +88,11 @@ std::vector<ir::Instruction> hoist_invariants(ir::Function& kernel) {
       const bool hoists = instruction.is_pure() && !is_told && std::ranges::all_of(instruction.sources, is_invariant) &&
                           std::ranges::all_of(instruction.results, has_one_writer);
       for (const Value value : instruction.results) invariant[value] = hoists;
+      if (hoists && instruction.is(Opcode::mov) && kernel.values[instruction.sources[0]].constant) {
+        // Native code can make more of a value whose bits it knows.
+        kernel.values[instruction.results[0]] = kernel.values[instruction.sources[0]];
+        continue;
+      }
       (hoists ? hoisted : kept).push_back(std::move(instruction));
     }
     segment.code = std::move(kept);

@@ -21,6 +21,9 @@ struct Request {
   uint32_t counter;
   PerLane<uint64_t> addresses;
 
+  // Only for a QuickLocator: the warp makes it again at each of these distances, which rise and keep its alignment.
+  std::span<const uint32_t> repeats;
+
   // For the observer.
   bool is_mbarrier = false;
   std::optional<uint32_t> issuer;

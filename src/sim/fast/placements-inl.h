@@ -164,14 +164,19 @@ template <class Addresses>
 HWY_INLINE bool place_alone(Warp& warp, const Request& request, const Addresses& addresses, Placement& placement) {
   AccessCache& cache = warp.access_caches[request.counter];
   KnownPatterns& known = known_patterns(cache);
-  // One instruction may read textures with texels of different sizes.
-  if (known.lone.bytes != request.bytes || known.lone.space != request.space || known.lone.kind != request.kind) {
-    known.lone = {request.space, request.kind, request.bytes, request.bytes};
-    known.lone.members = {{request.counter}};
+  AccessGroup& lone = known.lone;
+  // One instruction may read textures with texels of different sizes, or matrices with different pitches.
+  if (lone.bytes != request.bytes || lone.space != request.space || lone.kind != request.kind ||
+      !std::ranges::equal(std::span(lone.members).subspan(1), request.repeats, {}, &AccessGroup::Member::offset)) {
+    lone = {request.space, request.kind, request.bytes};
+    lone.members = {{request.counter}};
+    for (const uint32_t distance : request.repeats)
+      lone.members.push_back({request.counter, distance, static_cast<uint32_t>(lone.members.size())});
+    lone.span = lone.members.back().offset + lone.bytes;
     known.count = 0;
     cache.last = &no_pattern;
   }
-  return place({warp, known.lone, request.counter, request.lanes, placement}, addresses);
+  return place({warp, lone, request.counter, request.lanes, placement}, addresses);
 }
 
 // For the instructions that have no fast path of their own: textures, matrices and copies.
@@ -182,9 +187,12 @@ inline bool locate_by_pattern(Warp& warp, const Request& request, Targets& targe
       !place_alone(warp, request, Pointers{request.addresses.data(), 0}, placement)) {
     return false;
   }
-  if (!placement.is_shared) {
-    targets.global = request.lanes;
-    warp.counters.take_turn();
+  if (!placement.is_shared) targets.global = request.lanes;
+  for (size_t made = 0; made <= request.repeats.size(); ++made) {
+    if (!placement.is_shared)
+      warp.counters.take_turn();
+    else if (made > 0)
+      warp.counters.on_shared(request.counter, {placement.further_wavefronts + 1U, placement.conflicts});
   }
   WG_FOR_EACH_VECTOR(i, S64) {
     put_vector(targets.pointers.data(), i,

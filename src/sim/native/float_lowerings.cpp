@@ -141,23 +141,43 @@ Chunk double_to_single(Builder& b, Sources in) {
   return {.low = from_wide(b, WG_TO_HALF(vcvtpd2ps), *in[0]), .has_any_nan = true};
 }
 
-// expf has one, and changing the host's rounding takes far longer than this.
-NodeId fused_downward(Builder& b, std::span<const NodeId> in) {
-  const auto negated = [&](NodeId value) { return b.code.compute(WG_BINARY(vpxor), {value, b.constant(1U << 31)}); };
-  const auto exact = [&](NodeId value) { return to_wide(b, WG_FROM_HALF(vcvtps2pd), value); };
-  // This way round, a sum of zero has the sign that it has when rounding down.
-  const NodeId nearest = negated(fused<false>(b, std::array{negated(in[0]), in[1], negated(in[2])}));
-  const Chunk product = on_both(b, WG_BINARY(vmulpd), exact(in[0]), exact(in[1])), addend = exact(in[2]),
-              rounded = exact(nearest);
-  // Each of these has the error's sign or is zero, and one of them is exact.
-  const auto error = [&](const Chunk& first, const Chunk& second) {
-    return on_both(b, WG_BINARY(vaddpd), on_both(b, WG_BINARY(vsubpd), first, rounded), second);
+// As expf has it, a fraction times a constant, plus a constant that is at least twice as large. The sum is then near
+// the addend, so their difference is exact.
+bool stays_near_addend(Sources in) {
+  if (!in[0]->is_saturated || !in[1]->bits || !in[2]->bits) return false;
+  const auto size = [](const Chunk* value) {
+    return std::abs(std::bit_cast<float>(static_cast<uint32_t>(*value->bits)));
   };
-  const Chunk errors = on_both(b, WG_BINARY(vaddpd), error(product, addend), error(addend, product));
-  const NodeId is_too_high = b.narrowed(on_both(b, WG_BINARY(vcmpltpd), errors, both_constant(b, 0)));
+  return size(in[1]) >= 1 && size(in[1]) <= size(in[2]) / 2 && size(in[2]) < 0x1p100F;
+}
+
+// Rounds to nearest, and steps down where that was up. Changing the host's rounding takes far longer.
+Chunk fused_downward(Builder& b, Sources in) {
+  const auto negated = [&](NodeId value) { return b.code.compute(WG_BINARY(vpxor), {value, b.constant(1U << 31)}); };
+  const NodeId first = in[0]->low, second = in[1]->low, third = in[2]->low;
+  NodeId nearest = 0, is_too_high = 0;
+  if (stays_near_addend(in)) {
+    nearest = fused<false>(b, std::array{first, second, third});
+    const NodeId error =
+        fused<false>(b, std::array{first, second, b.code.compute(WG_BINARY(vsubps), {third, nearest})});
+    is_too_high = b.code.compute(WG_BINARY(vcmpltps), {error, b.constant(0)});
+  } else {
+    // This way round, a sum of zero has the sign that it has when rounding down.
+    nearest = negated(fused<false>(b, std::array{negated(first), second, negated(third)}));
+    const auto exact = [&](NodeId value) { return to_wide(b, WG_FROM_HALF(vcvtps2pd), value); };
+    const Chunk product = on_both(b, WG_BINARY(vmulpd), exact(first), exact(second)), addend = exact(third),
+                rounded = exact(nearest);
+    // Each of these has the error's sign or is zero, and one of them is exact.
+    const auto error = [&](const Chunk& one, const Chunk& other) {
+      return on_both(b, WG_BINARY(vaddpd), on_both(b, WG_BINARY(vsubpd), one, rounded), other);
+    };
+    const Chunk errors = on_both(b, WG_BINARY(vaddpd), error(product, addend), error(addend, product));
+    is_too_high = b.narrowed(on_both(b, WG_BINARY(vcmpltpd), errors, both_constant(b, 0)));
+  }
   const NodeId step =
       b.code.compute(WG_BINARY(vpor), {b.code.compute(WG_BINARY(vpsravd), {nearest, b.constant(31)}), b.constant(1)});
-  return b.code.compute(WG_BINARY(vpsubd), {nearest, b.code.compute(WG_BINARY(vpand), {step, is_too_high})});
+  return {.low = b.code.compute(WG_BINARY(vpsubd), {nearest, b.code.compute(WG_BINARY(vpand), {step, is_too_high})}),
+          .has_any_nan = !stays_near_addend(in)};
 }
 
 // As approximate::exp2.
@@ -186,7 +206,7 @@ void add_float_conversions(Lowerings& all) {
   }
   all[{Opcode::cvt, ptx::s32, {Flag::rzi, Flag::ftz}, f32}] = all[{Opcode::cvt, ptx::s32, {Flag::rzi}, f32}];
   all[{Opcode::cvt, f32, {Flag::sat}, f32}] = [](Builder& b, Sources in) {
-    return Chunk{saturated(b, std::array{in[0]->low})};
+    return Chunk{.low = saturated(b, std::array{in[0]->low}), .is_saturated = true};
   };
   all[{Opcode::cvt, f32, {Flag::rn}, ptx::s32}] = [](Builder& b, Sources in) {
     return Chunk{.low = b.code.compute(WG_UNARY(vcvtdq2ps), {b.exact(*in[0])}), .is_flushed = true};
@@ -209,9 +229,7 @@ void add_float_lowerings(Lowerings& all) {
   add_single(all, Opcode::sqrt, {rn, approx}, one_instruction(WG_UNARY(vsqrtps)));
   add_single(all, Opcode::rsqrt, {approx}, reciprocal_root);
   add_single(all, Opcode::ex2, {approx}, power_of_two);
-  all[{Opcode::fma, f32, {Flag::rm}}] = [](Builder& b, Sources in) {
-    return Chunk{.low = fused_downward(b, std::array{in[0]->low, in[1]->low, in[2]->low}), .has_any_nan = true};
-  };
+  all[{Opcode::fma, f32, {Flag::rm}}] = fused_downward;
   add_single(all, Opcode::fmin, {none}, extreme(WG_BINARY(vminps), WG_BINARY(vorps)));
   add_single(all, Opcode::fmax, {none}, extreme(WG_BINARY(vmaxps), WG_BINARY(vandps)));
   for (const Opcode opcode : {Opcode::fma, Opcode::fmad}) {

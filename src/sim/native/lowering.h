@@ -16,6 +16,7 @@ struct Chunk {
   bool has_any_nan = false;      // A single-precision result that may have NaNs other than the GPU's one.
   bool is_flushed = false;       // It has no subnormals.
   std::optional<uint64_t> bits;  // If it is a constant.
+  bool is_saturated = false;     // It is from 0 to 1.
 };
 
 // The instructions that lowerings are written in.

@@ -5,6 +5,7 @@
 
 #include "sim/exec/access.h"
 #include "sim/exec/block.h"
+#include "sim/exec/grid.h"
 #include "sim/exec/windows.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
@@ -27,6 +28,13 @@ struct FragmentTransfer {
   uint32_t row_length() const { return is_transposed ? fragment.rows : fragment.columns; }
 };
 
+template <uint32_t word, uint32_t across>
+void set_tile_addresses(Request& request, uint64_t start, uint64_t pitch) {
+  for (uint32_t first = 0; first < warp_size; first += across, start += pitch) {
+    for (uint32_t i = 0; i < across; ++i) request.addresses[first + i] = start + i * word;
+  }
+}
+
 // As on a GPU, each request moves eight rows of the matrix in memory, with four lanes to a row. `use` gets each
 // request's targets and lanes, and where it would start if the rows had no gaps.
 template <uint32_t word, uint32_t across, class Use>
@@ -37,13 +45,35 @@ void for_each_request(const Op* op, Warp& warp, uint64_t origin, uint64_t pitch,
   for (uint32_t top = 0; top < rows; top += warp_size / across) {
     request.lanes = lowest_bits((rows - top) * across);
     for (uint32_t left = 0; left < row_bytes; left += across * word) {
-      uint64_t start = origin + top * pitch + left;
-      for (uint32_t first = 0; first < warp_size; first += across, start += pitch) {
-        for (uint32_t i = 0; i < across; ++i) request.addresses[first + i] = start + i * word;
-      }
+      set_tile_addresses<word, across>(request, origin + top * pitch + left, pitch);
       use(locate(op, warp, request), request.lanes, top * row_bytes + left);
     }
   }
+}
+
+// Checks and counts all those requests, at once if it can, and gives the matrix's first byte.
+template <uint32_t word, uint32_t across>
+std::byte* locate_matrix(const Op* op, Warp& warp, uint64_t origin, uint32_t pitch) {
+  constexpr uint32_t rows_of_request = warp_size / across;
+  const auto& transfer = op->detail<FragmentTransfer>();
+  const uint32_t rows = transfer.rows(), row_bytes = transfer.row_length() * transfer.fragment.bits / 8;
+  const QuickLocator quickly = warp.block->grid.program.quick_locator;
+  if (quickly && rows % rows_of_request == 0 && pitch % word == 0 && pitch >= row_bytes) {
+    std::array<uint32_t, most_matrix_bytes / warp_size / word> corners;
+    size_t count = 0;
+    for (uint32_t top = 0; top < rows; top += rows_of_request) {
+      for (uint32_t left = 0; left < row_bytes; left += across * word) corners[count++] = top * pitch + left;
+    }
+    Request request(transfer.space, transfer.kind, word, all_lanes, op->counter);
+    set_tile_addresses<word, across>(request, origin, pitch);
+    request.repeats = std::span(corners).subspan(1, count - 1);
+    if (Targets targets; quickly(warp, request, targets)) return targets.pointers[0];
+  }
+  std::byte* matrix = nullptr;
+  for_each_request<word, across>(op, warp, origin, pitch, [&](const Targets& targets, Mask, uint32_t corner) {
+    if (corner == 0) matrix = targets.pointers[0];
+  });
+  return matrix;
 }
 
 template <uint32_t word, uint32_t across>
@@ -63,11 +93,7 @@ template <uint32_t word, uint32_t across>
   // apart might be in different blocks.
   const bool is_local = transfer.space == ptx::Space::local || in_window(origin, local_window);
   if (!warp.observer && !is_local && pitch < 1 << shared_offset_bits) {
-    std::byte* matrix = nullptr;
-    for_each_request<word, across>(op, warp, origin, pitch, [&](const Targets& targets, Mask, uint32_t corner) {
-      if (corner == 0) matrix = targets.pointers[0];
-    });
-    move(matrix, pitch);
+    move(locate_matrix<word, across>(op, warp, origin, pitch), pitch);
   } else {
     std::array<std::byte, most_matrix_bytes> packed;
     const uint32_t packed_pitch = transfer.row_length() * fragment.bits / 8;
