@@ -237,9 +237,8 @@ void Request::set_addresses(const Warp& warp, Slot row, uint64_t offset) {
 }
 
 void Request::set_addresses(const Placement& placement, uint64_t offset) {
-  const PerLane<uint64_t>& lowest = placement.cache->known->addresses;
-  const uint64_t width = space == Space::shared ? UINT32_MAX : UINT64_MAX;
-  for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = (lowest[lane] + offset) & width;
+  addresses = placement.cache->known->addresses;
+  for (uint64_t& address : addresses) address = (address + offset) & (space == Space::shared ? UINT32_MAX : UINT64_MAX);
 }
 
 bool track_allocation(Warp& warp, uint64_t address, AccessKind kind, TrackedRange& range) {

@@ -19,7 +19,7 @@ constexpr uint64_t executions_to_earn_one = 16;
 constexpr uint64_t bytes_hashed_per_ns = 16;
 // Recording a kernel that streams through memory takes longer than executing it, so a large one must wait for its
 // trial.
-constexpr uint64_t executions_to_earn_trial = 4;
+constexpr uint64_t executions_to_earn_trial = 8;
 constexpr int64_t cost_of_cheap_trial = 8 << 20;
 
 // A written chunk is hashed twice, and copied into new pages.
