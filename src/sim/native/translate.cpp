@@ -106,7 +106,7 @@ class Translator {
 
 std::optional<Translation> translate(const Program& program, std::span<const Handler> handlers, const CodePlan& plan,
                                      const Warp& example) try {
-  size_t ops = 1;
+  size_t ops = 16;  // A few Ops may need many constants.
   const std::vector<uint32_t>& starts = program.jit_input->segment_starts;
   for (size_t segment = 0; segment < plan.segments.size(); ++segment)
     ops +=
@@ -119,8 +119,8 @@ std::optional<Translation> translate(const Program& program, std::span<const Han
   std::vector<Handler> runs = Translator(program, handlers, plan, assembler).run();
   if (!pages->turn_into_code()) return std::nullopt;
   return Translation{std::move(pages), std::move(runs)};
-} catch (const std::bad_alloc&) {
-  // The handlers need no more memory than they have.
+} catch (const std::exception&) {
+  // There was no room, and the handlers need no more than they have.
   return std::nullopt;
 }
 
