@@ -5,7 +5,9 @@ find_path(HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
 target_include_directories(wg_sim SYSTEM PRIVATE ${HIGHWAY_INCLUDE})
 find_path(XBYAK_INCLUDE xbyak/xbyak.h REQUIRED)
 target_include_directories(wg_sim SYSTEM PRIVATE ${XBYAK_INCLUDE})
-warpglass_compile_alone(fast/fast_paths.cpp)
+warpglass_compile_alone(fast/fast_paths.cpp ops/matrix_sums.cpp)
+# GCC would finish one sum before it starts the next, so that none overlap and all operands spill.
+set_source_files_properties(ops/matrix_sums.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 # A multiplication and an addition must round twice where PTX says so.
 target_compile_options(wg_sim PRIVATE -ffp-contract=off)
 # With these, the compiler makes vector code of loops over a warp's lanes. They change no result.

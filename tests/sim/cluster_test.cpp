@@ -121,6 +121,16 @@ TEST(Clusters, AMulticastReadsItsSourceOnce) {
   EXPECT_EQ(rig.count(Counter::async_shared_wavefronts), 6);
 }
 
+TEST(Clusters, NoBlockIsCancelled) {
+  EXPECT_THAT(results_of(R"(
+    .reg .b128 answer; mbarrier.init.shared.b64 [done], 1; mbarrier.arrive.expect_tx.shared.b64 _, [done], 16;
+    clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [response], [done];
+    mbarrier.test_wait.parity.shared.b64 %p0, [done], 0; ld.shared.b128 answer, [response];
+    clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 %p1, answer; and.pred %p0, %p0, !%p1; selp.u32 %r0, 1, 0, %p0;)",
+                         1, ".shared .align 16 .b8 response[16]; .shared .b64 done;"),
+              Each(1));
+}
+
 TEST(Clusters, OnlyTheirBarrierOrdersTwoBlocks) {
   const std::string write = "st.shared.u32 [slot], gid;",
                     read = "ld.shared::cluster.u32 %r0, [%r2]; st.global.u32 [mine], %r0;";

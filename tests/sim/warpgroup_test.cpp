@@ -107,6 +107,27 @@ TEST(Wgmma, ReadsUntilItIsAwaited) {
               testing::Contains(testing::Field(&Finding::kind, FindingKind::unawaited_copy)));
 }
 
+TEST(Blackwell, AddsHalvesInSinglePrecision) {
+  const auto sum = [](const std::string& instruction) {
+    return results_of("mov.b16 %h0, 0x4000;" + instruction, 1)[0];
+  };
+  EXPECT_EQ(sum("add.rp.f32.f16 %r0, %h0, 0f00000001;"), 0x40000001);
+  EXPECT_EQ(sum("sub.rm.f32.bf16 %r0, %h0, 0f40000000;"), 0x80000000);
+  EXPECT_EQ(sum("fma.rn.f32.f16 %r0, %h0, %h0, 0f3f800000;"), 0x40a00000);
+}
+
+TEST(Blackwell, ReducesFloatsAcrossAWarp) {
+  const auto extreme = [](const std::string& form) {
+    return results_of(format(R"(
+      sub.s32 %r1, 10, tid; cvt.rn.f32.s32 %f0, %r1; setp.eq.u32 %p0, tid, 5; @%p0 mov.f32 %f0, 0f7fc00000;
+      redux.sync.{}.f32 %r0, %f0, -1;)",
+                             form))[0];
+  };
+  EXPECT_EQ(extreme("min"), std::bit_cast<uint32_t>(-21.0F));
+  EXPECT_EQ(extreme("max.abs"), std::bit_cast<uint32_t>(21.0F));
+  EXPECT_EQ(extreme("max.NaN"), 0x7fffffff);
+}
+
 TEST(MatrixElements, ConvertAsTheSoftwareFormatsDo) {
   const auto is_same = [](float found, double wanted) {
     return std::isnan(wanted) ? std::isnan(found) : found == wanted && std::signbit(found) == std::signbit(wanted);

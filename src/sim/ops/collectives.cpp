@@ -4,7 +4,7 @@
 #include "sim/ops/collectives.h"
 #include "sim/ops/control.h"
 #include "sim/ops/families.h"
-#include "sim/ops/lanewise.h"
+#include "sim/ops/float_modes.h"
 
 namespace wg::sim {
 namespace {
@@ -104,7 +104,18 @@ T reduce_pair(ReduxMode mode, T a, T b) {
   }
 }
 
-template <class T>
+// min or max, as the mode's lowest bits say. The rest are FloatFlags, of which .xorsign's stands for .abs.
+uint32_t reduce_floats(ReduxMode flags, uint32_t a, uint32_t b) {
+  const Mode mode{static_cast<uint16_t>(flags)}, plain{static_cast<uint16_t>(mode.bits & propagates_nan)};
+  const uint32_t kept = mode.has(xors_signs) ? INT32_MAX : UINT32_MAX;
+  const auto extreme =
+      mode.has(static_cast<uint16_t>(ReduxMode::min)) ? float_extreme<true, float> : float_extreme<false, float>;
+  return std::bit_cast<uint32_t>(
+      finished(plain, extreme(plain, std::bit_cast<float>(a & kept), std::bit_cast<float>(b & kept))));
+}
+
+// If it is `idempotent`, the first value is combined with itself too.
+template <class T, auto combine = reduce_pair<T>, bool idempotent = false>
 const Op* run_redux(const Op* op, Warp& warp) {
   const PerLane<T> values = contributions<T>(warp, op->slot[1]);
   Mask summed = 0;
@@ -113,8 +124,8 @@ const Op* run_redux(const Op* op, Warp& warp) {
     const Mask group = group_of(warp, op->slot[2], lane) | lane_bit(lane);
     if (std::exchange(summed, group) != group) {
       total = values[first_lane(group)];
-      for (const uint32_t other : Lanes(group & (group - 1))) {
-        total = reduce_pair(static_cast<ReduxMode>(op->mode), total, values[other]);
+      for (const uint32_t other : Lanes(idempotent ? group : group & (group - 1))) {
+        total = combine(static_cast<ReduxMode>(op->mode), total, values[other]);
       }
     }
     write_lane(warp, op->slot[0], lane, total);
@@ -180,11 +191,15 @@ void decode_match(Decoder& d) {
 }
 
 void decode_redux(Decoder& d) {
-  const uint16_t mode = d.expect_one({"add", "min", "max", "and", "or", "xor"});
+  uint16_t mode = d.expect_one({"add", "min", "max", "and", "or", "xor"});
   const ptx::Type type = d.type();
-  d.require(type.bits == 32 && !type.is_float(), "its type");
+  const bool is_extreme = ReduxMode{mode} == ReduxMode::min || ReduxMode{mode} == ReduxMode::max;
+  d.require(type.bits == 32 && (!type.is_float() || (type == ptx::f32 && is_extreme)), "its type");
+  if (type.is_float()) mode |= (d.accept("abs") ? xors_signs : 0) | (d.accept("NaN") ? propagates_nan : 0);
   const std::vector<Value> sources = sync_members(d, type);
-  const Handler run = type.is_signed() ? run_redux<int32_t> : run_redux<uint32_t>;
+  const Handler run = type.is_float()    ? run_redux<uint32_t, reduce_floats, true>
+                      : type.is_signed() ? run_redux<int32_t>
+                                         : run_redux<uint32_t>;
   d.emit({.run = run, .results = {d.out(0, type)}, .sources = sources, .mode = mode});
 }
 

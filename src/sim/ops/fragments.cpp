@@ -1,7 +1,9 @@
 #include "sim/ops/fragments.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 namespace wg::sim {
 namespace {
@@ -9,33 +11,72 @@ namespace {
 constexpr std::array<std::string_view, 13> matrix_type_names{"f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2",
                                                              "s32", "s8",   "u8",   "s4",  "u4",  "b1"};
 
+// 16 bytes, which every host has vectors of.
+template <class Element>
+struct Piece {
+  using Vector [[gnu::vector_size(tile_row_bytes)]] = Element;
+  static constexpr size_t length = tile_row_bytes / sizeof(Element);
+
+  template <size_t first, size_t... i>
+  static Vector zip(Vector a, Vector b, std::index_sequence<i...>) {
+    return __builtin_shufflevector(a, b, (first + i / 2 + i % 2 * length)...);
+  }
+
+  Vector elements;
+};
+
+// Of a matrix of `rows` rows. Each perfect shuffle moves one bit of an element's index from its row to its column.
+template <size_t rows, class Element, size_t count>
+[[gnu::always_inline]] inline void transpose(std::array<Piece<Element>, count>& pieces) {
+  using Part = Piece<Element>;
+  constexpr std::make_index_sequence<Part::length> indices;
+  if constexpr (rows > 1) {
+    const std::array<Part, count> before = pieces;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count / 2; ++i) {
+      pieces[2 * i].elements = Part::template zip<0>(before[i].elements, before[i + count / 2].elements, indices);
+      pieces[2 * i + 1].elements =
+          Part::template zip<Part::length / 2>(before[i].elements, before[i + count / 2].elements, indices);
+    }
+    transpose<rows / 2>(pieces);
+  }
+}
+
 // `width` is the tile's, in elements.
 template <class Element, uint32_t width>
 class TileMover {
+  static constexpr uint32_t count = tile_rows * width;
+  static constexpr uint32_t registers = width == 8 && sizeof(Element) >= 4 ? 2 : 1;
+  static constexpr uint32_t pieces = count / Piece<Element>::length;
+  using Pieces = std::array<Piece<Element>, pieces>;
+
  public:
   template <bool is_transposed>
   static void load(const Warp& warp, const Slot* slots, const std::byte* corner, uint64_t pitch) {
-    Elements given, turned, split;
-    constexpr uint32_t length = is_transposed ? tile_rows : width;
-    for (uint32_t line = 0; line < count / length; ++line)
-      std::memcpy(&given[line * length], corner + line * pitch, length * sizeof(Element));
-    if (is_transposed) transpose<width, tile_rows>(given.data(), turned.data());
-    const Elements& tile = is_transposed ? turned : given;
-    if (registers == 2) transpose<count / 2, 2>(tile.data(), split.data());
-    for (uint32_t i = 0; i < registers; ++i)
-      std::memcpy(warp.row<std::byte>(slots[i]), &(registers == 2 ? split : tile)[i * count / 2],
-                  sizeof tile / registers);
+    Pieces tile;
+    for_each_part<is_transposed>(
+        tile, pitch, [&](std::byte* held, uint64_t offset, auto bytes) { std::memcpy(held, corner + offset, bytes); });
+    if constexpr (is_transposed) transpose<width>(tile);
+    if constexpr (registers == 2) transpose<count / 2>(tile);
+    for (uint32_t i = 0; i < registers; ++i) {
+      std::byte* const row = warp.row<std::byte>(slots[i]);
+#pragma GCC unroll 16
+      for (uint32_t piece = 0; piece < pieces / registers; ++piece)
+        std::memcpy(row + piece * tile_row_bytes, &tile[i * pieces / registers + piece], tile_row_bytes);
+    }
   }
 
   static void store(const Warp& warp, const Slot* slots, std::byte* corner, uint64_t pitch, bool is_transposed) {
-    Elements tile;
+    Pieces tile;
     for (uint32_t i = 0; i < registers; ++i)
-      std::memcpy(&tile[i * count / 2], warp.row<std::byte>(slots[i]), sizeof tile / registers);
-    if (registers == 2) transpose<2, count / 2>(Elements(tile).data(), tile.data());
-    if (is_transposed) transpose<tile_rows, width>(Elements(tile).data(), tile.data());
-    const uint32_t length = is_transposed ? tile_rows : width;
-    for (uint32_t line = 0; line < count / length; ++line)
-      std::memcpy(corner + line * pitch, &tile[line * length], length * sizeof(Element));
+      std::memcpy(&tile[i * pieces / registers], warp.row<std::byte>(slots[i]), sizeof tile / registers);
+    transpose<registers>(tile);
+    const auto write = [&](const std::byte* held, uint64_t offset, auto bytes) {
+      std::memcpy(corner + offset, held, bytes);
+    };
+    if (!is_transposed) return for_each_part<false>(tile, pitch, write);
+    transpose<tile_rows>(tile);
+    for_each_part<true>(tile, pitch, write);
   }
 
   static void move_all(const Fragment& fragment, AccessKind kind, const Warp& warp, const Slot* slots,
@@ -55,18 +96,24 @@ class TileMover {
   }
 
  private:
-  static constexpr uint32_t count = tile_rows * width;
-  static constexpr uint32_t registers = width == 8 && sizeof(Element) >= 4 ? 2 : 1;
-  using Elements = std::array<Element, count>;
+  // Calls `use` with the place of each part of the tile, its offset in memory, and its size as a constant.
+  template <bool is_transposed, class Use>
+  [[gnu::always_inline]] static void for_each_part(auto& tile, uint64_t pitch, Use use) {
+    constexpr uint32_t line = (is_transposed ? tile_rows : width) * sizeof(Element),
+                       part = std::min(line, tile_row_bytes);
+#pragma GCC unroll 16
+    for (uint32_t at = 0; at < sizeof tile; at += part)
+      use(reinterpret_cast<std::byte*>(tile.data()) + at, at / line * pitch + at % line,
+          std::integral_constant<size_t, part>());
+  }
 };
 
 }  // namespace
 
 Tile transposed_halves(const Tile& tile) {
-  const auto before = std::bit_cast<std::array<uint16_t, 64>>(tile);
-  std::array<uint16_t, 64> after;
-  transpose<8, 8>(before.data(), after.data());
-  return std::bit_cast<Tile>(after);
+  auto rows = std::bit_cast<std::array<Piece<uint16_t>, tile_rows>>(tile);
+  transpose<tile_rows>(rows);
+  return std::bit_cast<Tile>(rows);
 }
 
 Fragment::Fragment(MatrixRole role, MatrixShape shape, MatrixType its_type)

@@ -26,14 +26,6 @@ constexpr uint32_t tile_rows = 8, tile_row_bytes = 16, most_matrix_bytes = 2048;
 // Of a factor, unless it has doubles.
 using Tile = PerLane<uint32_t>;
 
-// From `rows` rows to `columns`.
-template <size_t rows, size_t columns, class Element>
-[[gnu::always_inline]] inline void transpose(const Element* __restrict__ from, Element* __restrict__ to) {
-  for (size_t column = 0; column < columns; ++column) {
-    for (size_t row = 0; row < rows; ++row) to[column * rows + row] = from[row * columns + column];
-  }
-}
-
 Tile transposed_halves(const Tile& tile);
 
 constexpr uint32_t bits_of(MatrixType type) {
@@ -47,7 +39,6 @@ struct Fragment {
 
   ptx::Type register_type() const { return bits == 64 ? ptx::f64 : type == MatrixType::f32 ? ptx::f32 : ptx::b32; }
   uint32_t per_register() const { return bits == 64 ? 1 : 32 / bits; }
-  uint32_t registers() const { return rows * columns / warp_size / per_register(); }
 
   // Between registers and the whole matrix, whose rows are `pitch` bytes apart, or its columns if it `is_transposed`.
   void move(AccessKind kind, const Warp& warp, const Slot* slots, std::byte* matrix, uint64_t pitch,
@@ -58,6 +49,7 @@ struct Fragment {
   uint32_t rows;
   uint32_t columns;
   uint32_t tile_columns;
+  uint32_t registers = rows * columns / warp_size / per_register();
 };
 
 MatrixType accept_matrix_type(Decoder& d);

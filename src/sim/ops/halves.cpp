@@ -50,9 +50,38 @@ void decode_on_halves(Decoder& d, std::optional<Counter> per_thread = {}) {
   compute(d, plain_formula<OnHalves<function>::apply>, mode);
 }
 
+// a * b + c in single precision, where only c is one already. The product is exact, and so only the sum is rounded.
+template <bool subtracts>
+uint32_t mixed_sum(Mode mode, uint32_t a, uint32_t b, float c) {
+  const FloatFormat format = mode.has(in_bfloat) ? bfloat16 : binary16;
+  const double product = decode_float(format, a) * decode_float(format, b), addend = subtracts ? -c : c;
+  // Rounding down makes a sum that cancels negative.
+  const double sum = rounding_of(mode) == Rounding::down ? -add_to_odd(-product, -addend) : add_to_odd(product, addend);
+  return encode_float(binary32, mode.has(saturates_to_unit) ? saturate_to_unit(sum) : sum, rounding_of(mode));
+}
+
+// As in add.f32.f16, since sm_100.
+void decode_mixed_sum(Decoder& d) {
+  const bool multiplies = d.is(Opcode::hfma), subtracts = d.is(Opcode::hsub);
+  d.require(multiplies || subtracts || d.is(Opcode::hadd), "its type");
+  d.type();
+  const ptx::Type type = d.type();
+  d.require(!type.packed, "its type");
+  d.cost().pipe = ptx::Pipe::fma;
+  d.cost().per_thread = multiplies ? Counter::ffma : Counter::fadd;
+  const uint16_t mode = accept_float_flags(d) | (type == ptx::bf16 ? in_bfloat : 0);
+  const Value factor = multiplies ? d.in(2, type) : d.kernel.constant(Width::narrow, encode_float(format_of(type), 1));
+  d.emit({.form = {Opcode::compute},
+          .run = (subtracts ? plain_formula<mixed_sum<true>> : plain_formula<mixed_sum<false>>).run,
+          .results = {d.out(0, ptx::f32)},
+          .sources = {d.in(1, type), factor, d.in(multiplies ? 3 : 2, ptx::f32)},
+          .mode = mode});
+}
+
 }  // namespace
 
 void decode_halves(Decoder& d) {
+  if (d.form.type == ptx::f32) return decode_mixed_sum(d);
   switch (d.form.opcode) {
     case Opcode::hadd: return decode_on_halves<Half::add>(d, Counter::hadd);
     case Opcode::hsub: return decode_on_halves<Half::sub>(d, Counter::hadd);

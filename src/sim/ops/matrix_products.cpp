@@ -37,13 +37,13 @@ void emit_warp_product(Decoder& d, WarpProduct described, MatrixShape layout) {
   using enum MatrixRole;
   const Fragment result(sum, layout, product.d), left(a, layout, product.a), right(b, layout, product.b),
       addend(sum, layout, product.c);
-  d.require(left.registers() + right.registers() <= most_factor_tiles &&
+  d.require(left.registers + right.registers <= most_factor_tiles &&
                 (left.bits == 64 || left.columns <= 2 * left.tile_columns),
             "its shape");
   described.multipliers = {multiplier_for(product, false), multiplier_for(product, true)};
-  described.d_registers = result.registers();
-  described.a_registers = left.registers();
-  described.b_registers = right.registers();
+  described.d_registers = result.registers;
+  described.a_registers = left.registers;
+  described.b_registers = right.registers;
   WarpProduct& kept = d.kernel.keep(std::move(described));
   sync_whole_warp(d);
   ir::Instruction instruction{.run = {handler_for<multiply_fragments<false>>, handler_for<multiply_fragments<true>>},
@@ -52,7 +52,7 @@ void emit_warp_product(Decoder& d, WarpProduct described, MatrixShape layout) {
   add_fragment(d, 1, left, instruction.sources);
   add_fragment(d, 2, right, instruction.sources);
   add_fragment(d, 3, addend, instruction.sources);
-  instruction.results = d.outs(0, result.register_type(), result.registers());
+  instruction.results = d.outs(0, result.register_type(), result.registers);
   emit_product(d, std::move(instruction), result.type == addend.type);
 }
 

@@ -11,60 +11,80 @@ namespace wg::sim {
 namespace {
 
 constexpr uint32_t tile_sums = 64, lanes_in_row = 4;
-using SumRow [[gnu::vector_size(32)]] = float;
+using EightFloats [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
+using FourFloats [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
+constexpr uint32_t vectors = warp_size / 8;  // In a register. Each has two rows of a tile.
 
-// Of one tile, row by row.
+// Of one tile, as two registers hold it: the even columns, and then the odd ones.
 struct alignas(32) Sums {
   float at[tile_sums];
 };
 
-// Adds the products of a tile of a, as widen leaves it, and one of b, whose words were transposed before that.
-template <uint32_t per_word>
-[[gnu::always_inline]] inline void add_terms(SumRow* rows, const float* a, const float* b) {
-#pragma GCC unroll 1
-  for (uint32_t word = 0; word < lanes_in_row; ++word) {
-    for (uint32_t i = 0; i < per_word; ++i) {
-      const SumRow right = *reinterpret_cast<const SumRow*>(b + i * warp_size + word * tile_rows);
-#pragma GCC unroll 8
-      for (uint32_t row = 0; row < tile_rows; ++row) rows[row] += a[i * warp_size + row * lanes_in_row + word] * right;
+// Of a register's values for b. Each vector then has one lane of every row: the even rows, and then the odd ones.
+[[gnu::always_inline]] inline void turn_rows(float* values) {
+  auto* const v = reinterpret_cast<EightFloats*>(values);
+  const EightFloats low_01 = __builtin_shufflevector(v[0], v[1], 0, 8, 1, 9, 4, 12, 5, 13),
+                    high_01 = __builtin_shufflevector(v[0], v[1], 2, 10, 3, 11, 6, 14, 7, 15),
+                    low_23 = __builtin_shufflevector(v[2], v[3], 0, 8, 1, 9, 4, 12, 5, 13),
+                    high_23 = __builtin_shufflevector(v[2], v[3], 2, 10, 3, 11, 6, 14, 7, 15);
+  v[0] = __builtin_shufflevector(low_01, low_23, 0, 1, 8, 9, 4, 5, 12, 13);
+  v[1] = __builtin_shufflevector(low_01, low_23, 2, 3, 10, 11, 6, 7, 14, 15);
+  v[2] = __builtin_shufflevector(high_01, high_23, 0, 1, 8, 9, 4, 5, 12, 13);
+  v[3] = __builtin_shufflevector(high_01, high_23, 2, 3, 10, 11, 6, 7, 14, 15);
+}
+
+// Adds the products of the values that lane `own` of each row has, in a tile of a and a turned one of b.
+template <uint32_t per_word, uint32_t own>
+[[gnu::always_inline]] inline void add_terms(EightFloats* sums, const float* a, const float* b) {
+#pragma GCC unroll 2
+  for (size_t i = 0; i < per_word; ++i) {
+    const auto* right = reinterpret_cast<const FourFloats*>(b + i * warp_size + own * tile_rows);
+    const EightFloats even = __builtin_shufflevector(right[0], right[0], 0, 1, 2, 3, 0, 1, 2, 3),
+                      odd = __builtin_shufflevector(right[1], right[1], 0, 1, 2, 3, 0, 1, 2, 3);
+#pragma GCC unroll 4
+    for (size_t vector = 0; vector < vectors; ++vector) {
+      const EightFloats rows = reinterpret_cast<const EightFloats*>(a + i * warp_size)[vector];
+      const EightFloats left =
+          __builtin_shufflevector(rows, rows, own, own, own, own, own + 4, own + 4, own + 4, own + 4);
+      sums[vector] += left * even;
+      sums[vectors + vector] += left * odd;
     }
   }
 }
 
 // The tiles of a are `a_step` apart.
 template <uint32_t per_word>
-[[gnu::always_inline]] inline void add_tiles(Sums& sums, const float* a, uint32_t a_step, const float* b,
-                                             uint32_t depth) {
-  auto* const kept = reinterpret_cast<SumRow*>(sums.at);
-  SumRow rows[] = {kept[0], kept[1], kept[2], kept[3], kept[4], kept[5], kept[6], kept[7]};
-  for (uint32_t i = 0; i < depth; ++i) add_terms<per_word>(rows, a + i * a_step, b + i * per_word * warp_size);
+[[gnu::always_inline]] inline void add_tiles(const float* even, const float* odd, Sums& totals, const float* a,
+                                             uint32_t a_step, const float* b, uint32_t depth) {
+  const auto *first = reinterpret_cast<const EightFloats*>(even), *second = reinterpret_cast<const EightFloats*>(odd);
+  EightFloats sums[] = {first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]};
+  for (uint32_t i = 0; i < depth; ++i, a += a_step, b += per_word * warp_size) {
+    add_terms<per_word, 0>(sums, a, b);
+    add_terms<per_word, 1>(sums, a, b);
+    add_terms<per_word, 2>(sums, a, b);
+    add_terms<per_word, 3>(sums, a, b);
+  }
 #pragma GCC unroll 8
-  for (uint32_t row = 0; row < tile_rows; ++row) kept[row] = rows[row];
+  for (uint32_t i = 0; i < 2 * vectors; ++i) reinterpret_cast<EightFloats*>(totals.at)[i] = sums[i];
 }
 
-// Integers are added in the end, since single precision holds only the products' sum.
-[[gnu::always_inline]] inline void load_sums(MatrixType type, const Warp& warp, const Slot* c, uint32_t tile,
-                                             Sums& sums) {
-  if (c != nullptr && type == MatrixType::f32) {
-    const float *even = warp.row<float>(c[2 * tile]), *odd = warp.row<float>(c[2 * tile + 1]);
-    for (size_t lane = 0; lane < warp_size; ++lane) sums.at[2 * lane] = even[lane], sums.at[2 * lane + 1] = odd[lane];
-  } else if (c != nullptr && type == MatrixType::f16) {
-    const auto* halves = warp.row<std::byte>(c[tile]);
-    for (size_t i = 0; i < tile_sums; ++i) {
-      uint16_t half;
-      std::memcpy(&half, halves + i * sizeof half, sizeof half);
-      sums.at[i] = single_of_f16(uint32_t{half} << 16);
-    }
-  } else {
-    for (float& sum : sums.at) sum = 0;
-  }
+// Gives the two halves of a tile's addends, which may be in `spare`. Integers are added in the end instead, since
+// single precision holds only the products' sum.
+[[gnu::always_inline]] inline std::pair<const float*, const float*> addends_of(MatrixType type, const Warp& warp,
+                                                                               const Slot* c, size_t tile,
+                                                                               Sums& spare) {
+  static constexpr PerLane<float> zeros{};
+  if (c == nullptr || type == MatrixType::s32) return {zeros.data(), zeros.data()};
+  if (type == MatrixType::f32) return {warp.row<float>(c[2 * tile]), warp.row<float>(c[2 * tile + 1])};
+  widen<2>(MatrixType::f16, false, warp.row<uint32_t>(c[tile]), spare.at);
+  return {spare.at, spare.at + warp_size};
 }
 
 [[gnu::noinline]] void store_integers(const Product& product, const Warp& warp, const ProductOperands& operands,
                                       uint32_t tile, const Sums& sums) {
   for (uint32_t i = 0; i < 2; ++i) {
     PerLane<int32_t> terms, totals{};
-    for (size_t lane = 0; lane < warp_size; ++lane) terms[lane] = static_cast<int32_t>(sums.at[2 * lane + i]);
+    for (size_t lane = 0; lane < warp_size; ++lane) terms[lane] = static_cast<int32_t>(sums.at[i * warp_size + lane]);
     // Of 1 and -1, the sum is the bits that agree less those that differ.
     for (int32_t& term : std::span(terms).first(product.xors ? warp_size : 0))
       term = (static_cast<int32_t>(product.shape.k) - term) / 2;
@@ -94,13 +114,13 @@ template <uint32_t per_word>
   if (product.d == MatrixType::f16) {
     uint32_t* pairs = warp.row<uint32_t>(operands.d[tile]);
     for (size_t lane = 0; lane < warp_size; ++lane)
-      pairs[lane] = half_of_single(sums.at[2 * lane]) | half_of_single(sums.at[2 * lane + 1]) << 16;
+      pairs[lane] = half_of_single(sums.at[lane]) | half_of_single(sums.at[warp_size + lane]) << 16;
     return;
   }
   uint32_t* __restrict__ even = warp.row<uint32_t>(operands.d[2 * tile]), * __restrict__ odd = warp.row<uint32_t>(
                                                                               operands.d[2 * tile + 1]);
   for (size_t lane = 0; lane < warp_size; ++lane)
-    even[lane] = bits_of_sum(sums.at[2 * lane]), odd[lane] = bits_of_sum(sums.at[2 * lane + 1]);
+    even[lane] = bits_of_sum(sums.at[lane]), odd[lane] = bits_of_sum(sums.at[warp_size + lane]);
 }
 
 template <uint32_t per_word>
@@ -117,14 +137,13 @@ template <uint32_t per_word>
 
   for (uint32_t column = 0; column < across; ++column) {
     for (uint32_t i = 0; i < depth; ++i) {
-      alignas(32) Tile turned;
-      transpose<tile_rows, lanes_in_row>(words_of(operands.b[i * across + column]), turned.data());
-      widen<per_word>(product.b, product.xors, turned.data(), b + i * tile_values);
+      widen<per_word>(product.b, product.xors, words_of(operands.b[i * across + column]), b + i * tile_values);
+      for (uint32_t element = 0; element < per_word; ++element) turn_rows(b + i * tile_values + element * warp_size);
     }
     for (uint32_t row = 0; row < down; ++row) {
       Sums sums;
-      load_sums(product.c, warp, operands.c, column * down + row, sums);
-      add_tiles<per_word>(sums, a + row * tile_values, down * tile_values, b, depth);
+      const auto [even, odd] = addends_of(product.c, warp, operands.c, column * down + row, sums);
+      add_tiles<per_word>(even, odd, sums, a + row * tile_values, down * tile_values, b, depth);
       store_sums(product, warp, operands, column * down + row, sums);
     }
   }
@@ -140,8 +159,9 @@ template <uint32_t per_word>
     for (uint32_t i = 0; i < product.shape.k / lanes_in_row; ++i) {
       const auto* a = reinterpret_cast<const double*>(operands.a[i * down + tile % down]);
       PerLane<double> b;
-      transpose<tile_rows, lanes_in_row>(reinterpret_cast<const double*>(operands.b[i * across + tile / down]),
-                                         b.data());
+      const auto* given = reinterpret_cast<const double*>(operands.b[i * across + tile / down]);
+      for (size_t lane = 0; lane < warp_size; ++lane)
+        b[lane % lanes_in_row * tile_rows + lane / lanes_in_row] = given[lane];
       for (size_t k = 0; k < lanes_in_row; ++k) {
         for (size_t row = 0; row < tile_rows; ++row) {
 #pragma GCC unroll 1
@@ -188,15 +208,16 @@ FourProducts::FourProducts(const Product& product, bool a_row_major, bool b_row_
     for (uint32_t i = 0; i < 8; ++i) {
       const auto sum_place = [&](MatrixType type) {
         const bool is_single = type == MatrixType::f32;
-        return matrix * tile_sums + (top + (is_single ? (lane & 1) + (i & 2) : own)) * 8 +
-               (is_single ? (i & 5) + (lane & 2) : i);
+        const uint32_t row = top + (is_single ? (lane & 1) + (i & 2) : own),
+                       column = is_single ? (i & 5) + (lane & 2) : i;
+        return matrix * tile_sums + column % 2 * warp_size + row * lanes_in_row + column / 2;
       };
       c_[i][lane] = sum_place(product.c);
       d_[i][lane] = sum_place(product.d);
       if (i >= lanes_in_row) continue;
-      a_[i][lane] =
-          matrix * warp_size + (a_row_major ? (top + own) * lanes_in_row + i : (top + i) * lanes_in_row + own);
-      b_[i][lane] = matrix * warp_size + (b_row_major ? own * tile_rows + top + i : i * tile_rows + top + own);
+      const uint32_t along_row = (top + own) * lanes_in_row + i, across_rows = (top + i) * lanes_in_row + own;
+      a_[i][lane] = matrix * warp_size + (a_row_major ? along_row : across_rows);
+      b_[i][lane] = matrix * warp_size + (b_row_major ? across_rows : along_row);
     }
   }
 }
@@ -215,8 +236,13 @@ void FourProducts::multiply(const Warp& warp, const ProductOperands& operands) c
   const size_t per_word = product_.c == MatrixType::f16 ? 2 : 1;
   for (size_t i = 0; i < c_.size(); i += per_word)
     spread(warp.row<std::byte>(operands.c[i / per_word]), per_word == 2, &c_[i], all);
-  for (size_t matrix = 0; matrix < 4; ++matrix)
-    add_terms<1>(reinterpret_cast<SumRow*>(all + matrix * tile_sums), a + matrix * warp_size, b + matrix * warp_size);
+  for (size_t matrix = 0; matrix < 4; ++matrix) {
+    Sums sums;
+    float* const own = all + matrix * tile_sums;
+    turn_rows(b + matrix * warp_size);
+    add_tiles<1>(own, own + warp_size, sums, a + matrix * warp_size, 0, b + matrix * warp_size, 1);
+    std::ranges::copy(sums.at, own);
+  }
   const bool has_halves = product_.d == MatrixType::f16;
   for (size_t i = 0; i < (has_halves ? 4 : 8); ++i) {
     uint32_t* words = warp.row<uint32_t>(operands.d[i]);

@@ -1,5 +1,6 @@
-// wgmma. Each of a warpgroup's four warps computes its 16 rows at once. They meet where they wait for their results, so
-// that none gives up a tile of shared memory that another has yet to read.
+// wgmma. Each of a warpgroup's four warps computes its 16 rows at once. On a GPU they act as one, which kernels rely
+// on: each warp fills its part of a tile, and one thread gives the tile up for all. So they meet at the fence and the
+// wait.
 #include <charconv>
 
 #include "sim/exec/dry_grid.h"
@@ -149,7 +150,7 @@ void decode_mma_async(Decoder& d) {
     described.transposes_b = d.literal(described.has_a_in_registers ? 6 : 7) != 0;
   }
   const Fragment sums(MatrixRole::sum, product.shape, sum);
-  described.d_registers = sums.registers();
+  described.d_registers = sums.registers;
 
   sync_whole_warp(d);
   ir::Instruction instruction{
@@ -165,7 +166,7 @@ void decode_mma_async(Decoder& d) {
     instruction.sources.push_back(d.in(1, ptx::b64));
   }
   add_fragment(d, 0, sums, instruction.sources);
-  instruction.results = d.outs(0, sums.register_type(), sums.registers());
+  instruction.results = d.outs(0, sums.register_type(), sums.registers);
   emit_product(d, std::move(instruction), true);
 }
 
@@ -175,8 +176,7 @@ void decode_wgmma(Decoder& d) {
   accept_whole_warp(d);
   if (d.accept("mma_async")) return decode_mma_async(d);
   d.cost().pipe = ptx::Pipe::none;
-  // Registers are read and written at once, so they need no fence.
-  if (d.accept("fence")) return;
+  if (d.accept("fence")) return sync_warpgroup(d);
   const bool waits = std::ranges::count(d.instruction.modifiers, "wait_group") > 0;
   d.require(decode_async_group(d, Engine::wgmma));
   if (waits) sync_warpgroup(d);
