@@ -57,12 +57,57 @@ def write_ncu_report(path: Path, events: int) -> None:
             file.write(record(b"\x10\x01") + record(result))
 
 
+def write_nsys_report(path: Path, events: int) -> None:
+    """With its blocks left uncompressed."""
+    def varint(number: int) -> bytes:
+        return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+    def sized(data: bytes) -> bytes:
+        return varint(len(data)) + data
+
+    def launch(index: int) -> bytes:
+        times = b"\x08" + varint(10 * index + 1) + b"\x10" + varint(10 * index + 6) + b"\x18" + varint(index)
+        return b"\x0a" + sized(b"\x08\x4f\xda\x06" + sized(times + b"\x30\x07\xaa\x06\x02\x08\x00"))
+
+    with path.open("wb") as file:
+        start = file.write(b"NVIDIA Tegra Profiler Report 1.")
+        file.write(b"QDTEXT00\0\0")
+        for first in range(0, events, 5000):
+            file.write(sized(b"".join(map(launch, range(first, min(first + 5000, events))))))
+        strings = file.tell() - start - len("QDTEXT00")
+        file.write(sized(b"\x0a\x01k"))
+        offsets = file.tell()
+        end = offsets + file.write(b"\x10" + varint(strings))
+        for name, begin, stop in ((b"Raw Sampling Data", start, offsets), (b"Sampling Data Offsets", offsets, end)):
+            extent = b"\x10" + varint(begin) + b"\x18" + varint(stop - begin)
+            file.write(b"\x0a" + sized(b"\x0a" + sized(name) + extent))
+        file.write(struct.pack("<Q", end) + b"U3w[END]")
+
+
+def write_ncu_text(path: Path, events: int) -> None:
+    rule = f"{'-' * 16} {'-' * 4} {'-' * 8}\n"
+    rows = "".join(f"{f'sm__metric{index}.sum':16} inst {index:8}\n" for index in range(METRICS))
+    with path.open("w") as file:
+        for _ in range(events // METRICS):
+            file.write(f"k (1, 1, 1)x(32, 1, 1), Context 1, Stream 7\n{rule}{rows}{rule}")
+
+
+def write_nvprof_log(path: Path, events: int) -> None:
+    with path.open("w") as file:
+        file.write("Start  Duration  Stream  Name\n")
+        for i in range(events):
+            file.write(f"{10 * i + 1}ns  5ns  7  k [{i}]\n")
+
+
 WRITERS: dict[str, Callable[[Path, int], None]] = {
     "Nsight Systems": lambda path, events: write_database(path, events, "StringIds", "KERNEL", "shortName"),
     "nvprof": lambda path, events: write_database(path, events, "StringTable", "CONCURRENT_KERNEL", "name"),
     "PyTorch": write_pytorch,
     "Nsight Compute": write_ncu_report,
     "ncu --csv": write_ncu_csv,
+    ".nsys-rep": write_nsys_report,
+    "ncu's text": write_ncu_text,
+    "nvprof's text": write_nvprof_log,
 }
 
 

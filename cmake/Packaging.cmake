@@ -8,7 +8,7 @@ if(WARPGLASS_LIBRARIES)
 else()
   set(notices libcli11-dev libeigen3-dev libevent-dev libfmt-dev libgl-dev libhwy-dev liblz4-dev libprotozero-dev
               libsqlite3-dev libtomlplusplus-dev libxbyak-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
-              librapidxml-dev rapidjson-dev zlib1g-dev)
+              librapidxml-dev zlib1g-dev)
   list(TRANSFORM notices REPLACE ".+" "/usr/share/doc/\\0/copyright")
 endif()
 set(licences)

@@ -3,7 +3,7 @@
 # another compiler. The caller sets `root`, and exports CC and CFLAGS.
 
 headers_only=(libcli11-dev libeigen3-dev libfmt-dev libgl-dev libhwy-dev libprotozero-dev librapidxml-dev
-              libtomlplusplus-dev libxbyak-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev)
+              libtomlplusplus-dev libxbyak-dev libxxhash-dev nlohmann-json3-dev)
 compiled=(libsqlite3-dev libevent-dev libzstd-dev liblz4-dev zlib1g-dev)
 
 prefix=${root:?}/usr

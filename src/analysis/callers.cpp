@@ -44,6 +44,7 @@ std::string_view name_after(std::string_view function, std::string_view scope) {
 // PyTorch enters its dispatcher through at::_ops::NAME_OVERLOAD, as in add_Tensor, add__Scalar and sum_dim_IntList.
 std::string operation_in(const Frames& frames) {
   for (const report::Frame* frame : frames) {
+    if (frame->function.starts_with("aten::")) return frame->function;  // From PyTorch's own profiler.
     std::string_view name = name_after(frame->function, "at::_ops::");
     if (name.empty()) continue;
     const auto capital = std::ranges::find_if(name, [](unsigned char letter) { return std::isupper(letter) != 0; });

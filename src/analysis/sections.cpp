@@ -96,9 +96,13 @@ std::vector<Section> sections_of(const LaunchProfile& profile) {
   return sections;
 }
 
-std::vector<OpcodeCount> instruction_mix(const std::vector<report::Site>& sites) {
+std::vector<OpcodeCount> instruction_mix(const std::vector<report::Site>& sites, const report::Metrics& metrics) {
+  constexpr std::string_view start = "sass__inst_executed_per_opcode[";
   report::Metrics by_opcode;
-  for (const report::Site& site : sites) {
+  for (auto item = metrics.lower_bound(start); item != metrics.end() && item->first.starts_with(start); ++item) {
+    by_opcode[item->first.substr(start.size(), item->first.size() - start.size() - 1)] = item->second;
+  }
+  for (const report::Site& site : by_opcode.empty() ? std::span(sites) : std::span<const report::Site>()) {
     const auto count = value_in(site.metrics, metrics::warp_instructions);
     if (count && !site.instruction.empty()) by_opcode[opcode_of(site.instruction)] += *count;
   }

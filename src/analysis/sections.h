@@ -30,7 +30,7 @@ struct OpcodeCount {
   report::Value warp_instructions;
 };
 
-// The most frequent first.
-std::vector<OpcodeCount> instruction_mix(const std::vector<report::Site>& sites);
+// The most frequent first. A launch's own counts by opcode, which Nsight Compute gives, go before its instructions'.
+std::vector<OpcodeCount> instruction_mix(const std::vector<report::Site>& sites, const report::Metrics& metrics);
 
 }  // namespace wg::analysis

@@ -74,8 +74,8 @@ bool is_library_source(std::string_view path) {
 
 bool is_library_function(std::string_view name) {
   constexpr auto starts = std::to_array<std::string_view>(
-      {"std::", "thrust::", "cub::", "cuda::", "__gnu_cxx::", "at::", "c10::", "torch::", "cudaMalloc", "cudaHostAlloc",
-       "cudaMemcpy", "cudaLaunch", "cublas", "cudnn", "__libc_"});
+      {"std::", "thrust::", "cub::", "cuda::", "__gnu_cxx::", "at::", "aten::", "c10::", "torch::", "cudaMalloc",
+       "cudaHostAlloc", "cudaMemcpy", "cudaLaunch", "cublas", "cudnn", "__libc_"});
   return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
 }
 

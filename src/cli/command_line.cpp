@@ -133,8 +133,15 @@ void CommandLine::spell_out_abbreviations() {
     const auto longer = app_->get_options([&](const CLI::Option* one) {
       return std::ranges::any_of(one->get_lnames(), [&](const auto& full) { return ("--" + full).starts_with(name); });
     });
-    if (option == nullptr && name.starts_with("--") && longer.size() == 1) {
-      option = longer.front();
+    // --target-process stands for --target-processes, although --target-processes-filter starts so too.
+    const auto starts_all = [&](const CLI::Option* one) {
+      return std::ranges::all_of(longer, [&](const CLI::Option* other) {
+        return other->get_lnames().front().starts_with(one->get_lnames().front());
+      });
+    };
+    if (const auto meant = std::ranges::find_if(longer, starts_all);
+        option == nullptr && name.starts_with("--") && meant != longer.end()) {
+      option = *meant;
       word.replace(0, name.size(), "--" + option->get_lnames().front());
     }
     if (option != nullptr && option->get_expected_min() > 0 && word.find('=') == std::string::npos) ++index;

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "cli/console.h"
+#include "cli/import_progress.h"
 #include "cli/later_run.h"
 #include "import/cache.h"
 #include "import/import.h"
@@ -36,7 +37,10 @@ report::Report open_records(const std::string& folder) {
 report::Report open_file(const std::string& file, Reading reading) {
   if (!fs::exists(file)) throw report::DatabaseError("there is no such file");
   if (!fs::is_regular_file(file)) throw report::DatabaseError("it is not a regular file");
-  if (!import::is_report(file)) return import::open_converted(file);
+  if (!import::is_report(file)) {
+    ImportProgress progress(file);
+    return import::open_converted(file, [&](double share) { progress.update(share); });
+  }
   try {
     return report::Report(file, reading == Reading::whole);
   } catch (const report::Damaged&) {

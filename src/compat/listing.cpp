@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compat/ncu_tables.h"
 #include "output/formats.h"
 #include "record/launch_filter.h"
 
@@ -18,16 +19,15 @@ void Printout::for_each_chosen(const std::function<void(const report::Launch&)>&
   std::map<const report::Process*, record::LaunchCounter> counters;
   report.for_each_launch([&](const report::Launch& launch) {
     if (!choice.has_place(launch.device, launch.context, launch.stream)) return;
+    if (!record::admits_program(choice.filter.processes, ncu_process_name(*launch.process))) return;
     record::LaunchCounter& counter = counters.try_emplace(launch.process, choice.filter).first->second;
-    if (counter.judge(launch.kernel->mangled) == record::Tally::launches_admitted) visit(launch);
+    const record::LaunchConfig config{launch.device == nullptr ? 0 : launch.device->ordinal, launch.grid, launch.block,
+                                      launch.dynamic_shared_bytes.value_or(0)};
+    if (counter.judge(launch.kernel->mangled, config) == record::Tally::launches_admitted) visit(launch);
   });
 }
 
-void Printout::write_csv_row(const Cells& cells, std::string_view origin) const {
-  out << base::joined(cells, ",");
-  if (report.run().is_simulated()) out << ",\"" << origin << '"';
-  out << '\n';
-}
+void Printout::write_csv_row(const Cells& cells) const { out << base::joined(cells, ",") << '\n'; }
 
 Cells in_quotes(Cells cells) {
   for (std::string& cell : cells) {

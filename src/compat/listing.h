@@ -14,7 +14,7 @@ namespace wg::compat {
 
 // Which of a report's launches to print.
 struct LaunchChoice {
-  record::FilterOptions filter;  // Only its names and numbers apply.
+  record::FilterOptions filter;  // Only its names and numbers apply, and its programs.
   std::vector<int64_t> devices;  // Empty for all.
   std::optional<int64_t> context;
   std::optional<int64_t> stream;
@@ -38,8 +38,7 @@ struct Printout {
   const LaunchChoice& choice;
 
   void for_each_chosen(const std::function<void(const report::Launch&)>& visit) const;
-  // Cells as they are. For a simulated report `origin` follows in a last column, which the header calls "Origin".
-  void write_csv_row(const Cells& cells, std::string_view origin) const;
+  void write_csv_row(const Cells& cells) const;  // As they are.
 };
 
 // Each cell in quotes.

@@ -20,7 +20,7 @@ class MetricLookup {
   const report::Metrics& stored() const { return metrics_; }
 
  private:
-  // The output of a measured run has no column in which to mark an estimate.
+  // The output of a measured run has no place in which to mark an estimate.
   std::optional<report::Value> if_printable(std::optional<report::Value> value) const {
     return is_simulated_ || (value && value->origin == report::Origin::measured) ? value : std::nullopt;
   }

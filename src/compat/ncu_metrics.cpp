@@ -7,7 +7,6 @@
 #include "base/spelling.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "import/ncu/vocabulary.h"
 #include "record/launch_filter.h"
 
 namespace wg::compat {
@@ -112,6 +111,10 @@ NcuMetrics NcuMetrics::as_recorded(const report::Run& run) {
   return {has_set ? "full" : "", sections, metrics};
 }
 
+bool NcuMetrics::prints(const import::NcuLabel& row) const {
+  return details_ != (row.body_item.empty() ? "body" : "header") && std::ranges::count(sections_, row.section) > 0;
+}
+
 record::CounterOptions NcuMetrics::counters() const {
   // The default set is what advice needs.
   record::CounterOptions counters{.set = wants_everything_   ? record::MetricSet::full
@@ -121,8 +124,8 @@ record::CounterOptions NcuMetrics::counters() const {
   for (const import::NcuLabel& row : import::ncu_labels()) {
     // The rest exist only on some chips, or only in ncu.
     const bool is_common = metrics::hardware_of(row.metric) != metrics::HardwareUnit::derived &&
-                           row.metric.find("gcomp") == std::string::npos;
-    if (is_common && std::ranges::count(sections_, row.section) > 0) counters.metrics.push_back(row.metric);
+                           !base::contains(row.metric, "gcomp") && !base::contains(row.metric, "gmma");
+    if (is_common && prints(row)) counters.metrics.push_back(row.metric);
   }
   std::ranges::copy_if(metrics_, std::back_inserter(counters.metrics),
                        [](const auto& name) { return !name.starts_with("regex:"); });
@@ -140,8 +143,9 @@ std::vector<NcuRow> NcuMetrics::rows(const MetricLookup& lookup) const {
     rows.push_back({std::string(import::named_metrics_title), name, name, ncu_unit_of(name), lookup.find(name)});
   }
   for (const import::NcuLabel& row : import::ncu_labels()) {
-    if (std::ranges::count(sections_, row.section) == 0) continue;
-    if (const auto value = lookup.find(row.metric)) rows.push_back({row.title, row.label, row.metric, row.unit, value});
+    if (!prints(row)) continue;
+    if (const auto value = lookup.find(row.metric))
+      rows.push_back({row.title, row.label, row.metric, row.unit, value, row.body_item});
   }
   return rows;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compat/metric_lookup.h"
+#include "import/ncu/vocabulary.h"
 #include "record/options.h"
 
 namespace wg::compat {
@@ -16,6 +17,7 @@ struct NcuRow {
   std::string metric;
   std::string unit;  // Unscaled.
   std::optional<report::Value> value;
+  std::string body_item;  // Empty for a row of the section's header.
 };
 
 class NcuMetrics {
@@ -30,6 +32,10 @@ class NcuMetrics {
   const std::vector<std::string>& left_out() const { return left_out_; }
   bool has_sections() const { return !sections_.empty(); }
 
+  // As --print-details takes it.
+  void set_details(std::string_view details) { details_ = details; }
+  bool prints_bodies() const { return details_ != "header"; }
+
   record::CounterOptions counters() const;
 
   // A section's row is left out if its value is not known. A metric that was named keeps its row.
@@ -37,10 +43,12 @@ class NcuMetrics {
 
  private:
   void add_section(const std::string& pattern);
+  bool prints(const import::NcuLabel& row) const;
 
   std::vector<std::string> sections_;
   std::vector<std::string> metrics_;
   std::vector<std::string> left_out_;
+  std::string details_ = "header";
   bool wants_everything_ = false;
 };
 

@@ -7,14 +7,12 @@
 #include "compat/ncu_tables.h"
 #include "output/page.h"
 #include "record/kernel_name.h"
+#include "report/stacks.h"
 
 namespace wg::compat {
 namespace {
 
 using output::printable;
-
-// ncu names the host by its address as the profiled program sees it.
-constexpr const char* ncu_host = "127.0.0.1";
 
 const Cells kernel_headings = {"Process ID", "Process Name", "Host Name", "Kernel Name"};
 const Cells shape_headings = {"Block Size", "Grid Size", "Device", "CC"};
@@ -34,14 +32,6 @@ Cells shape_cells(const report::Launch& launch) {
   return {ncu_shape(launch.block), ncu_shape(launch.grid), ordinal_of(launch), capability_of(launch)};
 }
 
-std::string process_name(const report::Process& process) {
-  const std::string_view command = process.command;
-  const bool is_quoted = command.starts_with('\'');
-  const std::string_view program =
-      is_quoted ? command.substr(1, command.find('\'', 1) - 1) : command.substr(0, command.find(' '));
-  return std::string(program.substr(program.find_last_of("/\\") + 1));
-}
-
 // One row of a table: its values are one launch's, or the least, the most and the mean of several.
 struct Figures {
   NcuRow row;
@@ -55,7 +45,16 @@ class NcuWriter : Printout {
       : Printout(printout), metrics_(metrics), printing_(printing) {}
 
   NcuPrinted write() {
-    if (printing_.summary != "none") {
+    if (printing_.nvtx_rename == "kernel") range_names_ = report::innermost_ranges(report);
+    if (printing_.page == "session") {
+      write_ncu_session(*this, printing_);
+      printed_.launches = report.kernel_totals().size();
+    } else if (printing_.page == "source") {
+      for_each_chosen([&](const report::Launch& launch) {
+        ++printed_.launches;
+        if (!write_ncu_source(*this, launch, kernel_name(launch), printing_)) ++printed_.launches_without_source;
+      });
+    } else if (printing_.summary != "none") {
       write_summaries();
     } else if (printing_.csv && printing_.page == "raw") {
       write_raw_csv();
@@ -67,10 +66,12 @@ class NcuWriter : Printout {
 
  private:
   Cells kernel_cells(const report::Launch& launch) const {
-    return {std::to_string(launch.process->pid), process_name(*launch.process), ncu_host, kernel_name(launch)};
+    return {std::to_string(launch.process->pid), ncu_process_name(*launch.process), ncu_host(*launch.process),
+            kernel_name(launch)};
   }
 
   std::string kernel_name(const report::Launch& launch) const {
+    if (const auto range = range_names_.find(launch.id); range != range_names_.end()) return range->second;
     return record::name_in_base(launch.kernel->mangled, printing_.kernel_base);
   }
 
@@ -101,7 +102,9 @@ class NcuWriter : Printout {
         added.extent.add(*row.value);
       } else if (row.metric == metrics::device_name && has_device_name) {
         added.text = printable(launch.device->name);
-      } else if (!launch.is_library_call()) {
+      } else if (launch.is_library_call()) {
+        added.text = "nan";  // Which scripts that convert each cell can read.
+      } else {
         printed_.unknown_metrics.insert(row.metric);
       }
     }
@@ -134,27 +137,33 @@ class NcuWriter : Printout {
   }
 
   void write_csv(const Cells& headings, const Cells& start, const std::vector<Figures>& all) {
+    const auto place = [&](const std::string& section, const std::string& item) {
+      return metrics_.prints_bodies() ? Cells{section, item} : Cells{section};
+    };
     if (!std::exchange(has_header_, true))
-      write_csv_row(in_quotes(headings + Cells{"Section Name"} + figure_headings()), "Origin");
-    for (const Figures& figures : all) {
-      write_csv_row(in_quotes(start + Cells{figures.row.title} + cells_of(figures)),
-                    figures.extent.count == 0 ? "" : report::name_of(figures.extent.origin));
-    }
+      write_csv_row(in_quotes(headings + place("Section Name", "Body Item Label") + figure_headings()));
+    for (const Figures& figures : all)
+      write_csv_row(in_quotes(start + place(figures.row.title, figures.row.body_item) + cells_of(figures)));
   }
 
   void write_text(const report::Launch& launch, const std::string& details, const std::vector<Figures>& all) {
     if (std::exchange(last_process_, launch.process) != launch.process) {
-      out << printable(format("[{}] {}@{}", launch.process->pid, process_name(*launch.process), ncu_host)) << '\n';
+      out << printable(format("[{}] {}@{}", launch.process->pid, ncu_process_name(*launch.process),
+                              ncu_host(*launch.process)))
+          << '\n';
     }
     const std::string shape =
         launch.is_library_call() ? "(library call)" : ncu_shape(launch.grid) + "x" + ncu_shape(launch.block);
     out << format("  {} {}, {}\n", printable(kernel_name(launch)), shape, details);
     std::vector<Cells> rows;
     for (size_t index = 0; index < all.size(); ++index) {
-      const std::string& title = all[index].row.title;
+      const NcuRow& row = all[index].row;
+      if (!row.title.empty() && (index == 0 || all[index - 1].row.title != row.title))
+        out << "    Section: " << row.title << '\n';
       rows.push_back(cells_of(all[index]));
-      if (index + 1 < all.size() && all[index + 1].row.title == title) continue;
-      if (!title.empty()) out << "    Section: " << title << '\n';
+      const NcuRow* next = index + 1 < all.size() ? &all[index + 1].row : nullptr;
+      if (next != nullptr && next->title == row.title && next->body_item == row.body_item) continue;
+      if (!row.body_item.empty()) out << "    Table Name : " << row.body_item << '\n';
       write_ncu_table(out, figure_headings(), std::exchange(rows, {}));
     }
   }
@@ -176,29 +185,34 @@ class NcuWriter : Printout {
 
   // Launches may have different metrics, so the columns take a pass of their own.
   void write_raw_csv() {
-    report::ByName<NcuScale> columns;
+    report::ByName<Figures> largest;
     for_each_chosen([&](const report::Launch& launch) {
-      for (const Figures& figures : figures_of(launch)) columns.try_emplace(figures.row.metric, scale_of(figures));
+      for (const Figures& figures : figures_of(launch)) {
+        Figures& known = largest.try_emplace(figures.row.metric, figures).first->second;
+        if (figures.row.value) known.extent.add(*figures.row.value);
+      }
     });
-    if (columns.empty()) return;
+    if (largest.empty()) return;
     Cells headings = launch_headings;
     Cells units(headings.size());
-    for (const auto& [name, scale] : columns) {
+    for (const auto& [name, figures] : largest) {
       headings.push_back(name);
-      units.push_back(scale.unit);
+      units.push_back(scale_of(figures).unit);
     }
-    write_csv_row(in_quotes(headings), "Origin");
-    write_csv_row(in_quotes(units), "");
+    write_csv_row(in_quotes(headings));
+    write_csv_row(in_quotes(units));
+    // A column has one unit, so scaled values need more decimals. Scripts hand these cells straight to float().
+    const bool groups_digits = printing_.groups_digits && !printing_.is_import;
     for_each_chosen([&](const report::Launch& launch) {
       report::ByName<std::string> texts;
       for (const auto& [row, extent, text] : figures_of(launch)) {
-        texts[row.metric] = extent.count == 0
-                                ? text
-                                : ncu_number(row.metric, extent.most, columns[row.metric], printing_.groups_digits);
+        texts[row.metric] = extent.count == 0 ? text
+                                              : ncu_number(row.metric, extent.most, scale_of(largest[row.metric]),
+                                                           groups_digits, scales_ ? 6 : 2);
       }
       Cells cells = cells_of(launch, printed_.launches++);
-      for (const auto& [name, scale] : columns) cells.push_back(texts[name]);
-      write_csv_row(in_quotes(cells), "simulated");
+      for (const auto& [name, figures] : largest) cells.push_back(texts[name]);
+      write_csv_row(in_quotes(cells));
     });
   }
 
@@ -212,8 +226,12 @@ class NcuWriter : Printout {
     std::map<Cells, size_t> positions;
     for_each_chosen([&](const report::Launch& launch) {
       ++printed_.launches;
-      const Cells key = {std::to_string(launch.process->pid), launch.kernel->mangled, ncu_shape(launch.grid),
-                         ncu_shape(launch.block), ordinal_of(launch)};
+      const Cells key = {std::to_string(launch.process->pid),
+                         kernel_name(launch),
+                         launch.kernel->mangled,
+                         ncu_shape(launch.grid),
+                         ncu_shape(launch.block),
+                         ordinal_of(launch)};
       const auto [position, is_new] = positions.try_emplace(key, summaries.size());
       if (is_new) summaries.push_back({launch});
       Summary& summary = summaries[position->second];
@@ -221,7 +239,8 @@ class NcuWriter : Printout {
       auto next = summary.figures.begin();
       for (const Figures& figures : figures_of(launch)) {
         const auto same = std::find_if(next, summary.figures.end(), [&](const Figures& other) {
-          return other.row.label == figures.row.label && other.row.title == figures.row.title;
+          return other.row.label == figures.row.label && other.row.title == figures.row.title &&
+                 other.row.body_item == figures.row.body_item;
         });
         if (same != summary.figures.end() && figures.row.value) same->extent.add(*figures.row.value);
         next = std::next(same == summary.figures.end() ? summary.figures.insert(next, figures) : same);
@@ -241,7 +260,8 @@ class NcuWriter : Printout {
 
   const NcuMetrics& metrics_;
   const NcuPrinting& printing_;
-  const bool scales_ = printing_.units.empty() ? !printing_.csv : printing_.units == "auto";
+  const bool scales_ = printing_.units.empty() ? !printing_.csv || printing_.is_import : printing_.units == "auto";
+  std::map<report::Id, std::string> range_names_;
   NcuPrinted printed_;
   bool has_header_ = false;
   const report::Process* last_process_ = nullptr;

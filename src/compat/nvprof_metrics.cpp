@@ -3,17 +3,12 @@
 #include <set>
 #include <utility>
 
-#include "base/table.h"
 #include "compat/metric_lookup.h"
 #include "compat/nvprof_output.h"
 #include "output/formats.h"
 
 namespace wg::compat {
 namespace {
-
-constexpr std::string_view nvprof_metrics_text =
-#include "nvprof_metrics.inc"
-    ;
 
 // A percentage of the peak, in tenths.
 std::string level_text(double percent) {
@@ -61,13 +56,15 @@ class NvprofMetricWriter : Printout {
     if (launch.is_library_call()) return;
     const MetricLookup lookup(report, launch);
     std::vector<Extent> own;
-    std::vector<Extent>& extents =
-        printing_.gpu_trace
-            ? own
-            : summaries_[launch.process][nvprof_device(launch.device)][nvprof_kernel(*launch.kernel, printing_)];
+    std::vector<Extent>& extents = printing_.gpu_trace
+                                       ? own
+                                       : summaries_[launch.process][nvprof_device(launch.device, *launch.process)]
+                                                   [nvprof_kernel(*launch.kernel, printing_)];
     extents.resize(metrics_.size());
     for (size_t index = 0; index < metrics_.size(); ++index) {
-      if (const auto value = lookup.evaluate(metrics_[index].formula)) {
+      // A log of nvprof has them under their own names, and levels only as such.
+      const auto logged = metrics_[index].form == "level" ? std::nullopt : lookup.find(metrics_[index].name);
+      if (const auto value = logged ? logged : lookup.evaluate(metrics_[index].formula)) {
         extents[index].add(*value);
         known_.insert(metrics_[index].name);
       }
@@ -75,8 +72,8 @@ class NvprofMetricWriter : Printout {
     if (printing_.gpu_trace) write_launch(launch, own);
   }
 
-  void write_trace_row(const Cells& start, const Cells& values, std::string_view origin) {
-    if (printing_.csv) return write_csv_row(in_quotes(start) + values, origin);
+  void write_trace_row(const Cells& start, const Cells& values) {
+    if (printing_.csv) return write_csv_row(in_quotes(start) + values);
     const Cells cells = start + values;
     for (size_t index = 0; index < cells.size(); ++index) {
       out << format("{:>{}}", cells[index], index < start.size() ? 16 : metrics_[index - start.size()].name.size() + 1)
@@ -99,13 +96,13 @@ class NvprofMetricWriter : Printout {
     }
     if (std::exchange(last_process_, launch.process) != launch.process) {
       write_nvprof_heading(out, *launch.process, printing_);
-      write_trace_row({"Device", "Context", "Stream", "Kernel", "Correlation_ID"}, names, "Origin");
-      if (printing_.csv) write_trace_row(Cells(5), units, "");
+      write_trace_row({"Device", "Context", "Stream", "Kernel", "Correlation_ID"}, names);
+      if (printing_.csv) write_trace_row(Cells(5), units);
     }
-    write_trace_row(
-        {nvprof_device(launch.device), std::to_string(launch.context.value_or(1)), std::to_string(launch.stream),
-         nvprof_kernel(*launch.kernel, printing_), std::to_string(launch.correlation.value_or(0))},
-        values, "simulated");
+    write_trace_row({nvprof_device(launch.device, *launch.process), std::to_string(launch.context.value_or(1)),
+                     std::to_string(launch.stream), nvprof_kernel(*launch.kernel, printing_),
+                     std::to_string(launch.correlation.value_or(0))},
+                    values);
   }
 
   void write_summary(const report::Process& process) {
@@ -113,7 +110,7 @@ class NvprofMetricWriter : Printout {
     if (!printing_.quiet) out << nvprof_prefix(process, printing_) << "Metric result:\n";
     const Cells headings = {"Device", "Kernel", "Invocations", "Metric Name", "Metric Description",
                             "Min",    "Max",    "Avg"};
-    printing_.csv ? write_csv_row(in_quotes(headings), "Origin") : write_summary_text(headings);
+    printing_.csv ? write_csv_row(in_quotes(headings)) : write_summary_text(headings);
     for (const auto& [device, kernels] : summaries_[&process]) {
       if (!printing_.csv) out << "Device \"" << device << "\"\n";
       for (const auto& [kernel, extents] : kernels) {
@@ -132,7 +129,7 @@ class NvprofMetricWriter : Printout {
     cells[2] = std::to_string(extent.count);
     for (const double value : {extent.least, extent.most, extent.mean()})
       cells.push_back(metric_text(metric, value, printing_.csv));
-    printing_.csv ? write_csv_row(cells, report::name_of(extent.origin)) : write_summary_text(cells);
+    printing_.csv ? write_csv_row(cells) : write_summary_text(cells);
   }
 
   void write_summary_text(const Cells& cells) {
@@ -151,11 +148,8 @@ class NvprofMetricWriter : Printout {
 
 std::vector<NvprofMetric> nvprof_metrics_named(const std::vector<std::string>& names,
                                                std::vector<std::string>& unknown) {
-  std::vector<NvprofMetric> all;
-  for (const auto& [line, cells] : base::split_rows(nvprof_metrics_text, '\t')) {
-    if (line > 1) all.push_back({cells.at(0), cells.at(1), cells.at(2), metrics::Formula::parse(cells.at(3))});
-  }
-  if (std::ranges::count(names, "all") > 0) return all;
+  const auto all = import::nvprof_metrics();
+  if (std::ranges::count(names, "all") > 0) return {all.begin(), all.end()};
   std::vector<NvprofMetric> named;
   for (const std::string& name : names) {
     const auto metric = std::ranges::find(all, name, &NvprofMetric::name);

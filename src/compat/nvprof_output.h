@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compat/listing.h"
-#include "metrics/formula.h"
+#include "import/nvprof/vocabulary.h"
 
 namespace wg::compat {
 
@@ -25,13 +25,7 @@ struct NvprofPrinting {
 // nvprof_times.cpp: the summaries and the traces.
 void write_nvprof_times(const Printout& printout, const NvprofPrinting& printing);
 
-// A row of data/nvprof_metrics.tsv.
-struct NvprofMetric {
-  std::string name;
-  std::string description;
-  std::string form;  // "count", "ratio", "percent", "rate" or "level".
-  metrics::Formula formula;
-};
+using import::NvprofMetric;
 
 // nvprof_metrics.cpp. "all" names every one. Names that are not known are added to `unknown`.
 std::vector<NvprofMetric> nvprof_metrics_named(const std::vector<std::string>& names,
@@ -46,7 +40,7 @@ std::vector<std::string> write_nvprof_metrics(const Printout& printout, const st
 std::string nvprof_prefix(const report::Process& process, const NvprofPrinting& printing);
 void write_nvprof_heading(std::ostream& out, const report::Process& process, const NvprofPrinting& printing);
 std::string nvprof_kernel(const report::Kernel& kernel, const NvprofPrinting& printing);
-std::string nvprof_device(const report::Device* device);
+std::string nvprof_device(const report::Device* device, const report::Process& process);
 std::string nvprof_time(double nanoseconds, const std::string& unit);
 std::string nvprof_bytes(double bytes);
 

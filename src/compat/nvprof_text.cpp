@@ -19,7 +19,9 @@ std::string nvprof_prefix(const report::Process& process, const NvprofPrinting& 
 void write_nvprof_heading(std::ostream& out, const report::Process& process, const NvprofPrinting& printing) {
   if (printing.quiet) return;
   const std::string prefix = nvprof_prefix(process, printing);
-  if (!printing.is_import) out << prefix << "Profiling application: " << output::printable(process.command) << '\n';
+  const std::string mark = process.run->is_simulated() ? format(" ({})", import::simulated_mark) : "";
+  if (!printing.is_import || !mark.empty())
+    out << prefix << "Profiling application: " << output::printable(process.command) << mark << '\n';
   out << prefix << "Profiling result:\n";
 }
 
@@ -27,8 +29,10 @@ std::string nvprof_kernel(const report::Kernel& kernel, const NvprofPrinting& pr
   return output::printable(printing.demangles ? kernel.signature : kernel.mangled);
 }
 
-std::string nvprof_device(const report::Device* device) {
-  return device == nullptr ? "GPU (0)" : format("{} ({})", output::printable(device->name), device->ordinal);
+std::string nvprof_device(const report::Device* device, const report::Process& process) {
+  const std::string name =
+      device == nullptr ? "GPU (0)" : format("{} ({})", output::printable(device->name), device->ordinal);
+  return process.run->is_simulated() ? format("{} {}", import::simulated_mark, name) : name;
 }
 
 std::string nvprof_time(double nanoseconds, const std::string& unit) {

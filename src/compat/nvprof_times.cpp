@@ -3,6 +3,7 @@
 
 #include "base/containers.h"
 #include "compat/nvprof_output.h"
+#include "import/ncu/vocabulary.h"
 #include "output/formats.h"
 #include "report/timeline.h"
 
@@ -100,8 +101,10 @@ class NvprofWriter : Printout {
 
   void write_summary_header() {
     if (printing_.csv) {
-      write_csv_row(in_quotes({"Type", "Time(%)", "Time", "Calls", "Avg", "Min", "Max", "Name"}), "Origin");
-      return write_csv_row({"", "%", unit_or("ms"), "", unit_or("us"), unit_or("us"), unit_or("us"), ""}, "");
+      write_csv_row(in_quotes({"Type", "Time(%)", "Time", "Calls", "Avg", "Min", "Max", "Name"}));
+      // No other cell of this table is free of meaning to scripts.
+      const std::string mark(report.run().is_simulated() ? import::simulated_mark : "");
+      return write_csv_row({mark, "%", unit_or("ms"), "", unit_or("us"), unit_or("us"), unit_or("us"), ""});
     }
     out << "            Type  Time(%)      Time     Calls       Avg       Min       Max  Name\n";
     if (has_fixed_unit())
@@ -117,10 +120,9 @@ class NvprofWriter : Printout {
     for (const auto& [name, times] : rows) {
       const double share = all > 0 ? 100 * times.sum / all : 0;
       if (printing_.csv) {
-        write_csv_row(
-            {output::csv_text(type), format("{:.6f}", share), long_time(times.sum), std::to_string(times.count),
-             short_time(times.mean()), short_time(times.least), short_time(times.most), output::csv_text(name)},
-            origin_);
+        write_csv_row({output::csv_text(type), format("{:.6f}", share), long_time(times.sum),
+                       std::to_string(times.count), short_time(times.mean()), short_time(times.least),
+                       short_time(times.most), output::csv_text(name)});
         continue;
       }
       out << format("{:>16}  {:>7}  {:>8}  {:>8}  {:>8}  {:>8}  {:>8}  {}\n", std::exchange(label, ""),
@@ -140,24 +142,26 @@ class NvprofWriter : Printout {
     out << "  " << name << '\n';
   }
 
-  void write_trace_csv(const Cells& start, const Cells& middle, const Cells& end, std::string_view origin) {
-    write_csv_row((printing_.gpu_trace ? start + middle : start) + end, origin);
+  void write_trace_csv(const Cells& start, const Cells& middle, const Cells& end) {
+    write_csv_row((printing_.gpu_trace ? start + middle : start) + end);
   }
 
   void write_trace_header() {
     if (!printing_.csv) {
-      return write_trace_text("Start", "Duration",
-                              {"Grid Size", "Block Size", "Regs*", "SSMem*", "DSMem*", "Size", "Throughput",
-                               "SrcMemType", "DstMemType", "Device", "Context", "Stream"},
-                              "Name");
+      write_trace_text("Start", "Duration",
+                       {"Grid Size", "Block Size", "Regs*", "SSMem*", "DSMem*", "Size", "Throughput", "SrcMemType",
+                        "DstMemType", "Device", "Context", "Stream"},
+                       "Name");
+      if (has_fixed_unit()) out << format("{0:>8}  {0:>8}\n", printing_.time_unit);
+      return;
     }
     write_trace_csv(
         in_quotes({"Start", "Duration"}),
         in_quotes({"Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z", "Registers Per Thread", "Static SMem",
                    "Dynamic SMem", "Size", "Throughput", "SrcMemType", "DstMemType", "Device", "Context", "Stream"}),
-        in_quotes({"Name", "Correlation_ID"}), "Origin");
+        in_quotes({"Name", "Correlation_ID"}));
     write_trace_csv({unit_or("ms"), unit_or("us")},
-                    {"", "", "", "", "", "", "", "KB", "KB", "MB", "GB/s", "", "", "", "", ""}, {"", ""}, "");
+                    {"", "", "", "", "", "", "", "KB", "KB", "MB", "GB/s", "", "", "", "", ""}, {"", ""});
   }
 
   Cells launch_cells(const report::Launch& launch) const {
@@ -204,17 +208,16 @@ class NvprofWriter : Printout {
       middle = launch_cells(launch);
     }
     if (event.kind != TimedEvent::api_call) {
-      const Cells place = {nvprof_device(event.device), std::to_string(event.context), std::to_string(event.track)};
+      const Cells place = {nvprof_device(event.device, *event.process), std::to_string(event.context),
+                           std::to_string(event.track)};
       for (const std::string& cell : place) middle.push_back(printing_.csv ? output::csv_text(cell) : cell);
     }
     const std::string start = long_time(static_cast<double>(static_cast<uint64_t>(event.start) - zero_));
     if (!printing_.csv) return write_trace_text(start, short_time(duration), middle, name);
-    write_trace_csv({start, short_time(duration)}, middle, {output::csv_text(name), std::to_string(event.correlation)},
-                    origin_);
+    write_trace_csv({start, short_time(duration)}, middle, {output::csv_text(name), std::to_string(event.correlation)});
   }
 
   const NvprofPrinting& printing_;
-  const std::string_view origin_ = report::name_of(report.run().origin_of_times());
   int64_t zero_ = 0;
   IdRanges chosen_;
   const report::Process* last_process_ = nullptr;

@@ -1,10 +1,10 @@
 find_package(ZLIB REQUIRED)
 find_path(PROTOZERO_INCLUDE protozero/pbf_reader.hpp REQUIRED)
-find_path(RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
 warpglass_find_static(z)
-warpglass_library(import wg_report wg_binary wg_gpu cuda_headers static::z)
-target_include_directories(wg_import SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS} ${PROTOZERO_INCLUDE} ${RAPIDJSON_INCLUDE})
+warpglass_library(import wg_report wg_binary wg_gpu cuda_headers static::z static::zstd static::lz4)
+target_include_directories(wg_import SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS} ${PROTOZERO_INCLUDE})
 warpglass_embed(wg_import ${PROJECT_SOURCE_DIR}/data/ncu_sections.tsv ncu_sections)
+warpglass_embed(wg_import ${PROJECT_SOURCE_DIR}/data/nvprof_metrics.tsv nvprof_metrics)
 
 # nvprof names API calls by CUPTI's callback ids. These are initialisers {id, "name"}.
 foreach(api runtime driver)

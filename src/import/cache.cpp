@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "base/format.h"
-#include "import/import.h"
 #include "platform/file.h"
 #include "platform/machine.h"
 #include "platform/self.h"
@@ -67,7 +66,7 @@ report::Report open_temporary(const std::function<void(const std::string& path)>
   return report::Report(scratch.path() + "/report.wgr");
 }
 
-report::Report open_converted(const std::string& path) {
+report::Report open_converted(const std::string& path, const OnProgress& on_progress) {
   fs::path entry;
   std::optional<platform::StagedFile> staged;
   try {
@@ -75,9 +74,9 @@ report::Report open_converted(const std::string& path) {
     if (auto cached = open_cached(entry)) return std::move(*cached);
     staged.emplace(entry.string());
   } catch (const std::system_error&) {
-    return open_temporary([&](const std::string& report_path) { convert(path, report_path); });
+    return open_temporary([&](const std::string& report_path) { convert(path, report_path, on_progress); });
   }
-  convert(path, staged->path());
+  convert(path, staged->path(), on_progress);
   report::Report report(staged->path());
   staged->publish(true);
   make_room(entry);

@@ -2,22 +2,32 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "import/import.h"
+
 struct gzFile_s;
+struct ZSTD_DCtx_s;
 
 namespace wg::import {
 
-// A file read from start to end through a small buffer, and unpacked on the way if it is gzipped.
+// A file read from start to end through a small buffer, and unpacked on the way if gzip or zstd packed it.
 class Input {
  public:
-  explicit Input(const std::string& path);  // Throws Unreadable.
+  Input(const std::string& path, OnProgress on_progress);  // Throws Unreadable.
 
   // The next bytes, not yet taken. Empty only at the end.
   std::string_view buffered() {
     if (rest_.empty()) refill();
+    return rest_;
+  }
+  // The same, but at least `size` of them unless the file ends first. `size` is far less than the buffer's.
+  std::string_view ahead(size_t size) {
+    while (rest_.size() < size && refill()) {
+    }
     return rest_;
   }
   void take(size_t size) { rest_.remove_prefix(size); }
@@ -35,12 +45,21 @@ class Input {
  private:
   struct Close {
     void operator()(gzFile_s* file) const;
+    void operator()(ZSTD_DCtx_s* context) const;
   };
 
-  void refill();
+  bool refill();
+  size_t read_file(std::span<char> into);
+  size_t read_zstd(std::span<char> into);
   bool consume(uint64_t size, std::string* bytes);
 
   std::unique_ptr<gzFile_s, Close> file_;
+  uint64_t file_bytes_;
+  OnProgress on_progress_;
+  std::unique_ptr<ZSTD_DCtx_s, Close> zstd_;
+  std::vector<char> packed_buffer_;
+  std::string_view packed_;
+  bool is_within_frame_ = false;
   std::vector<char> buffer_;
   std::string_view rest_;
   uint64_t bytes_read_ = 0;

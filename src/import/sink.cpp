@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/format.h"
 #include "base/text.h"
 #include "gpu/architecture.h"
-#include "import/import.h"
 #include "record/secrets.h"
 
 namespace wg::import {
@@ -18,6 +18,9 @@ constexpr size_t most_messages = 8;
 constexpr size_t longest_message = 300;
 constexpr size_t most_devices = 4096;
 constexpr size_t longest_kernel_name = size_t{1} << 20;
+constexpr size_t most_threads = size_t{1} << 18;
+constexpr size_t longest_thread_name = 256;
+constexpr int64_t most_summed_launches = 2'000'000;
 // Sums of such values stay finite.
 constexpr double largest_count = 1e100;
 
@@ -38,6 +41,17 @@ std::string_view without_release(std::string_view name) {
   return has_release ? name.substr(0, suffix) : name;
 }
 
+// PyTorch's emit_nvtx gives each range of an operator a name of its own: "aten::add, seq = 7, op_id = 91, sizes =
+// [[4]]".
+std::string_view without_serial_numbers(std::string_view name) {
+  for (size_t comma = 0; (comma = name.find(", ", comma)) != std::string_view::npos; comma += 2) {
+    for (const std::string_view field : {"seq = ", "seq=", "stashed seq", "op_id = ", "sizes = ", "input_op_ids = "}) {
+      if (name.substr(comma + 2).starts_with(field)) return name.substr(0, comma);
+    }
+  }
+  return name;
+}
+
 }  // namespace
 
 Maybe whole_number(std::optional<double> value) {
@@ -55,7 +69,13 @@ void Sink::name_process(int64_t pid, std::string_view command) {
   commands_[pid] = record::line_without_secrets(command);
 }
 
+void Sink::name_thread(int64_t pid, int64_t thread, std::string_view name) {
+  if (!name.empty() && thread_names_.size() < most_threads)
+    thread_names_[{pid, thread}] = name.substr(0, longest_thread_name);
+}
+
 void Sink::change_pid(int64_t from, int64_t to) {
+  store_thread_names();
   auto process = process_ids_.extract(from);
   if (process.empty()) return;
   process.key() = to;
@@ -80,6 +100,7 @@ Maybe Sink::device_id(Maybe ordinal) {
 // An event that lost a time counts, but takes none.
 report::EventColumns Sink::columns_of(const Event& event) {
   const int64_t start = event.start.value_or(0);
+  if (event.thread && threads_.size() < most_threads) threads_.insert({event.pid, *event.thread});
   return {process_id(event.pid), start,        has_span(event) ? event.end : start,
           event.correlation,     event.thread, device_id(event.device),
           event.context,         event.stream};
@@ -93,7 +114,9 @@ Id Sink::add_launch(const Event& event, const KernelRun& kernel) {
   row.duration_ns = has_span(event) ? event.end.value_or(0) - event.start.value_or(0) : whole_number(kernel.duration);
   if (!has_span(event)) row.start_ns = row.end_ns = std::nullopt;
   if (row.duration_ns < 0) row.duration_ns.reset();
-  if (!row.duration_ns && kernel.timing == record::Timing::traced) row.timing = record::Timing::none;
+  if (!row.duration_ns && kernel.timing == record::Timing::traced) time_check_.add_untimed(name);
+  if (kernel.timing == record::Timing::traced && !kernel.is_from_device) time_check_.add(row, name);
+  row.same_metrics_as = kernel.same_metrics_as;
   const auto sizes = [](const auto& shape) {
     return std::tuple(if_size(shape[0]), if_size(shape[1]), if_size(shape[2]));
   };
@@ -104,6 +127,31 @@ Id Sink::add_launch(const Event& event, const KernelRun& kernel) {
   row.dynamic_shared_bytes = if_size(kernel.dynamic_shared_bytes);
   row.local_bytes_per_thread = if_size(kernel.local_bytes_per_thread);
   return writer_.add(row);
+}
+
+Id Sink::add_launches(const Event& event, KernelRun kernel, const Summed& summed) {
+  const int64_t count = std::max<int64_t>(summed.count, 1);
+  if (count > most_summed_launches - summed_launches_) {
+    throw Unreadable("it sums up over 2 million launches. Open the file that the profiler's -o writes");
+  }
+  summed_launches_ += count;
+  has_made_up_launches_ |= count > 1;
+  // The shortest and the longest come last. The others share the rest in whole nanoseconds, so that the total is kept.
+  const bool has_ends = summed.total && summed.shortest >= 0.0 && summed.longest >= summed.shortest;
+  std::vector<double> ends;
+  if (has_ends && count > 2) ends.push_back(std::round(summed.shortest.value_or(0)));
+  if (has_ends && count > 1) ends.push_back(std::round(summed.longest.value_or(0)));
+  const int64_t others = count - std::ssize(ends);
+  const double rest = std::max(0.0, summed.total.value_or(0) - std::accumulate(ends.begin(), ends.end(), 0.0));
+  const auto until = [&](int64_t index) {
+    return std::round(rest * static_cast<double>(index) / static_cast<double>(others));
+  };
+  for (int64_t index = 0; index < count; ++index) {
+    if (summed.total) kernel.duration = index < others ? until(index + 1) - until(index) : ends[index - others];
+    const Id launch = add_launch(event, kernel);
+    if (index == 0) kernel.same_metrics_as = launch;
+  }
+  return kernel.same_metrics_as.value_or(0);
 }
 
 void Sink::order_launches() {
@@ -135,8 +183,16 @@ void Sink::add_transfer(const Event& event, int64_t bytes, Direction direction, 
   writer_.add(report::TransferRow{columns_of(event), std::max<int64_t>(bytes, 0), direction, source, destination});
 }
 
+void Sink::add_totals(std::string_view kind, std::string_view name, const Summed& summed) {
+  const auto whole = [](std::optional<double> time) {
+    return static_cast<uint64_t>(std::max<int64_t>(whole_number(time).value_or(0), 0));
+  };
+  writer_.add_evidence(evidence::ActivityTotal{kind, without_release(name), static_cast<uint64_t>(summed.count),
+                                               whole(summed.total), whole(summed.longest)});
+}
+
 void Sink::add_range(const Event& event, std::string_view name, std::string_view domain) {
-  writer_.add(report::NvtxRangeRow{columns_of(event), writer_.string_id(name),
+  writer_.add(report::NvtxRangeRow{columns_of(event), writer_.string_id(without_serial_numbers(name)),
                                    domain.empty() ? Maybe() : writer_.string_id(domain)});
 }
 
@@ -165,7 +221,19 @@ void Sink::note_left_out(evidence::LeftOut kind, uint64_t count) {
   if (count > 0) writer_.add_evidence(evidence::ImportPartial{kind, count});
 }
 
+void Sink::store_thread_names() {
+  for (const auto& [thread, name] : std::exchange(thread_names_, {})) {
+    if (threads_.contains(thread))
+      writer_.add_evidence(evidence::ThreadName{thread.second, name}, process_id(thread.first));
+  }
+}
+
 void Sink::finish() {
+  on_progress(1);
+  store_thread_names();
+  // Damage would explain any odd times.
+  if (!is_damaged_) time_check_.write_evidence(writer_);
+  if (has_made_up_launches_) note_left_out(evidence::LeftOut::single_launches, summed_launches_);
   for (const auto& [pid, id] : process_ids_) {
     writer_.add(report::ProcessRow{.id = id, .pid = if_known(pid), .command = commands_[pid]});
     if (run.command.empty() && id == 1) run.command = commands_[pid];

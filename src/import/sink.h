@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "import/import.h"
+#include "import/time_check.h"
 #include "report/writer.h"
 
 namespace wg::import {
@@ -42,13 +44,24 @@ struct KernelRun {
   Maybe static_shared_bytes;
   Maybe dynamic_shared_bytes;
   Maybe local_bytes_per_thread;
+  bool is_from_device = false;  // It runs within its parent's time.
+  Maybe same_metrics_as;
+};
+
+// What a summary says of several launches, calls or copies. Times are in nanoseconds.
+struct Summed {
+  int64_t count = 0;
+  std::optional<double> total, shortest, longest;
 };
 
 using MetricValues = ByName<double>;
 
 class Sink {
  public:
-  explicit Sink(const std::string& report_path) : writer_(report_path) {}
+  Sink(const std::string& report_path, OnProgress on_progress)
+      : on_progress(std::move(on_progress)), writer_(report_path) {}
+
+  const OnProgress on_progress;
 
   // What the file says of its run, stored at the end.
   struct Run : report::RunRow {
@@ -59,10 +72,13 @@ class Sink {
 
   // These may come before or after the events that they describe. Only what an event names enters the report.
   void name_process(int64_t pid, std::string_view command);
+  void name_thread(int64_t pid, int64_t thread, std::string_view name);
   void change_pid(int64_t from, int64_t to);
   report::Device& device(int64_t ordinal);
 
   Id add_launch(const Event& event, const KernelRun& kernel);
+  // Makes up launches with that total, shortest and longest. Returns the one that is to hold the metrics of all.
+  Id add_launches(const Event& event, KernelRun kernel, const Summed& summed);
   // Puts launches in the order in which they were made. It changes their ids, so it comes before any counts.
   void order_launches();
   void add_metric(Id launch, std::string_view name, double value, Origin origin = Origin::measured);
@@ -72,6 +88,8 @@ class Sink {
 
   void add_call(const Event& event, std::string_view name, Maybe result);
   void add_transfer(const Event& event, int64_t bytes, Direction direction, Memory source, Memory destination);
+  // `kind` is "api_call" or "transfer".
+  void add_totals(std::string_view kind, std::string_view name, const Summed& summed);
   void add_range(const Event& event, std::string_view name, std::string_view domain);
   void add_allocation(const Event& event, Maybe address, int64_t bytes, Memory memory);
   void add_page_event(const Event& event, PageEvent kind, Maybe address, int64_t amount);
@@ -88,18 +106,24 @@ class Sink {
 
  private:
   Id process_id(int64_t pid);
+  void store_thread_names();
   Maybe device_id(Maybe ordinal);
   report::EventColumns columns_of(const Event& event);
 
   report::Writer writer_;
   std::map<int64_t, Id> process_ids_;
   std::map<int64_t, std::string> commands_;
+  std::map<std::pair<int64_t, int64_t>, std::string> thread_names_;  // By pid, like the next.
+  std::set<std::pair<int64_t, int64_t>> threads_;
   std::map<int64_t, Id> device_ids_;
   std::map<int64_t, report::Device> devices_;
   std::pair<Maybe, Maybe> last_position_;
   bool is_in_order_ = true;
   bool is_damaged_ = false;
   size_t messages_ = 0;
+  int64_t summed_launches_ = 0;
+  bool has_made_up_launches_ = false;
+  TimeCheck time_check_;
 };
 
 // Nothing for what no integer can hold.

@@ -37,7 +37,8 @@ Json json_of_analysis(const analysis::LaunchProfile& profile, bool with_instruct
                     {"origin", report::name_of(value.origin)}};
   }
   if (profile.has_counters) item["sections"] = array_of(analysis::sections_of(profile));
-  if (!profile.sites.empty()) item["instruction_mix"] = array_of(analysis::instruction_mix(profile.sites));
+  const std::vector<analysis::OpcodeCount> mix = analysis::instruction_mix(profile.sites, profile.metrics);
+  if (!profile.sites.empty() || !mix.empty()) item["instruction_mix"] = array_of(mix);
   item["lines"] = array_of(analysis::lines_of(profile.sites));
   if (with_instructions) item["instructions"] = array_of(profile.sites);
   item["advice"] = base::transformed(profile.advice, [&](auto& advice) { return json_of(advice, profile.launch); });

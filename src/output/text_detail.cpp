@@ -101,7 +101,8 @@ void write_group(Page& page, const report::Report& report, const report::LaunchG
       group.detailed_launch ? report.sites_of(*group.detailed_launch) : profile.sites;
   for (const analysis::Section& section : analysis::sections_of(profile)) {
     write_section(page, section, profile.launch, selection);
-    if (section.id == "instructions") write_opcodes(page, sites, selection.everything);
+    if (section.id == "instructions")
+      write_opcodes(page, analysis::instruction_mix(sites, profile.metrics), selection.everything);
   }
   write_source(page, report, sites, selection.everything);
   write_other_metrics(page, profile, selection.everything);

@@ -7,6 +7,7 @@
 #include "analysis/callers.h"
 #include "analysis/causes/diagnosis.h"
 #include "analysis/kernel_profile.h"
+#include "analysis/sections.h"
 #include "output/kernel_labels.h"
 #include "output/page.h"
 #include "output/selection.h"
@@ -31,7 +32,7 @@ void write_kernel_detail(Page& page, const report::Report& report, const Selecti
 void write_call_stack(Page& page, const report::Report& report, const report::Launch& launch, bool everything);
 
 // text_source.cpp
-void write_opcodes(Page& page, const std::vector<report::Site>& sites, bool everything);
+void write_opcodes(Page& page, std::vector<analysis::OpcodeCount> mix, bool everything);
 void write_source(Page& page, const report::Report& report, const std::vector<report::Site>& sites, bool everything);
 
 // text_timeline.cpp: time by API call, copy, NVTX range and unified-memory event, and peak memory.

@@ -40,8 +40,7 @@ void write_costs(Page& page, const std::vector<CodeCost>& costs, size_t limit, c
 
 }  // namespace
 
-void write_opcodes(Page& page, const std::vector<report::Site>& sites, bool everything) {
-  std::vector<analysis::OpcodeCount> mix = analysis::instruction_mix(sites);
+void write_opcodes(Page& page, std::vector<analysis::OpcodeCount> mix, bool everything) {
   double all = 0;
   for (const analysis::OpcodeCount& item : mix) all += item.warp_instructions.number;
   if (all <= 0) return;

@@ -3,6 +3,7 @@
 
 #include "record/evidence/bugs.h"
 #include "record/evidence/collector.h"
+#include "record/evidence/imports.h"
 #include "record/evidence/launches.h"
 #include "record/evidence/program.h"
 
@@ -10,14 +11,15 @@ namespace wg::evidence {
 
 // A struct that is in the list at the end of its header.
 template <class Type>
-concept Topic =
-    ProgramTopics::has<Type> || LaunchTopics::has<Type> || CollectorTopics::has<Type> || BugTopics::has<Type>;
+concept Topic = ProgramTopics::has<Type> || LaunchTopics::has<Type> || CollectorTopics::has<Type> ||
+    BugTopics::has<Type> || ImportTopics::has<Type>;
 
 void for_each_topic(auto visit) {
   ProgramTopics::for_each(visit);
   LaunchTopics::for_each(visit);
   CollectorTopics::for_each(visit);
   BugTopics::for_each(visit);
+  ImportTopics::for_each(visit);
 }
 
 }  // namespace wg::evidence

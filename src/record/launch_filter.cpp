@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "base/format.h"
+#include "base/paths.h"
 #include "platform/self.h"
 #include "record/kernel_name.h"
 
@@ -45,12 +46,22 @@ std::function<bool(const std::string&)> kernel_matcher(const std::string& patter
   return [search = linear_search_for(sought)](const std::string& name) { return std::regex_match(name, search); };
 }
 
+bool admits_program(const std::vector<std::string>& processes, std::string_view path) {
+  constexpr std::string_view exclusion = "exclude:";
+  const std::string name(base::file_name(path));
+  for (const std::string& entry : processes) {
+    const bool excludes = entry.starts_with(exclusion);
+    if (kernel_matcher(entry.substr(excludes ? exclusion.size() : 0))(name)) return !excludes;
+  }
+  return std::ranges::all_of(processes, [&](const std::string& entry) { return entry.starts_with(exclusion); });
+}
+
 LaunchCounter::LaunchCounter(const FilterOptions& options)
     : options_(options),
       matches_name_(kernel_matcher(options.kernel)),
       matches_number_(kernel_matcher(options.invocations.empty() ? "" : "regex:^(" + options.invocations + ")$")) {}
 
-Tally LaunchCounter::judge(std::string_view mangled_name) {
+Tally LaunchCounter::judge(std::string_view mangled_name, const LaunchConfig& config) {
   if (launches_++ < options_.skip_before_match) return Tally::launches_skipped;
   auto kernel = kernels_.find(mangled_name);
   if (kernel == kernels_.end()) {
@@ -59,7 +70,12 @@ Tally LaunchCounter::judge(std::string_view mangled_name) {
   }
   if (!kernel->second.name_matches) return Tally::launches_other_name;
   if (!matches_number_(std::to_string(++kernel->second.launches))) return Tally::launches_skipped;
-  const uint64_t position = candidates_++;
+  decltype(candidates_)::key_type group;
+  if (options_.count_by == "per-gpu") group.second.device = config.device;
+  if (options_.count_by == "per-launch-config") {
+    group = {&kernel->second, {0, config.grid, config.block, config.dynamic_shared_bytes}};
+  }
+  const uint64_t position = candidates_[group]++;
   if (position < options_.skip) return Tally::launches_skipped;
   if (position - options_.skip >= options_.count) return Tally::launches_past_count;
   return Tally::launches_admitted;
@@ -68,14 +84,16 @@ Tally LaunchCounter::judge(std::string_view mangled_name) {
 LaunchFilter::LaunchFilter(FilterOptions options, Writer& writer)
     : options_(std::move(options)),
       writer_(writer),
-      is_wanted_process_(options_.only_child_of == 0 || options_.only_child_of == platform::parent_process_id()),
+      is_wanted_process_(
+          (options_.only_child_of == 0 || options_.only_child_of == platform::parent_process_id()) &&
+          (options_.processes.empty() || admits_program(options_.processes, platform::executable_path()))),
       started_(options_.from_start),
       counter_(options_),
       ranges_(options_) {}
 
-bool LaunchFilter::admit(std::string_view mangled_name, uint64_t time) {
+bool LaunchFilter::admit(std::string_view mangled_name, uint64_t time, const LaunchConfig& config) {
   const std::lock_guard lock(mutex_);
-  const Tally verdict = judge(mangled_name, time);
+  const Tally verdict = judge(mangled_name, time, config);
   writer_.count(verdict);
   if (verdict == Tally::launches_admitted) return true;
   auto removal = removals_.find(mangled_name);
@@ -98,12 +116,12 @@ void LaunchFilter::range_closed(std::string_view domain, std::string_view name) 
   ranges_.close(domain, name);
 }
 
-Tally LaunchFilter::judge(std::string_view mangled_name, uint64_t time) {
+Tally LaunchFilter::judge(std::string_view mangled_name, uint64_t time, const LaunchConfig& config) {
   if (!is_wanted_process_) return Tally::launches_in_children;
   if (!started_) return Tally::launches_before_start;
   if (time < options_.window_start || time >= options_.window_end) return Tally::launches_outside_window;
   if (!ranges_.admit()) return Tally::launches_outside_range;
-  return counter_.judge(mangled_name);
+  return counter_.judge(mangled_name, config);
 }
 
 }  // namespace wg::record

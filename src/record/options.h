@@ -34,11 +34,15 @@ struct FilterOptions {
   uint64_t skip_before_match = 0;
   std::vector<std::string> included_ranges;  // As record/open_ranges.h reads them.
   std::vector<std::string> excluded_ranges;
-  uint64_t only_child_of = 0;  // The process id of warpglass, if the program's own children are to be left out.
+  uint64_t only_child_of = 0;          // The process id of warpglass, if the program's own children are to be left out.
+  std::vector<std::string> processes;  // Names of programs, each perhaps after "regex:" or "exclude:".
+  std::string count_by;  // "per-gpu" or "per-launch-config": `skip` and `count` apply to each of those by itself.
+  bool ignores_start_stop = false;
 
   friend bool operator==(const FilterOptions&, const FilterOptions&) = default;
   WG_FIELDS(kernel, skip, count, nvtx_range, from_start, window_start, window_end, name_base, invocations,
-            skip_before_match, included_ranges, excluded_ranges, only_child_of);
+            skip_before_match, included_ranges, excluded_ranges, only_child_of, processes, count_by,
+            ignores_start_stop);
 };
 
 // What the collector measures on a GPU.

@@ -1,40 +1,18 @@
 #include "report/internal.h"
 #include "report/record_file.h"
+#include "report/stack_writer.h"
 
 namespace wg::report {
 namespace {
 
-class StackWriter {
- public:
-  explicit StackWriter(Database& database) : database_(database) {}
-
-  // Stacks that differ only in their instructions' addresses become one.
-  Id add(const record::Reader& reader, std::span<const record::StackFrame> frames) {
-    std::vector<Id> ids;
-    for (const record::StackFrame& frame : frames) ids.push_back(add(reader, frame));
-    Id& stack = stacks_[ids];
-    if (stack != 0) return stack;
-    stack = database_.insert("stack", std::nullopt);
-    for (size_t depth = 0; depth < ids.size(); ++depth) database_.insert("stack_frame", stack, depth, ids[depth]);
-    return stack;
-  }
-
- private:
-  Id add(const record::Reader& reader, const record::StackFrame& frame) {
-    const std::string_view binary = reader.text(frame.binary), function = reader.text(frame.function);
-    const std::string_view path = reader.text(frame.file);
-    Id& id = frames_[{binary, function, path, frame.line}];
-    if (id != 0) return id;
-    return id = database_.insert("frame (language, function, path, line, source, binary)",
-                                 std::string_view(binary.empty() ? "python" : "native"), if_known(function),
-                                 if_known(path), if_known(frame.line), if_known(reader.text(frame.source)),
-                                 if_known(binary));
-  }
-
-  Database& database_;
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view, uint32_t>, Id> frames_;
-  std::map<std::vector<Id>, Id> stacks_;
-};
+// Stacks that differ only in their instructions' addresses become one.
+Id add_stack(StackWriter& rows, const record::Reader& reader, std::span<const record::StackFrame> frames) {
+  return rows.stack_id(base::transformed(frames, [&](const record::StackFrame& frame) {
+    const auto text = [&](record::TextId id) { return std::string(reader.text(id)); };
+    return rows.frame_id({text(frame.binary).empty() ? "python" : "native", text(frame.function), text(frame.file),
+                          frame.line, text(frame.source), text(frame.binary)});
+  }));
+}
 
 }  // namespace
 
@@ -49,9 +27,9 @@ void read_stacks(const std::list<RecordFile>& files, Writer& writer) {
   }
   if (stacks.empty()) return;
   Database& database = Internal::database(writer);
-  StackWriter rows(database);
+  StackWriter rows(writer);
   for (const auto& [id, stack] : stacks) {
-    if (!stack.second.empty()) database.insert("stack_row", id, rows.add(*stack.first, stack.second));
+    if (!stack.second.empty()) database.insert("stack_row", id, add_stack(rows, *stack.first, stack.second));
   }
   database.execute(R"(
       INSERT OR IGNORE INTO launch_stack SELECT launch.id, stack FROM stack_of_call

@@ -10,19 +10,47 @@ namespace {
 
 // Ranges, which have no kernel, and launches, each at the time of its call.
 constexpr std::string_view select_ranges_and_launches = R"(
-    SELECT process, thread, start_ns AS at, NULL AS kernel, end_ns, coalesce(text, '')
+    SELECT process, thread, start_ns AS at, NULL AS kernel, end_ns, coalesce(text, ''), nvtx_range.id AS id
     FROM nvtx_range LEFT JOIN string ON string.id = name WHERE end_ns > start_ns
     UNION ALL
-    SELECT launch.process, thread, min(api_call.start_ns), kernel, duration_ns, timing FROM launch
+    SELECT launch.process, thread, min(api_call.start_ns), kernel, duration_ns, timing, launch.id FROM launch
     LEFT JOIN api_call ON api_call.process = launch.process AND api_call.correlation = launch.correlation
     GROUP BY launch.id
-    ORDER BY 1, at, kernel)";
+    ORDER BY 1, at, kernel, 5 DESC, 7)";
 
 struct OpenRange {
   int64_t thread;
   int64_t end;
   std::string name;
 };
+
+// With the launch's row of that query, and its ranges from the outermost. It visits none in a report without ranges.
+void for_each_launch_in_ranges(
+    const Report& report, const std::function<void(const Statement&, const std::vector<std::string_view>&)>& visit) {
+  const Database& database = Internal::database(report);
+  std::set<std::pair<Id, int64_t>> threads_with_ranges;
+  for (auto row = database.prepare("SELECT DISTINCT process, thread FROM nvtx_range WHERE end_ns > start_ns");
+       row.step();)
+    threads_with_ranges.emplace(row.integer(0), row.integer(1));
+  if (threads_with_ranges.empty()) return;
+
+  std::vector<OpenRange> open;
+  Id process = 0;
+  for (Statement row = database.prepare(select_ranges_and_launches); row.step();) {
+    if (std::exchange(process, row.integer(0)) != row.integer(0)) open.clear();
+    std::erase_if(open, [&](const OpenRange& range) { return range.end <= row.integer(2); });
+    const int64_t thread = row.integer(1);
+    if (row.is_null(3)) {
+      open.push_back({thread, row.integer(4), row.text(5)});
+      continue;
+    }
+    std::vector<std::string_view> names;
+    for (const OpenRange& range : open) {
+      if (range.thread == thread || !threads_with_ranges.contains({process, thread})) names.emplace_back(range.name);
+    }
+    visit(row, names);
+  }
+}
 
 }  // namespace
 
@@ -54,35 +82,24 @@ std::vector<StackTotals> Stacks::totals() const {
                 : std::vector<StackTotals>();
 }
 
-std::vector<RangeTotals> totals_by_range(const Report& report, const std::function<bool(const Kernel&)>& is_wanted) {
-  const Database& database = Internal::database(report);
-  std::set<std::pair<Id, int64_t>> threads_with_ranges;
-  for (auto row = database.prepare("SELECT DISTINCT process, thread FROM nvtx_range WHERE end_ns > start_ns");
-       row.step();)
-    threads_with_ranges.emplace(row.integer(0), row.integer(1));
-  if (threads_with_ranges.empty()) return {};
+std::map<Id, std::string> innermost_ranges(const Report& report) {
+  std::map<Id, std::string> names;
+  for_each_launch_in_ranges(report, [&](const Statement& row, const std::vector<std::string_view>& ranges) {
+    if (!ranges.empty()) names[row.integer(6)] = ranges.back();
+  });
+  return names;
+}
 
+std::vector<RangeTotals> totals_by_range(const Report& report, const std::function<bool(const Kernel&)>& is_wanted) {
   std::map<std::optional<std::string>, LaunchTotals> sums;
-  std::vector<OpenRange> open;
-  Id process = 0;
-  for (Statement row = database.prepare(select_ranges_and_launches); row.step();) {
-    if (std::exchange(process, row.integer(0)) != row.integer(0)) open.clear();
-    std::erase_if(open, [&](const OpenRange& range) { return range.end <= row.integer(2); });
-    const int64_t thread = row.integer(1);
-    if (row.is_null(3)) {
-      open.push_back({thread, row.integer(4), row.text(5)});
-    } else if (is_wanted(required_row(report.kernels(), row.integer(3)))) {
-      const std::string timing = row.text(5);
-      const LaunchTotals launch{
-          1, !timing.empty(), !row.is_null(4), timing == "replayed", timing == "estimated", row.real(4)};
-      std::set<std::optional<std::string>> names;
-      for (const OpenRange& range : open) {
-        if (range.thread == thread || !threads_with_ranges.contains({process, thread})) names.insert(range.name);
-      }
-      if (names.empty()) names.emplace();
-      for (const auto& name : names) sums[name] += launch;
-    }
-  }
+  for_each_launch_in_ranges(report, [&](const Statement& row, const std::vector<std::string_view>& ranges) {
+    if (!is_wanted(required_row(report.kernels(), row.integer(3)))) return;
+    const std::string timing = row.text(5);
+    const LaunchTotals launch{1,          !timing.empty(), !row.is_null(4), timing == "replayed", timing == "estimated",
+                              row.real(4)};
+    if (ranges.empty()) sums[std::nullopt] += launch;
+    for (const std::string_view name : std::set(ranges.begin(), ranges.end())) sums[std::string(name)] += launch;
+  });
   auto totals = base::transformed(sums, [](const auto& sum) { return RangeTotals{sum.second, sum.first}; });
   std::ranges::stable_sort(totals, std::greater(), &RangeTotals::total_ns);
   return totals;

@@ -54,4 +54,7 @@ struct RangeTotals : LaunchTotals {
 // those of its process. Nothing for a report without ranges. It takes time that grows with the number of events.
 std::vector<RangeTotals> totals_by_range(const Report& report, const std::function<bool(const Kernel&)>& is_wanted);
 
+// By the same rules, the name of the range that opened last around each launch that has any.
+std::map<Id, std::string> innermost_ranges(const Report& report);
+
 }  // namespace wg::report

@@ -51,6 +51,18 @@ SELECT 'unified_memory', coalesce(event, 'unknown'), count(*), total(end_ns - st
        total(amount)
 FROM unified_memory GROUP BY event;
 
+-- What a profiler's printed summary gave only as totals joins the rest.
+CREATE TEMP TABLE given_total AS
+SELECT max(iif(name = 'kind', value, NULL)) AS kind, max(iif(name = 'name', value, NULL)) AS name,
+       total(iif(name = 'count', value, 0)) AS count, total(iif(name = 'total_ns', value, 0)) AS total_ns,
+       total(iif(name = 'longest_ns', value, 0)) AS longest_ns, NULL AS amount
+FROM evidence JOIN evidence_fact ON evidence_fact.evidence = id WHERE topic = 'activity-total' GROUP BY id;
+INSERT INTO given_total SELECT * FROM activity_summary WHERE (kind, name) IN (SELECT kind, name FROM given_total);
+DELETE FROM activity_summary WHERE (kind, name) IN (SELECT kind, name FROM given_total);
+INSERT INTO activity_summary
+SELECT kind, name, total(count), total(total_ns), max(longest_ns), iif(count(amount) = count(*), total(amount), NULL)
+FROM given_total WHERE kind NOT NULL AND name NOT NULL GROUP BY kind, name;
+
 CREATE INDEX activity_by_time ON activity_summary (kind, total_ns DESC);
 
 INSERT INTO failure_summary

@@ -25,9 +25,11 @@ void EarlyEnd::on_tick(uint32_t program) {
   const bool by_force = asked_to_end_.has_value();
   if (by_force && Clock::now() - *asked_to_end_ < grace_period) return;
   if (!by_force) {
-    is_at_time_limit_ = run_.options.deadline != 0 && platform::wall_clock_ns() >= run_.options.deadline + notice_ns;
-    if (!is_at_time_limit_ && !is_waiting_for_simulator()) return;
-    if (is_at_time_limit_) run_.notes.evidence(evidence::TimeLimit{time_limit_});
+    const bool is_at_time_limit =
+        run_.options.deadline != 0 && platform::wall_clock_ns() >= run_.options.deadline + notice_ns;
+    is_planned_ = is_at_time_limit || has_all_launches();
+    if (!is_planned_ && !is_waiting_for_simulator()) return;
+    if (is_at_time_limit) run_.notes.evidence(evidence::TimeLimit{plan_.time_limit.value_or(0)});
     asked_to_end_ = Clock::now();
   }
   std::set<uint32_t> all{program};
@@ -40,7 +42,15 @@ void EarlyEnd::finish(platform::Outcome& outcome) const {
   while (!run_.processes().empty() && Clock::now() - *asked_to_end_ < grace_period) std::this_thread::sleep_for(10ms);
   platform::kill_processes_with(run_.mark());
   // Whatever status the program has comes from our signal.
-  outcome = is_at_time_limit_ ? platform::Outcome{} : platform::interrupted_outcome();
+  outcome = is_planned_ ? platform::Outcome{} : platform::interrupted_outcome();
+}
+
+// The last launch's counts may follow its record.
+bool EarlyEnd::has_all_launches() {
+  if (!plan_.ends_at_count) return false;
+  if (!reached_count_ && state_of(run_.folder).most_recorded >= run_.options.filter.count)
+    reached_count_ = Clock::now();
+  return reached_count_ && Clock::now() - *reached_count_ >= grace_period / 4;
 }
 
 // A debugger takes Ctrl-C too, but then the simulator stands still.

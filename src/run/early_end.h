@@ -1,18 +1,19 @@
-// Ends a run before the program would: at --time-limit, and after a Ctrl-C that the program cannot act on because it is
-// waiting for the simulator, as Python is.
+// Ends a run before the program would: at --time-limit, for ncu's --kill, and after a Ctrl-C that the program cannot
+// act on because it is waiting for the simulator, as Python is.
 #pragma once
 
 #include <chrono>
 #include <optional>
 
 #include "run/backend.h"
+#include "run/plan.h"
 #include "run/run_state.h"
 
 namespace wg::run {
 
 class EarlyEnd {
  public:
-  EarlyEnd(const Run& run, double time_limit) : run_(run), time_limit_(time_limit) {}
+  EarlyEnd(const Run& run, const Plan& plan) : run_(run), plan_(plan) {}
 
   void on_interrupt();
   void on_tick(uint32_t program);
@@ -28,13 +29,15 @@ class EarlyEnd {
     RunState state;
   };
 
+  bool has_all_launches();
   bool is_waiting_for_simulator();
 
   const Run& run_;
-  const double time_limit_;  // In seconds, as it was asked for.
+  const Plan& plan_;
   std::optional<Interrupt> interrupt_;
   std::optional<Clock::time_point> asked_to_end_;
-  bool is_at_time_limit_ = false;
+  std::optional<Clock::time_point> reached_count_;
+  bool is_planned_ = false;
 };
 
 }  // namespace wg::run

@@ -5,28 +5,13 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "platform/self.h"
+#include "record/launchers.h"
 
 namespace wg::run {
 namespace {
 
-struct LauncherVariables {
-  const char* rank;
-  const char* size;
-  const char* job;  // Tells its jobs apart, also within one allocation.
-};
-
-// The innermost launcher first: torchrun and mpirun are often started by Slurm, and inherit its variables.
-constexpr LauncherVariables launchers[] = {
-    {"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID"},
-    {"PMI_RANK", "PMI_SIZE", "PMI_JOBID"},
-    // A batch script has SLURM_PROCID too, but only srun's tasks have this size.
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID"},
-};
-
 // A digest, since a report holds no variables but CUDA's.
-std::string job_digest(const LauncherVariables& launcher) {
+std::string job_digest(const record::LauncherVariables& launcher) {
   const std::string allocation = platform::environment_variable("SLURM_JOB_ID").value_or("");
   const std::string job = platform::environment_variable(launcher.job).value_or("");
   if (allocation.empty() && job.empty()) return {};
@@ -40,12 +25,9 @@ std::optional<uint64_t> number_in_variable(const char* name) {
 }  // namespace
 
 std::optional<JobPlace> place_in_job() {
-  for (const LauncherVariables& launcher : launchers) {
-    const auto rank = number_in_variable(launcher.rank);
-    const auto size = number_in_variable(launcher.size);
-    if (rank && size && *size > 1 && *rank < *size) return JobPlace{*rank, *size, job_digest(launcher)};
-  }
-  return std::nullopt;
+  const auto found = record::rank_in(platform::environment_variable);
+  if (!found) return std::nullopt;
+  return JobPlace{found->rank, found->size, job_digest(*found->launcher)};
 }
 
 std::string pattern_for_rank(const std::string& pattern, const JobPlace& place, std::string_view usual_extension) {

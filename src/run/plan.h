@@ -22,6 +22,7 @@ struct Plan {
   std::optional<double> delay;
   std::optional<double> duration;
   std::optional<double> time_limit;
+  bool ends_at_count = false;  // As soon as a process has recorded all the launches that the filter asks for.
   std::string log;
   std::vector<std::pair<std::string, std::string>> settings;  // The options given, to store in the report.
   std::optional<JobPlace> job;

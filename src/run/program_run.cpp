@@ -43,7 +43,7 @@ platform::Outcome run_program(Run& run, const Plan& plan) {
     run.options.deadline = platform::wall_clock_ns() + static_cast<uint64_t>(*plan.time_limit * 1e9);
   }
   record::save_options(run.folder, run.options);
-  EarlyEnd early_end(run, plan.time_limit.value_or(0));
+  EarlyEnd early_end(run, plan);
   const auto on_tick = [&](uint32_t program) {
     run.listener.update_progress();
     early_end.on_tick(program);

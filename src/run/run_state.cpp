@@ -13,6 +13,7 @@ RunState state_of(const std::string& run_folder) try {
   for (const std::string& path : record::files_in(run_folder)) {
     const record::Reader records(path);
     state.launches += records.total(Tally::launches_attempted);
+    state.most_recorded = std::max(state.most_recorded, records.total(Tally::launches_recorded));
     state.blocks += records.total(Tally::blocks_launched);
     state.blocks_finished += records.total(Tally::blocks_finished);
     state.seconds_left_in_launch = std::max(state.seconds_left_in_launch, records.gauge(Gauge::seconds_left_in_launch));

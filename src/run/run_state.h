@@ -8,6 +8,7 @@ namespace wg::run {
 // How far a run's processes are just now, all taken together.
 struct RunState {
   uint64_t launches = 0;
+  uint64_t most_recorded = 0;  // Launches, by one process.
   uint64_t blocks = 0;
   uint64_t blocks_finished = 0;
   uint64_t seconds_left_in_launch = 0;  // The longest.

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import logs
 from shell import BUILD, SECTORS, SOURCE, TIME
 
 GATHER = "_Z6gatherPKfPfi"
@@ -146,7 +147,7 @@ def nsys_tables(launches=2):
     copy = dict(start=50, end=90, deviceId=0, globalPid=process, bytes=4096, srcKind=1, dstKind=2)
     return {
         "StringIds": [dict(id=1, value="void ns::scan<int>(int *)"), dict(id=2, value="cudaLaunchKernel_v7000")],
-        "TARGET_INFO_SESSION_START_TIME": [dict(utcEpochNs=10**18)],
+        "TARGET_INFO_SESSION_START_TIME": [dict(utcEpochNs=2 * 10**18)],
         "TARGET_INFO_GPU": [dict(id=0, name="Unused"), dict(id=3, name="Tesla T4")],
         "TARGET_INFO_CUDA_DEVICE": [dict(gpuId=3, cudaId=0, pid=77)],
         "META_DATA_CAPTURE": [dict(name="PROCESS_0:COMMAND", value="./app"),
@@ -158,6 +159,60 @@ def nsys_tables(launches=2):
             cupti_kernel(number, 1000 * number, 1000 * number + 250, globalPid=process, demangledName=1)
             for number in range(1, launches + 1)],
     }
+
+
+def nsys_events(launches=2):
+    """What nsys_tables holds, as events of a report."""
+    process = 1 << 48 | 77 << 24
+
+    def on_gpu(kind, start, end, correlation, detail):
+        return message((1, kind), (107, message((1, start), (2, end), (3, correlation), (4, 0), (5, 1), (6, 7),
+                                                (8, process), detail)))
+    kernel = message((1, 1), (10, 8), (11, 1), (12, 1), (13, 64), (14, 1), (15, 1), (21, 20))
+    return [
+        *(message((1, 48), (108, message((1, 10), (2, 40), (3, 1), (6, kind), (7, 2), (13, process | 5))))
+          for kind in (0, 27)),
+        *(on_gpu(80, 50, 90, 0, (102, message((1, 4096), (2, kind), (4, 1), (5, 2)))) for kind in (1, 11)),
+        message((1, 59), (102, message((1, 59), (2, 5), (10, 95), (7, "step"), (9, process | 5)))),
+        *(on_gpu(79, 1000 * number, 1000 * number + 250, number, (101, kernel)) for number in range(1, launches + 1)),
+    ]
+
+
+def nsys_report(*batches, variables=(), is_new=False):
+    def plain(data):
+        return varint(len(data)) + data
+
+    def packed(data):
+        data = plain(data)
+        extra = len(data) - 15
+        block = b"\xf0" + b"\xff" * (extra // 255) + bytes([extra % 255]) + data  # LZ4, all in literals.
+        return varint(len(block)) + varint(len(data)) + block
+    environment = [(30, message((1, name), (2, value))) for name, value in (("TOKEN", "secret"), *variables)]
+    offsets = [(1, message((1, old), (2, new), (5, str(offset))))
+               for old, new, offset in ((7, 1, -600), (1, 3, 2**64 - 400), (3, 9, 2**64 - 2 * 10**18 + 1000))]
+    session = message((2, message((9, "node"), (26, message((10, "./app\0"), *environment)))), (17, 600),
+                      (16, b"" if is_new else message(*offsets)))
+    readings = message((2, message((1, message((3, message((1, message((1, 2 * 10**18 - 100), (2, 500))))))))))
+    events = plain(session) + plain(message((9, "lz4")))
+    events += b"".join(packed(message(*((1, event) for event in batch))) for batch in batches or [nsys_events()])
+    strings = ["TOKEN=secret", "void ns::scan<int>(int *)", "cudaLaunchKernel_v7000", "worker"]
+    gpus = message((7, message((1, 0), (2, "Unused"))), (7, message((1, 3), (2, "Tesla T4"))),
+                   (9, message((1, 3), (2, 0), (3, 77))))
+    tail = packed(message(*((1, text) for text in strings)))
+    tail += plain(message((1, message((2, 3), (4, 1 << 48 | 77 << 24 | 5))))) + plain(message((1, message((2, gpus)))))
+    sections = {"Raw Sampling Data": b"QDTEXT00" + events + tail, "Time Conversion Data": readings if is_new else b"",
+                "Sampling Data Offsets": message((1, "lz4"), (2, len(events)))}
+    data, contents = b"NVIDIA Tegra Profiler Report 1.", b""
+    for name, section in sections.items():
+        contents += message((1, message((1, name), (2, len(data)), (3, len(section)))))
+        data += section
+    return data + contents + struct.pack("<Q", len(data)) + b"U3w[END]"
+
+
+def zstd(data):
+    """A frame for each 1,000 bytes, stored as they are."""
+    parts = [data[start:start + 1000] for start in range(0, len(data), 1000)]
+    return b"".join(b"\x28\xb5\x2f\xfd\0\0" + (len(part) << 3 | 1).to_bytes(3, "little") + part for part in parts)
 
 
 def pytorch_kernel(name, start, duration, correlation=0, grid=4, stream=7):
@@ -185,7 +240,11 @@ SAMPLES = {
     "ncu_csv": lambda: as_ncu_writes(DETAILS).encode(),
     "nvprof": lambda: database(nvprof_tables()),
     "nsys": lambda: database(nsys_tables()),
+    "ncu_text": lambda: (logs.NCU_TEXT + logs.NCU_OLD_TEXT + logs.NCU_SUMMARY).encode(),
+    "nvprof_log": lambda: (logs.NVPROF_SUMMARY + logs.NVPROF_TRACE + logs.NVPROF_CSV + logs.NVPROF_METRICS).encode(),
+    "nsys_report": nsys_report,
     "pytorch": lambda: pytorch_trace().encode(),
+    "zstd": lambda: zstd(ncu_report(with_code=False)),
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The ncu and nvprof command lines."""
 
+import csv
+
 import samples
-from shell import JOB, SECTORS, TIME, WARPGLASS, Shell, table_in
+from shell import GATHER_LINE, JOB, SECTORS, TIME, WARPGLASS, Shell, table_in
 
 
 class Ncu(Shell):
@@ -16,19 +18,20 @@ class Ncu(Shell):
         text = self.ncu("--csv", "--metrics", f"{SECTORS},,{TIME},no__such.sum", "-k", "gather", "-c", 1, JOB)
         self.assertRegex(self.err, r"simulated Tesla T4(.|\n)*no value for no__such.sum")
         rows = table_in(text)
-        self.assertEqual(list(rows[0]), samples.CSV_HEADER + ["Origin"])
-        self.assertEqual([(row["Metric Name"], row["Metric Unit"], row["Origin"]) for row in rows],
-                         [(TIME, "ns", "estimated"), (SECTORS, "sector", "simulated"), ("no__such.sum", "", "")])
+        self.assertEqual(list(rows[0]), samples.CSV_HEADER)
+        self.assertEqual([(row["Metric Name"], row["Metric Unit"]) for row in rows],
+                         [(TIME, "ns"), (SECTORS, "sector"), ("no__such.sum", "")])
+        self.assertEqual({row["Host Name"] for row in rows}, {"127.0.0.1 (simulated)"})
         self.assertEqual([row["Metric Value"] for row in rows[1:]], ["8,192", "n/a"])
         metrics = self.show(text)["launches"][0]["metrics"]
-        self.assertEqual((metrics[TIME]["origin"], metrics[SECTORS]["origin"]), ("estimated", "simulated"))
+        self.assertEqual((metrics[TIME]["origin"], metrics[SECTORS]["origin"]), ("estimated", "estimated"))
 
     def test_measured_numbers_have_exactly_the_columns_of_ncu(self):
         text = self.warpglass("ncu", "-i", self.file(samples.as_ncu_writes(samples.DETAILS)), "--csv", "-c", 1)
         self.assertTrue(text.startswith(samples.as_ncu_writes([samples.CSV_HEADER])))
         self.assertEqual(self.err, "")
         found = {(row["Section Name"], row["Metric Name"]): row["Metric Value"] for row in table_in(text)}
-        self.assertEqual(found["GPU Speed Of Light Throughput", "Duration"], "1,234,500")
+        self.assertEqual(found["GPU Speed Of Light Throughput", "Duration"], "1.23")
         self.assertEqual(found["Command line profiler metrics", SECTORS], "65,536")
         self.assertIn('"65536"', self.warpglass("ncu", "-i", "input", "--csv", LC_ALL="C"))
 
@@ -46,6 +49,10 @@ class Ncu(Shell):
             (["--nvtx-include", "[outer]"], ["fill"]),
             (["--nvtx-include", "regex:o.*/", "--nvtx-exclude", "inner/"], ["fill"]),
             (["--devices", 1], []),
+            (["--filter-mode", "per-launch-config", "-c", 1], ["fill", "gather"]),
+            (["--filter-mode", "per-gpu", "-c", 1], ["fill"]),
+            (["--target-processes-filter", "exclude:sh,regex:^j"], ["fill", "gather", "gather"]),
+            (["--nvtx", "--print-nvtx-rename", "kernel"], ["outer", "inner", "inner"]),
             (["--target-process", "application-only"], ["fill", "gather", "gather"]),
         ):
             self.assertEqual(self.kernels(*words), expected, words)
@@ -54,6 +61,7 @@ class Ncu(Shell):
         for words, saying in ((["--target-processes", "application-only", "sh", "-c", f"{JOB}; true"],
                                "--target-processes"),
                               (["--nvtx-include", "other@outer/", JOB], "--nvtx-include"),
+                              (["--target-processes-filter", "python", JOB], "--target-processes-filter python"),
                               (["-k", "gater", JOB], "-k gather"),
                               (["--profile-from-start", "no", JOB], "never-started")):
             self.assertIn("No kernels were profiled", self.ncu(*words, status=3))
@@ -65,25 +73,47 @@ class Ncu(Shell):
         self.assertRegex(text, r"gather\(.*\) \(256, 1, 1\)x\(256, 1, 1\), Context 1, Stream 7, Device 0, CC 7.5")
         self.assertRegex(text, r"Duration +us +[\d.]+\n(.|\n)*Achieved Occupancy +% +[\d.]+\n(.|\n)*OPT ")
         units, *rows = table_in(self.warpglass("ncu", "-i", "saved1.ncu-rep", "--csv", "--page", "raw"))
-        self.assertEqual((units[TIME], [row[SECTORS] for row in rows]), ("ns", ["0", "65,536", "65,536"]))
+        self.assertEqual((units[TIME], [row[SECTORS] for row in rows]), ("us", ["0", "65536", "65536"]))
         self.assertEqual(rows[0]["device__attribute_display_name"], "Tesla T4")
         [row] = table_in(self.warpglass("ncu", "-i", self.file(samples.ncu_report()), "--csv", "--metrics", TIME,
                                         "--print-summary", "per-kernel", "--print-units", "auto"))
         self.assertEqual([row[name] for name in ("Invocations", "Metric Unit", "Minimum", "Maximum", "Average")],
                          ["2", "us", "2.00", "3.00", "2.50"])
 
+    def test_details_source_and_session(self):
+        self.ncu("--set", "full", "-k", "gather", "-c", 1, "-o", "saved", JOB, 32)
+
+        def page(*words):
+            return list(csv.reader(self.warpglass("ncu", "-i", "saved.ncu-rep", "--csv", *words).splitlines()))
+        header, body = ({tuple(row[-4:-2]) for row in page("--print-details", part)} for part in ("header", "body"))
+        self.assertLessEqual({"SM Busy", "Issue Slots Busy"}, {label for _, label in header})
+        self.assertIn(("Compute Throughput Breakdown", "SM: Issue Active"), body)
+        self.assertEqual(len(page("--details-all")), len(page()) + len(page("--print-details", "body")) - 1)
+        title, headings, *rows = page("--page", "source")
+        sectors = headings.index("L2 Theoretical Sectors Global")
+        self.assertEqual((title[0], [row[sectors] for row in rows if "ld.global" in row[1]]),
+                         ("Kernel Name", ["65536"]))
+        _, _, headings, *rows = page("--page", "source", "--print-source", "cuda")
+        self.assertIn([str(GATHER_LINE), "to[index] = from[index * stride];"],
+                      [[row[0], row[1].strip()] for row in rows])
+        self.assertIn(["display_name", "Tesla T4"], page("--page", "session"))
+
+    def test_kill_ends_the_program_after_its_last_launch(self):
+        text = self.ncu("--kill", "yes", "-c", 2, "--csv", "--metrics", TIME, "sh", "-c", f"{JOB}; sleep 100; echo on")
+        self.assertEqual(([row["ID"] for row in table_in(text)], self.err.count("\n")), (["0", "1"], 1))
+
     def test_metrics_that_follow_from_others(self):
         names = ["l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", f"{SECTORS}.per_second",
                  "lts__throughput.avg.pct_of_peak_sustained_elapsed"]
         rows = table_in(self.warpglass("ncu", "-i", self.file(samples.ncu_report([2000.0])), "--csv", "--metrics",
-                                       ",".join(names)))
+                                       ",".join(names), "--print-units", "base"))
         # The last has only a rough formula, which a measured report is never given.
         self.assertEqual([row["Metric Value"] for row in rows], ["102,400", "1,600,000,000.00", "n/a"])
 
     def test_no_option_is_dropped_in_silence(self):
         self.ncu("--clock-control", "base", "--section", "PmSampling", JOB)
         self.assertRegex(self.err, "--section PmSampling is not supported(.|\n)*--clock-control base is not supported")
-        for words in (["--range-filter", "1"], ["--page", "source"], ["--section", "Ocupancy"], ["--set", "all"],
+        for words in (["--range-filter", "1"], ["--page", "summary"], ["--section", "Ocupancy"], ["--set", "all"],
                       ["--replay-mode", "range"]):
             self.refuses(["ncu", *words, JOB], words[0])
 
@@ -134,8 +164,8 @@ class Nvprof(Shell):
         self.assertIn("Generated result file",
                       self.nvprof("--gpu", "t4", "-o", "saved", "--profile-child-processes", JOB))
         self.assertIn("simulated", self.nvprof("-i", "saved", "--csv", "--log-file", "log"))
-        rows = table_in((self.folder / "log").read_text())[1:]
-        self.assertEqual({row["Origin"] for row in rows}, {"estimated"})
+        units, *rows = table_in((self.folder / "log").read_text())
+        self.assertEqual((units["Type"], list(units)[-1]), ("simulated", "Name"))
         self.assertIn(("GPU activities", "2"), [(row["Type"], row["Calls"]) for row in rows])
 
     def test_old_metric_names(self):

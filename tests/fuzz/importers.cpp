@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   platform::write_file(input, platform::text_of(std::as_bytes(std::span(data, size))));
   platform::write_file(path, "");
   try {
-    import::convert(input, path);
+    import::convert(input, path, [](double){});
   } catch (const import::Unreadable&) {
     return 0;
   }

@@ -39,7 +39,7 @@ Rule counters_denied, counters_busy, gpu_unsupported, metric_unavailable;
 Rule gpu_lacks_code, unnamed_launch_rejected, gpu_kernel_fault;
 Rule replay_failed, too_few_launches, counters_capped, replay_unsafe, launch_untimed, graph_only_timed, replay_mismatch;
 Rule not_simulated;
-Rule file_damaged, import_empty, import_partial;
+Rule file_damaged, import_empty, import_partial, impossible_times;
 Rule records_lost;
 Rule stub_driver, no_driver, driver_mismatch, devices_hidden;
 Rule uninitialised_read, host_access;
@@ -77,6 +77,7 @@ inline constexpr Row table[] = {
     {"file-damaged", loses, file_damaged},
     {"import-empty", excludes, import_empty},
     {"import-partial", degrades, import_partial},
+    {"impossible-times", degrades, impossible_times},
 
     // The program cannot get to a GPU.
     {"cannot-start", excludes, cannot_start, early_exit | explains_status},

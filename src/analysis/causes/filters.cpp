@@ -76,8 +76,10 @@ void rules::filtered_out(Diagnosis& diagnosis) {
     blame(Tally::launches_outside_window, {"--delay", "--duration"},
           "Move or widen the window. It is counted in seconds from the program's start.");
   } else if (removed(Tally::launches_in_children)) {
-    blame(Tally::launches_in_children, {"--target-processes"},
-          "The launches are in child processes: give it the value all.");
+    blame(Tally::launches_in_children, {"--target-processes", "--target-processes-filter"},
+          diagnosis.setting("--target-processes-filter").empty()
+              ? "The launches are in child processes: give it the value all."
+              : "Name the file of the program that launches them, such as python3.12, or give regex:PATTERN.");
   }
 }
 

@@ -1,4 +1,4 @@
-// Another profiler's file is damaged, has no kernels, or holds something that the report cannot.
+// Another profiler's file is damaged, has no kernels, or holds something that the report cannot or that cannot be.
 #include "analysis/causes/rules.h"
 
 namespace wg::analysis {
@@ -23,6 +23,14 @@ constexpr LeftOutWording kinds_left_out[] = {
      "Times, and any counts for each instruction, are all here. Only nvprof itself can name the rest."},
     {LeftOut::line_table, "A module's line information cannot be read, so its counts have no source lines.",
      "Profile the program again."},
+    {LeftOut::page_faults, "Records of page faults ({}) are left out. The migrations that they caused are here.",
+     "To see the faults too, open the file that nsys export --type sqlite writes."},
+    {LeftOut::bad_events, "Events that are too far from valid JSON to be read ({}) are left out.",
+     "The profiler wrote them so. If a launch is missing, keep quotes out of the names of ranges and record again."},
+    {LeftOut::single_launches,
+     "The file sums launches up ({}). The totals, the shortest and the longest are its own; each other launch has "
+     "their mean, and counters are means too.",
+     "For each launch by itself, record again with nvprof --print-gpu-trace, or without ncu's --print-summary."},
 };
 
 std::string contents_besides_kernels(const report::Report& report) {
@@ -64,6 +72,26 @@ void rules::import_partial(Diagnosis& diagnosis) {
     const auto note = std::ranges::find(notes, left_out.kind, &evidence::ImportPartial::kind);
     if (note == notes.end()) continue;
     diagnosis.add(wg::format(fmt::runtime(left_out.message), note->count), left_out.fix);
+  }
+}
+
+void rules::impossible_times(Diagnosis& diagnosis) {
+  const std::string fix =
+      "The fault is in the trace, not in the program: the profiler lost or mixed up timestamps. Record again, perhaps "
+      "a shorter stretch or with a newer CUDA.";
+  for (const auto& missing : diagnosis.about<evidence::TimesMissing>()) {
+    diagnosis.add(format("The trace has no usable time for {}, the first of {}. The totals leave such launches out.",
+                         counted(missing.launches, "launch"), bare_name(missing.kernel)),
+                  fix);
+  }
+  for (const auto& overlap : diagnosis.about<evidence::TimesOverlap>()) {
+    diagnosis.add(
+        format("The trace gives {} {:.1f} ms, so that it outlasts {} in its own stream, which cannot happen.{} "
+               "Totals and shares that include such a time are wrong.",
+               bare_name(overlap.kernel), static_cast<double>(overlap.duration_ns) / 1e6,
+               counted(overlap.outlasted, "later launch"),
+               overlap.launches > 1 ? format(" {} are like that.", counted(overlap.launches, "launch")) : ""),
+        fix);
   }
 }
 

@@ -148,8 +148,13 @@ void Collector::enter_launch(LaunchCall call) {
   if (whole_graph) call.kernel = graph_name = whole_graph_name(cupti_.api.graph_id.get_or_zero(call.graph));
   const auto [graph, copy] = call.is_graph() && !whole_graph ? graphs_.of(call.graph) : GraphKernels::Graph();
   call.graph_copy = copy;
+  const CUlaunchConfig& shape = call.config;
+  const record::LaunchConfig config{device == nullptr ? 0 : device->ordinal,
+                                    {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                                    {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                                    shape.sharedMemBytes};
   const bool admitted = graph ? ledger_.launched_graph(call.correlation, *graph, traced)
-                              : ledger_.launched(call.correlation, call.kernel, traced);
+                              : ledger_.launched(call.correlation, call.kernel, traced, config);
   thread.launch = admitted ? Launch::admitted : Launch::filtered;
   if (admitted) recording_.stacks.record(call.correlation);
   if (!measurer_ || finished_shapes_.has_all()) return;

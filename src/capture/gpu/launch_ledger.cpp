@@ -23,7 +23,8 @@ LaunchLedger::LaunchLedger(Recording& recording)
   if (records_suffice(recording.options)) recorded.emplace(recording);
 }
 
-bool LaunchLedger::launched(uint32_t correlation, std::string_view kernel, bool traced) {
+bool LaunchLedger::launched(uint32_t correlation, std::string_view kernel, bool traced,
+                            const record::LaunchConfig& config) {
   const platform::DeferredSignals deferred;
   recording_.writer.count(Tally::launches_attempted);
   if (!filtering_) {
@@ -31,7 +32,7 @@ bool LaunchLedger::launched(uint32_t correlation, std::string_view kernel, bool 
     return true;
   }
   if (!traced) note_untraced(correlation);
-  const bool admitted = recording_.filter.admit(kernel, platform::wall_clock_ns());
+  const bool admitted = recording_.filter.admit(kernel, platform::wall_clock_ns(), config);
   if (traced) {
     const std::lock_guard lock(mutex_);
     entry_for(correlation).verdicts[""].push_back(admitted);

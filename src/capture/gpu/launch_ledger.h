@@ -28,7 +28,7 @@ class LaunchLedger {
   explicit LaunchLedger(Recording& recording);
 
   // Each asks the filter, and tells whether anything was admitted. `traced` says whether records will follow.
-  bool launched(uint32_t correlation, std::string_view kernel, bool traced);
+  bool launched(uint32_t correlation, std::string_view kernel, bool traced, const record::LaunchConfig& config);
   bool launched_graph(uint32_t correlation, const std::vector<std::string>& kernels, bool traced);
   void rejected(uint32_t correlation, bool was_admitted);
 

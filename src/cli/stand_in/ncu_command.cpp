@@ -2,12 +2,14 @@
 #include <filesystem>
 #include <iostream>
 
+#include "analysis/wording.h"
 #include "cli/commands.h"
 #include "cli/stand_in/ncu_config.h"
 #include "cli/stand_in/stand_in.h"
 #include "compat/ncu_output.h"
 #include "output/page.h"
 #include "platform/self.h"
+#include "record/launch_filter.h"
 #include "run/plan.h"
 
 namespace wg::cli {
@@ -25,17 +27,14 @@ constexpr IgnoredOption ignored_by_ncu[] = {
     {"--chips"},
     {"--clock-control"},
     {"--graph-profiling"},
-    {"--kill"},
     {"--open-in-ui", false},
     {"--pipeline-boost-state"},
     {"--pm-sampling-buffer-size"},
     {"--pm-sampling-interval"},
     {"--pm-sampling-max-passes"},
-    {"--print-details"},
     {"--print-fp", false},
     {"--print-metric-instances"},
     {"--print-rule-details", false},
-    {"--print-source"},
     {"--rule"},
     {"--section-folder"},
     {"--section-folder-recursive"},
@@ -54,6 +53,8 @@ struct NcuOptions {
   std::string kernel_id;
   std::string processes = "all";
   record::ReplayMode replay_mode = record::ReplayMode::guarded;
+  std::string details = "header";
+  bool all_details = false;
   bool nvtx = false;
   bool imports_source = true;
   bool reads_config = true;
@@ -86,13 +87,28 @@ void add_ncu_options(CommandLine& line, StandIn& tool, NcuOptions& options) {
   line.repeated("--nvtx-include", "RANGES", filter.included_ranges, "Only launches within these ranges");
   line.repeated("--nvtx-exclude", "RANGES", filter.excluded_ranges, "No launches within these ranges");
   line.choice("--target-processes", {"all", "application-only"}, options.processes, "Whether children are profiled");
+  line.list("--target-processes-filter", filter.processes,
+            "Only programs of these names, or regex:R; not exclude:NAME");
+  line.choice("--filter-mode", {"global", "per-gpu", "per-launch-config"}, filter.count_by,
+              "What -s and -c count within");
+  line.flag("--disable-profiler-start-stop", filter.ignores_start_stop,
+            "Ignore cudaProfilerStart and cudaProfilerStop");
+  line.yes_or_no("--kill", tool.request.ends_at_count, "End the program once -c launches are profiled");
   line.option("--set", "SET", options.set, "A set of sections; basic by default");
   line.list("--section", options.sections, "These sections");
   line.list("--metrics", options.metrics, "These metrics");
   line.choice("--replay-mode", {record::ReplayMode::kernel, record::ReplayMode::application}, options.replay_mode,
               "Repeat each kernel, or the whole program");
   line.yes_or_no("--import-source", options.imports_source, "Keep source files in the report");
-  line.choice("--page", {"details", "raw"}, printing.page, "Labels by section, or every metric by name");
+  line.choice("--page", {"details", "raw", "source", "session"}, printing.page,
+              "Labels by section, metrics by name, counts by instruction, or the run");
+  line.choice("--print-details", {"header", "body", "all"}, options.details,
+              "Which tables of each section are printed");
+  line.flag("--details-all", options.all_details, "The older form of --print-details all");
+  line.choice("--print-source", {"sass", "ptx", "cuda", "cuda,sass"}, printing.source,
+              "Whether the source page has lines");
+  line.choice("--print-nvtx-rename", {"none", "kernel"}, printing.nvtx_rename,
+              "Name a kernel after the NVTX range around it");
   line.flag("--csv", printing.csv, "Print comma-separated values");
   line.choice("--print-units,--units", {"auto", "base"}, printing.units, "Whether units are scaled");
   line.choice("--print-summary,--summary", {"none", "per-kernel", "per-gpu"}, printing.summary,
@@ -138,8 +154,10 @@ std::string ncu_report_pattern(std::string pattern) {
 
 // ncu writes numbers as the locale does, so scripts set this one to be rid of the commas.
 bool asks_for_plain_numbers() {
-  std::string locale = platform::environment_variable("LC_ALL").value_or("");
-  if (locale.empty()) locale = platform::environment_variable("LC_NUMERIC").value_or("");
+  std::string locale;
+  for (const char* name : {"LC_ALL", "LC_NUMERIC", "LANG"}) {
+    if (locale.empty()) locale = platform::environment_variable(name).value_or("");
+  }
   return locale == "C" || locale == "POSIX" || locale.starts_with("C.");
 }
 
@@ -152,6 +170,16 @@ void settle_filter(StandIn& tool, const NcuOptions& options) {
     if (!name.empty()) filter.kernel = name;
   }
   if (options.processes != "all") filter.only_child_of = platform::process_id();
+  if (filter.count_by == "global") filter.count_by.clear();
+  for (const std::string& entry : filter.processes) {
+    if (entry.starts_with("exclude-tree:"))
+      throw std::invalid_argument("--target-processes-filter: exclude-tree: is not supported");
+    record::admits_program({entry}, "");  // It throws for a bad pattern.
+  }
+  if (tool.request.ends_at_count && !filter.count_by.empty()) {
+    throw std::invalid_argument(
+        format("--kill cannot know when --filter-mode {} has had its last launch", filter.count_by));
+  }
   if (!tool.imported.empty() && !(filter.included_ranges.empty() && filter.excluded_ranges.empty())) {
     throw std::invalid_argument("--nvtx-include and --nvtx-exclude are not supported with -i");
   }
@@ -169,8 +197,18 @@ void print_ncu_report(const StandIn& tool, const NcuOptions& options, const comp
   uint64_t launches = report.kernel_totals().size();
   if (tool.request.output.empty() || !options.printing.page.empty() || options.printing.summary != "none") {
     const bool as_recorded = !was_run && !options.names_metrics();
-    const compat::NcuPrinted printed = compat::write_ncu(
-        printout, as_recorded ? compat::NcuMetrics::as_recorded(report.run()) : asked, options.printing);
+    compat::NcuMetrics metrics = as_recorded ? compat::NcuMetrics::as_recorded(report.run()) : asked;
+    metrics.set_details(options.details);
+    const compat::NcuPrinted printed = compat::write_ncu(printout, metrics, options.printing);
+    if (printed.launches_without_source > 0) {
+      tool.warn(format("{} no counts for each instruction{}.",
+                       analysis::counted(printed.launches_without_source, "launch") +
+                           (printed.launches_without_source == 1 ? " has" : " have"),
+                       options.printing.source.starts_with("cuda") ? ", or no lines, which need -lineinfo" : ""));
+    }
+    if (options.printing.nvtx_rename == "kernel" && report.activity_count("nvtx_range") == 0) {
+      tool.warn("--print-nvtx-rename has no effect: the report has no NVTX range.");
+    }
     launches = printed.launches;
     tool.warn_of_missing({printed.unknown_metrics.begin(), printed.unknown_metrics.end()});
   }
@@ -188,13 +226,17 @@ int ncu_command(CommandLine& line) {
   if (!line.parse() || print_lists(tool, options)) return 0;
   if (options.reads_config) line.parse_with_defaults(ncu_config_options(options.config_path, !tool.imported.empty()));
 
-  const compat::NcuMetrics asked(options.set, options.sections, options.metrics);
+  if (options.all_details) options.details = "all";
+  compat::NcuMetrics asked(options.set, options.sections, options.metrics);
+  asked.set_details(options.details);
   for (const std::string& request : asked.left_out()) tool.warn(request + " is not supported, and prints nothing.");
   settle_filter(tool, options);
   Request& request = tool.request;
   request.options.counters = asked.counters();
+  if (options.printing.page == "source") request.options.counters.set = record::MetricSet::full;
   request.options.counters.replay_mode = options.replay_mode;
   request.options.no_source = !options.imports_source;
+  options.printing.is_import = !tool.imported.empty();
   options.printing.groups_digits = !asks_for_plain_numbers();
   options.printing.raw_has_everything = options.metrics.empty() || asked.has_sections();
   return tool.run([&](const compat::Printout& printout) { print_ncu_report(tool, options, asked, printout); });

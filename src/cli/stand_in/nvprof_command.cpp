@@ -140,6 +140,7 @@ int nvprof_command(CommandLine& line) {
   if (options.lists_metrics) list_nvprof_metrics();
   if (tool.wants_version || options.lists_metrics) return 0;
 
+  tool.warns_among_csv = options.printing.csv;
   const std::vector<compat::NvprofMetric> metrics = settle_metrics(tool, options);
   if (!metrics.empty() && (options.printing.api_trace || options.printing.api_summary)) {
     tool.warn("API calls are not printed together with --metrics.");

@@ -60,7 +60,9 @@ std::string StandIn::read_kernel_id(const std::string& id, const char* option) {
   return id.substr(second + 1, last - second - 1);
 }
 
-void StandIn::warn(const std::string& message) const { std::cerr << warning_ + output::printable(message) + "\n"; }
+void StandIn::warn(const std::string& message) const {
+  std::cerr << warning_ + output::printable(warns_among_csv ? base::replaced(message, ",", ";") : message) + "\n";
+}
 
 void StandIn::warn_of_missing(const std::vector<std::string>& metrics) const {
   if (!metrics.empty()) warn(format("there is no value for {}.", analysis::listed(metrics, SIZE_MAX)));
@@ -99,7 +101,9 @@ void StandIn::prepare_run() {
   if (choice_.names_a_place()) {
     choice_.filter = {.skip = std::exchange(filter.skip, 0),
                       .count = std::exchange(filter.count, UINT64_MAX),
-                      .invocations = std::exchange(filter.invocations, "")};
+                      .invocations = std::exchange(filter.invocations, ""),
+                      .count_by = std::exchange(filter.count_by, "")};
+    if (request.ends_at_count) warn("--kill has no effect together with a choice of device, context or stream.");
     if (!request.output.empty())
       warn("the choice of device, context or stream applies to what is printed, not to the report file.");
   }

@@ -29,6 +29,7 @@ class StandIn {
   Request request;
   std::string imported;
   bool wants_version = false;
+  bool warns_among_csv = false;  // Scripts would take a warning with many commas for a row.
   // From what -o was given to the pattern of the report's name.
   std::function<std::string(std::string)> name_report = [](std::string given) { return given; };
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "import/ncu/message.h"
+#include "import/message.h"
 #include "import/sink.h"
 
 namespace wg::import {

@@ -1,14 +1,12 @@
 // ncu --csv. The details page has a row for each metric of each launch. The raw page has a row of units, and then a
 // row for each launch with a column for each metric.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <sstream>
 
 #include "base/format.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "import/import.h"
 #include "import/ncu/csv_rows.h"
 #include "import/ncu/csv_values.h"
 #include "import/ncu/result.h"
@@ -22,13 +20,10 @@ namespace {
 
 using Kind = CsvRows::Kind;
 
-constexpr std::array describing_columns = {"kernelname", "processname", "device",    "context",
-                                           "stream",     "gridsize",    "blocksize", "cc"};
-
-// A metric with instances is printed as "total (first; second)" or "total {count}".
-std::optional<Number> metric_value_in(std::string_view cell) {
-  return read_number(cell.substr(0, cell.find_first_of("({")));
-}
+constexpr std::array describing_columns = {"kernelname", "processname", "device", "context",  "stream",
+                                           "gridsize",   "blocksize",   "cc",     "hostname", "invocations"};
+// Rows of their own among a summary's values.
+constexpr std::array duration_ends = {"minimum", "maximum"};
 
 Maybe integer_in(std::string_view cell) {
   const auto number = read_number(cell);
@@ -37,55 +32,17 @@ Maybe integer_in(std::string_view cell) {
 
 bool is_metric_column(std::string_view name) { return name.find('_') != name.npos && base::fold(name) != "kernelname"; }
 
-// A metric's name starts in lower case, unless a spreadsheet has changed it.
-std::string in_usual_case(std::string_view name) {
-  const bool was_changed = name.find("__") < name.find('.') && std::islower(static_cast<unsigned char>(name[0])) == 0;
-  return was_changed ? base::lower_case(name) : std::string(name);
-}
-
-// "(128, 1, 1)"
-std::array<Maybe, 3> shape_in_cell(std::string_view cell) {
-  std::array<Maybe, 3> shape;
-  for (Maybe& size : shape) {
-    cell.remove_prefix(std::min(cell.size(), cell.find_first_of("0123456789")));
-    int64_t value = 1;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    if (error != std::errc() && &size == shape.data()) return {};
-    size = value;
-    cell.remove_prefix(end - cell.data());
-  }
-  return shape;
-}
-
-// Null for a label that is not known, and for a metric's own name.
-const NcuLabel* find_label(std::string_view label, std::string_view unit) {
-  static const auto by_label = [] {
-    std::multimap<std::string, const NcuLabel*> index;
-    for (const NcuLabel& known : ncu_labels()) {
-      index.emplace(base::fold(known.label), &known);
-      if (!known.old_label.empty()) index.emplace(base::fold(known.old_label), &known);
-    }
-    return index;
-  }();
-  const auto [first, last] = by_label.equal_range(base::fold(label));
-  for (auto entry = first; entry != last; ++entry) {
-    // "Memory Throughput" is a percentage in one section and a rate in another.
-    const bool is_percent = entry->second->unit == "%";
-    if (std::next(first) == last || is_percent == (unit == "%")) return entry->second;
-  }
-  return nullptr;
-}
-
 // That of the first value in the file that shows one, or 0.
 char decimal_mark_of(const std::string& path) {
-  CsvRows rows(path);
+  CsvRows rows(path, [](double) {});
   for (Kind kind{}; (kind = rows.next()) != Kind::end;) {
     if (kind != Kind::row) continue;
     for (size_t index = 0; index < std::min(rows.header().size(), rows.cells().size()); ++index) {
-      if (!rows.has("metricvalue") && !is_metric_column(rows.header()[index])) continue;
-      const auto number = metric_value_in(rows.has("metricvalue") ? rows.cell("metricvalue") : rows.cells()[index]);
+      if (!rows.has(rows.value_column()) && !is_metric_column(rows.header()[index])) continue;
+      const auto number =
+          metric_value_in(rows.has(rows.value_column()) ? rows.cell(rows.value_column()) : rows.cells()[index]);
       if (number && number->decimal_mark != 0) return number->decimal_mark;
-      if (rows.has("metricvalue")) break;
+      if (rows.has(rows.value_column())) break;
     }
   }
   return 0;
@@ -93,54 +50,43 @@ char decimal_mark_of(const std::string& path) {
 
 class NcuCsvReader {
  public:
-  NcuCsvReader(const std::string& path, Sink& sink) : path_(path), sink_(sink), rows_(path) {}
+  NcuCsvReader(const std::string& path, Sink& sink) : path_(path), sink_(sink), rows_(path, sink.on_progress) {}
 
   bool read() {
     for (Kind kind{}; (kind = rows_.next()) != Kind::end;) {
       if (kind == Kind::header) {
         ++table_;
         units_.clear();
+        has_origins_ |= rows_.has("origin");
       } else if (kind == Kind::broken_row) {
         sink_.note_damage(format("line {} is cut short", rows_.line_number()));
       } else if (kind == Kind::other) {
-        read_message();
-      } else if (rows_.has("metricvalue")) {
+        if (!rows_.header().empty() && rows_.line().starts_with("==ERROR== ")) sink_.note_message(rows_.line());
+      } else if (rows_.has(rows_.value_column())) {
         read_details_row();
       } else {
         read_raw_row();
       }
     }
+    if (rows_.header().empty()) return false;
+    sink_.run.tool = "Nsight Compute";
+    sink_.run.mode = record::RunMode::profile;
     values_.for_each([&](const CsvValues::Launch& launch, const auto& values) { store(launch, values); });
     if (!rows_.problem().empty()) sink_.note_damage(rows_.problem());
-    return !rows_.header().empty() || has_messages_;
+    return true;
   }
 
  private:
-  void read_message() {
-    const std::string& line = rows_.line();
-    if (!line.starts_with("==ERROR==") && !line.starts_with("==WARNING== No kernels")) return;
-    sink_.note_message(line.substr(std::min(line.size(), line.find(' ') + 1)));
-    has_messages_ = true;
-  }
-
   void read_details_row() {
     const std::string_view label = rows_.cell("metricname");
     if (label.empty() || rows_.cell("kernelname").empty()) return;
     const std::string_view unit = rows_.cell("metricunit");
-    add_value(launch_in_row(), format("{} {}", rows_.cell("sectionname"), label), metric_labelled(label, unit),
-              rows_.cell("metricvalue"), unit);
-  }
-
-  // A label that is not known becomes a metric's name, with its section.
-  std::string metric_labelled(std::string_view label, std::string_view unit) {
-    if (const NcuLabel* known = find_label(label, unit)) {
-      sink_.run.sections.insert(known->section);
-      return known->metric;
-    }
-    const std::string_view section = rows_.cell("sectionname");
-    const bool is_name =
-        label.find("__") != label.npos || section.empty() || base::fold(section) == base::fold(named_metrics_title);
-    return is_name ? *sink_.run.named_metrics.insert(in_usual_case(label)).first : format("{}: {}", section, label);
+    const std::string metric = metric_labelled(rows_.cell("sectionname"), label, unit, sink_.run);
+    const CsvValues::Launch launch = launch_in_row();
+    const std::string row_name = format("{} {} {}", rows_.cell("sectionname"), rows_.cell("bodyitemlabel"), label);
+    add_value(launch, row_name, metric, rows_.cell(rows_.value_column()), unit);
+    if (metric != metrics::duration || !rows_.has("average")) return;
+    for (const char* end : duration_ends) add_value(launch, row_name + end, end, rows_.cell(end), unit);
   }
 
   void read_raw_row() {
@@ -171,12 +117,7 @@ class NcuCsvReader {
                  std::string_view cell, std::string_view unit) {
     if (metric == metrics::device_name) sink_.device(integer_in(rows_.cell("device")).value_or(0)).name = cell;
     const auto number = metric_value_in(cell);
-    // `warpglass ncu` adds this column to simulated results. On the raw page, one cell speaks for estimates too.
-    const std::string word = base::fold(rows_.cell("origin"));
-    const Origin origin = word == "simulated" && rows_.has("metricvalue") ? Origin::simulated
-                          : word == "simulated" || word == "estimated"    ? Origin::estimated
-                                                                          : Origin::measured;
-    values_.add(launch, row_name, {metric, number ? settled(*number, cell, unit) * scale_of(unit) : NAN, origin});
+    values_.add(launch, row_name, {metric, number ? settled(*number, cell, unit) * scale_of(unit) : NAN});
   }
 
   double settled(const Number& number, std::string_view cell, std::string_view unit) {
@@ -197,23 +138,21 @@ class NcuCsvReader {
     std::array<std::string, describing_columns.size()> cells;
     std::istringstream lines(launch.description);
     for (std::string& cell : cells) std::getline(lines, cell);
-    const auto& [kernel, program, device, context, stream, grid, block, capability] = cells;
+    const auto& [kernel, program, device, context, stream, grid, block, capability, host, invocations] = cells;
     NcuResult result{.event = {.pid = launch.pid,
                                .device = integer_in(device),
                                .context = integer_in(context),
                                .stream = integer_in(stream)},
                      .kernel = kernel,
-                     .grid = shape_in_cell(grid),
-                     .block = shape_in_cell(block)};
+                     .grid = shape_in_text(grid),
+                     .block = shape_in_text(block)};
     if (!program.empty()) sink_.name_process(launch.pid, platform::shell_line({program}));
-    if (const auto number = read_number(capability); number && number->value < 100) {
-      result.metrics.emplace(metrics::compute_capability_major, std::floor(number->value));
-      result.metrics.emplace(metrics::compute_capability_minor, std::round(std::fmod(number->value, 1) * 10));
-    }
-    for (const CsvValues::Value& value : values) {
-      result.metrics[value.metric] = value.number;
-      if (value.origin != Origin::measured) result.origins[value.metric] = value.origin;
-    }
+    add_compute_capability(result, capability);
+    result.is_simulated = has_origins_ || base::contains(base::lower_case(host), simulated_mark);
+    result.invocations = integer_in(invocations).value_or(1);
+    for (const CsvValues::Value& value : values) result.metrics[value.metric] = value.number;
+    if (auto end = result.metrics.extract(duration_ends[0])) result.shortest = end.mapped();
+    if (auto end = result.metrics.extract(duration_ends[1])) result.longest = end.mapped();
     add_ncu_metrics(sink_, add_ncu_launch(sink_, result), result, {});
   }
 
@@ -224,15 +163,11 @@ class NcuCsvReader {
   int64_t table_ = 0;
   std::optional<char> decimal_mark_;
   std::vector<std::string> units_;
-  bool has_messages_ = false;
+  bool has_origins_ = false;  // Earlier releases of `warpglass ncu` marked simulation with such a column.
 };
 
 }  // namespace
 
-bool read_ncu_csv(const std::string& path, Sink& sink) {
-  sink.run.tool = "Nsight Compute";
-  sink.run.mode = record::RunMode::profile;
-  return NcuCsvReader(path, sink).read();
-}
+bool read_ncu_csv(const std::string& path, Sink& sink) { return NcuCsvReader(path, sink).read(); }
 
 }  // namespace wg::import

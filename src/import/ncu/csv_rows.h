@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "import/input.h"
+#include "import/lines.h"
 #include "report/model.h"
 
 namespace wg::import {
@@ -14,32 +14,30 @@ class CsvRows {
  public:
   enum class Kind { end, header, row, broken_row, other };
 
-  explicit CsvRows(const std::string& path);
+  CsvRows(const std::string& path, OnProgress on_progress) : lines_(path, std::move(on_progress)) {}
 
   // Moves to the next line. A row is a line that has the shape of the latest header.
   Kind next();
 
-  uint64_t line_number() const { return line_number_; }
-  const std::string& line() const { return line_; }
+  uint64_t line_number() const { return lines_.number(); }
+  const std::string& line() const { return lines_.text(); }
   const std::vector<std::string>& header() const { return header_; }
   const std::vector<std::string>& cells() const { return cells_; }
   // By the column's name in lower-case letters alone. Empty if there is no such column.
   std::string_view cell(std::string_view column) const;
   bool has(std::string_view column) const { return columns_.contains(column); }
+  // The raw page has no such column.
+  std::string_view value_column() const { return has("average") ? "average" : "metricvalue"; }
 
   // Whether the table is as ncu wrote it, with every cell in quotes.
   bool is_untouched() const { return is_untouched_; }
-  const std::string& problem() const { return input_.problem(); }
+  const std::string& problem() const { return lines_.problem(); }
 
  private:
-  bool next_line();
   bool take_header();
   Kind take_row();
 
-  Input input_;
-  std::string line_;
-  uint64_t line_number_ = 0;
-  bool line_has_end_ = false;
+  Lines lines_;
   char separator_ = 0;
   bool is_untouched_ = false;
   std::vector<std::string> header_;

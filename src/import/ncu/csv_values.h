@@ -23,7 +23,6 @@ class CsvValues {
   struct Value {
     std::string metric;
     double number;  // NaN for a row that has none.
-    Origin origin;
   };
 
   CsvValues();

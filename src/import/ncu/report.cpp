@@ -1,9 +1,9 @@
 // Nsight Compute's reports. After a signature and a header come blocks, each a header and a payload of modules and
 // results. Every one of these is a little-endian 32-bit length and a protobuf message.
 #include <cstring>
+#include <deque>
 
 #include "base/format.h"
-#include "import/import.h"
 #include "import/ncu/code.h"
 #include "import/ncu/result.h"
 #include "import/ncu/vocabulary.h"
@@ -44,13 +44,23 @@ enum : uint32_t { text = 1, wide_integer = 5 };
 
 std::array<Maybe, 3> shape_in(const Message& shape) { return {shape.integer(1), shape.integer(2), shape.integer(3)}; }
 
+std::string_view read_record(Input& input, std::string& record) {
+  uint32_t size = 0;
+  if (!input.read(sizeof size, record)) throw Unreadable("it is cut short");
+  std::memcpy(&size, record.data(), sizeof size);
+  if (size > longest_record) throw Unreadable("a record claims over 1 GiB");
+  if (!input.read(size, record)) throw Unreadable("it is cut short");
+  return record;
+}
+
 class NcuReportReader {
  public:
-  NcuReportReader(Input& input, Sink& sink) : input_(input), sink_(sink), code_(sink) {}
+  NcuReportReader(const std::string& path, Sink& sink)
+      : path_(path), input_(path, sink.on_progress), sink_(sink), code_(sink) {}
 
   void read() {
     input_.skip(signature_bytes);
-    next_record();
+    read_record(input_, record_);
     try {
       while (!input_.buffered().empty()) read_block();
       if (!input_.problem().empty()) sink_.note_damage(input_.problem());
@@ -62,23 +72,14 @@ class NcuReportReader {
 
  private:
   // Valid until the next one is read.
-  std::string_view next_record() {
-    uint32_t size = 0;
-    if (!input_.read(sizeof size, record_)) throw Unreadable("it is cut short");
-    std::memcpy(&size, record_.data(), sizeof size);
-    if (size > longest_record) throw Unreadable("a record claims over 1 GiB");
-    if (!input_.read(size, record_)) throw Unreadable("it is cut short");
-    return record_;
-  }
-
   std::string_view next_full_record() {
-    if (next_record().empty()) throw Unreadable("a record is empty");
+    if (read_record(input_, record_).empty()) throw Unreadable("a record is empty");
     return record_;
   }
 
   void read_block() {
     const Message header(next_full_record());
-    for (const std::string_view text : header[block_field::strings].all(1)) strings_.emplace_back(text);
+    if (!has_all_strings_) add_strings(header);
     read_session(header[block_field::session]);
     const Message process = header[block_field::process];
     pid_ = process.integer(1);
@@ -89,6 +90,7 @@ class NcuReportReader {
     const int64_t results = header.integer(block_field::results).value_or(0);
 
     const uint64_t start = input_.position();
+    block_end_ = start + payload;
     for (int64_t index = 0; index < modules; ++index) read_part([&](const Message& part) { code_.add_module(part); });
     for (int64_t index = 0; index < results; ++index) read_part([&](const Message& part) { read_result(part); });
     if (const uint64_t used = input_.position() - start; used < payload && !input_.skip(payload - used)) {
@@ -114,8 +116,26 @@ class NcuReportReader {
     }
   }
 
-  std::string_view string_at(Maybe index) const {
+  void add_strings(const Message& header) {
+    for (const std::string_view text : header[block_field::strings].all(1)) strings_.emplace_back(text);
+  }
+
+  // A report that the interactive profiler saved may define a string after its use.
+  void add_later_strings() try {
+    has_all_strings_ = true;
+    Input ahead(path_, [](double) {});
+    for (std::string record;
+         ahead.skip(block_end_ - std::min(block_end_, ahead.position())) && !ahead.buffered().empty();) {
+      const Message header(read_record(ahead, record));
+      add_strings(header);
+      if (record.empty() || !ahead.skip(header.integer(block_field::payload_bytes).value_or(0))) return;
+    }
+  } catch (const Unreadable&) {  // NOLINT(bugprone-empty-catch): the reading proper will come to the same damage.
+  }
+
+  std::string_view string_at(Maybe index) {
     const auto position = static_cast<uint64_t>(index.value_or(0));
+    if (position >= strings_.size() && !has_all_strings_) add_later_strings();
     if (position >= strings_.size()) throw Unreadable("a record names a string that is missing");
     return strings_[position];
   }
@@ -175,7 +195,7 @@ class NcuReportReader {
     }
   }
 
-  void read_instruction(const Message& instruction, NcuInstructions& instructions) const {
+  void read_instruction(const Message& instruction, NcuInstructions& instructions) {
     const Message place = instruction[5];
     const bool path_is_shared = place.bytes(4).empty() && place.integer(3) > 0;
     instructions.code[instruction.integer(1).value_or(0)] = {
@@ -183,21 +203,24 @@ class NcuReportReader {
         static_cast<uint32_t>(place.integer(2).value_or(0)), std::string(instruction.bytes(2))};
   }
 
-  Input& input_;
+  const std::string& path_;
+  Input input_;
   Sink& sink_;
   NcuCode code_;
   std::string record_;
-  std::vector<std::string> strings_;
+  std::deque<std::string> strings_;
+  bool has_all_strings_ = false;
   Maybe pid_;
   uint64_t ranges_ = 0;
+  uint64_t block_end_ = 0;
 };
 
 }  // namespace
 
-void read_ncu_report(Input& input, Sink& sink) {
+void read_ncu_report(const std::string& path, Sink& sink) {
   sink.run.tool = "Nsight Compute";
   sink.run.mode = record::RunMode::profile;
-  NcuReportReader(input, sink).read();
+  NcuReportReader(path, sink).read();
 }
 
 }  // namespace wg::import

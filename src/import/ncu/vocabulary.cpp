@@ -40,8 +40,8 @@ std::span<const NcuLabel> ncu_labels() {
   static const std::vector<NcuLabel> labels = [] {
     std::vector<NcuLabel> rows;
     for (auto& [line, cells] : base::split_rows(ncu_sections_text, '\t')) {
-      cells.resize(6);
-      if (line > 1) rows.push_back({cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]});
+      cells.resize(7);
+      if (line > 1) rows.push_back({cells[0], cells[1], cells[2], cells[3], cells[4], cells[5], cells[6]});
     }
     return rows;
   }();

@@ -9,6 +9,9 @@ namespace wg::import {
 
 inline constexpr std::string_view named_metrics_title = "Command line profiler metrics";
 
+// In the host's or the device's name, where `warpglass ncu` or `warpglass nvprof` prints a simulated run.
+inline constexpr std::string_view simulated_mark = "simulated";
+
 struct NcuLabel {
   std::string section;  // As --section takes it.
   std::string title;
@@ -16,6 +19,7 @@ struct NcuLabel {
   std::string metric;
   std::string unit;       // Unscaled.
   std::string old_label;  // Before 2021.
+  std::string body_item;  // The table of a row that only --print-details asks for.
 };
 
 // In the order in which they are printed.

@@ -1,4 +1,5 @@
-// Streams a trace in Chrome's JSON format as flat records, in constant memory.
+// Streams a trace in Chrome's JSON format as flat records, in constant memory. PyTorch does not escape all that it
+// should, so this is no strict parser: valid JSON is read as such, and the rest as it was most likely meant.
 #pragma once
 
 #include <functional>
@@ -34,6 +35,7 @@ class JsonRecord {
 struct JsonOutcome {
   JsonRecord rest;          // What stands outside the lists of objects.
   bool has_events = false;  // Whether there is a member "traceEvents".
+  uint64_t bad_events = 0;  // Those that were passed over.
   std::string problem;      // Why it stopped early, if it did.
 };
 

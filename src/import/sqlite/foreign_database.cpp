@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "base/format.h"
+#include "base/text.h"
 #include "import/import.h"
 
 namespace wg::import {
@@ -11,7 +12,7 @@ namespace {
 
 // A table with more rows than the file has room for has pages that lead back to each other.
 constexpr uint64_t least_bytes_of_a_row = 4;
-constexpr size_t most_recent_bytes = size_t{8} << 20;
+constexpr uint64_t rows_between_progress = 4096;
 
 // What the file's header says that it should hold.
 uint64_t size_in_header(const std::string& path) {
@@ -39,7 +40,6 @@ std::string ForeignRow::text(std::string_view column) const {
 
 ForeignDatabase::ForeignDatabase(const std::string& path, Sink& sink) try
     : sink_(sink), file_bytes_(std::filesystem::file_size(path)), database_(path, report::Database::Access::foreign) {
-  scratch_.execute("CREATE TABLE string (id INTEGER PRIMARY KEY, text)");
   // A virtual table has no pages of its own.
   auto row = database_.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0");
   while (row.step()) tables_.insert(row.text(0));
@@ -50,6 +50,23 @@ ForeignDatabase::ForeignDatabase(const std::string& path, Sink& sink) try
   const bool is_cut = std::filesystem::file_size(path) < size_in_header(path);
   throw Unreadable(
       format("it is {}, and its list of tables is lost ({})", is_cut ? "cut short" : "damaged", error.what()));
+}
+
+// Those of the tables that may be long, as far as their last row numbers tell.
+double ForeignDatabase::expected_rows() {
+  if (expected_rows_ > 0) return std::max(expected_rows_, static_cast<double>(rows_read_ + 1));
+  expected_rows_ = 1;
+  for (const std::string& table : tables_) {
+    const bool is_read = table.starts_with("CU") || table.starts_with("NVTX_") || table.starts_with("String");
+    if (!is_read || table.ends_with("SYNCHRONIZATION") || base::contains(table, "\"")) continue;
+    try {
+      expected_rows_ +=
+          std::abs(static_cast<double>(database_.number(format("SELECT max(rowid) FROM \"{}\"", table)).value_or(0)));
+    } catch (
+        const report::DatabaseError&) {  // NOLINT(bugprone-empty-catch): reading that table will tell of the damage.
+    }
+  }
+  return expected_rows();
 }
 
 uint64_t ForeignDatabase::for_each(const std::string& table, const std::function<void(const ForeignRow&)>& visit) {
@@ -70,6 +87,7 @@ uint64_t ForeignDatabase::for_each(const std::string& table, const std::function
   do {
     if (++rows > file_bytes_ / least_bytes_of_a_row)
       throw Unreadable(format("it is damaged: table {} never ends", table));
+    if (++rows_read_ % rows_between_progress == 0) sink_.on_progress(static_cast<double>(rows_read_) / expected_rows());
     visit(row);
   } while (attempt([&] { return query->step(); }));
   return rows;
@@ -80,21 +98,7 @@ uint64_t ForeignDatabase::count(const std::string& table) {
 }
 
 void ForeignDatabase::load_strings(const std::string& table, std::string_view id_column) {
-  for_each(table, [&](const ForeignRow& row) { scratch_.insert("string", row.integer(id_column), row.text("value")); });
-}
-
-const std::string& ForeignDatabase::string(Maybe id) {
-  static const std::string none;
-  if (!id) return none;
-  if (recent_bytes_ > most_recent_bytes) {
-    recent_strings_.clear();
-    recent_bytes_ = 0;
-  }
-  const auto [entry, is_new] = recent_strings_.try_emplace(*id);
-  if (!is_new) return entry->second;
-  for (auto& row = scratch_.query("SELECT text FROM string WHERE id = ?", id); row.step();) entry->second = row.text(0);
-  recent_bytes_ += entry->second.size() + sizeof *entry;
-  return entry->second;
+  for_each(table, [&](const ForeignRow& row) { strings_.add(row.integer(id_column), row.text("value")); });
 }
 
 }  // namespace wg::import

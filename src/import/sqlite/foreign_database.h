@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "import/sink.h"
+#include "import/string_table.h"
 
 namespace wg::import {
 
@@ -41,16 +42,18 @@ class ForeignDatabase {
   // Copies the table of strings to where looking one up is quick whatever indexes the file has.
   void load_strings(const std::string& table, std::string_view id_column);
   // Empty if there is none. Valid until the next call.
-  const std::string& string(Maybe id);
+  const std::string& string(Maybe id) { return strings_[id]; }
 
  private:
+  double expected_rows();
+
   Sink& sink_;
   uint64_t file_bytes_;
   report::Database database_;
   std::set<std::string, std::less<>> tables_;
-  report::Database scratch_{"", report::Database::Access::scratch};
-  std::unordered_map<int64_t, std::string> recent_strings_;
-  size_t recent_bytes_ = 0;
+  StringTable strings_;
+  uint64_t rows_read_ = 0;
+  double expected_rows_ = 0;
 };
 
 }  // namespace wg::import

@@ -93,6 +93,7 @@ class NvprofReader {
     each(kind, [&](const ForeignRow& row) {
       KernelRun kernel = kernel_in(row, string(row["name"]));
       kernel.timing = timing;
+      kernel.is_from_device = kind == "CDP_KERNEL";
       sink_.add_launch(event(row), kernel);
     });
   }

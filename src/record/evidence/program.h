@@ -1,4 +1,4 @@
-// What warpglass sees from outside the program, or in a file.
+// What warpglass sees from outside the program.
 #pragma once
 
 #include "platform/machine.h"
@@ -120,33 +120,8 @@ struct CounterAccess {
 using RecordsDamaged = Event<"records-damaged">;
 using SourceEdited = AboutFile<"source-edited">;  // After it was compiled, so it was not stored.
 
-struct Imported {
-  PublicText tool;
-  WG_TOPIC("imported", tool);
-};
-
-struct ImportMessage {
-  PrivateText text;
-  WG_TOPIC("import-message", text);
-};
-
-enum class LeftOut { unknown, graphs, ranges, nvprof_counters, line_table };
-constexpr auto names_of(LeftOut) { return enum_names("", "graphs", "ranges", "nvprof-counters", "line-table"); }
-
-struct ImportPartial {
-  LeftOut kind;
-  uint64_t count;
-  WG_TOPIC("import-partial", kind, count);
-};
-
-struct FileDamaged {
-  PrivateText problem;
-  WG_TOPIC("file-damaged", problem);
-};
-
-using ProgramTopics =
-    TopicList<RunStart, Setting, RunEnd, CannotStart, Escaped, InnerRun, StillRunning, TimeLimit, UsesOpenCl,
-              KernelFound, CudaCode, ProgramUnreadable, BuiltFor, Machine, Display, DebugRuntime, Driver, DriverGpu,
-              CounterAccess, RecordsDamaged, SourceEdited, Imported, ImportMessage, ImportPartial, FileDamaged>;
+using ProgramTopics = TopicList<RunStart, Setting, RunEnd, CannotStart, Escaped, InnerRun, StillRunning, TimeLimit,
+                                UsesOpenCl, KernelFound, CudaCode, ProgramUnreadable, BuiltFor, Machine, Display,
+                                DebugRuntime, Driver, DriverGpu, CounterAccess, RecordsDamaged, SourceEdited>;
 
 }  // namespace wg::evidence

@@ -31,7 +31,7 @@ void put_analysis(Json& item, OpenReport& open, const analysis::LaunchProfile& p
     item["loads"].push_back({{"metric", load.unit->name}, {"name", load.name()}, {"is_compute", load.is_compute()}});
   }
   if (profile.verdict) item["verdict"] = verdict_json(*profile.verdict);
-  item["instruction_mix"] = first_of(analysis::instruction_mix(profile.sites), most_opcodes,
+  item["instruction_mix"] = first_of(analysis::instruction_mix(profile.sites, profile.metrics), most_opcodes,
                                      [](const auto& count) { return clipped(json_of(count), name_bytes); });
   item["advice"] = first_of(profile.advice, most_advice, [&](const analysis::Advice& advice) {
     Json finding = with_links(json_of(advice, profile.launch), open, advice.place, profile.launch);

@@ -127,9 +127,9 @@ Work Context::watched_work_for(Command command, const Source& source, bool is_le
 
 Work Context::work_for(Command command, const Source& source) {
   Session& session = device.session;
-  const auto for_launch = [&](auto& launch, const std::string& name) {
+  const auto for_launch = [&](auto& launch, const std::string& name, const record::LaunchConfig& config) {
     session.writer.count(record::Tally::launches_attempted);
-    const bool is_admitted = session.filter.admit(name, session.clock.now());
+    const bool is_admitted = session.filter.admit(name, session.clock.now(), config);
     if (is_admitted) session.stacks.record(source.key.correlation);
     return guarded(device, Engine::kernels, [this, launch = std::move(launch), source, is_admitted](uint64_t ready) {
       return kernels_.run(launch, source, is_admitted, ready);
@@ -139,8 +139,11 @@ Work Context::work_for(Command command, const Source& source) {
     return guarded(device, Engine::transfers,
                    [this, transfer, source](uint64_t ready) { return transfers_.run(transfer, source, ready); });
   };
-  if (auto* kernel = std::get_if<KernelCommand>(&command)) return for_launch(*kernel, kernel->function->kernel.name);
-  if (auto* call = std::get_if<LibraryCommand>(&command)) return for_launch(*call, call->name);
+  if (auto* kernel = std::get_if<KernelCommand>(&command)) {
+    return for_launch(*kernel, kernel->function->kernel.name,
+                      {device.ordinal, kernel->grid, kernel->block, kernel->dynamic_shared_bytes});
+  }
+  if (auto* call = std::get_if<LibraryCommand>(&command)) return for_launch(*call, call->name, {device.ordinal});
   if (auto* copy = std::get_if<CopyCommand>(&command)) return for_transfer(*copy);
   if (auto* fill = std::get_if<FillCommand>(&command)) return for_transfer(*fill);
   if (auto* host = std::get_if<HostCommand>(&command)) {

@@ -1,5 +1,6 @@
-#include "import/ncu/message.h"
+#include "import/message.h"
 
+#include <algorithm>
 #include <protozero/pbf_reader.hpp>
 
 #include "import/import.h"
@@ -9,11 +10,13 @@ namespace {
 
 // Far above the metrics of a launch, or the instructions of a kernel.
 constexpr size_t most_fields = size_t{4} << 20;
+constexpr size_t usual_fields = 24;
 
 }  // namespace
 
 Message::Message(std::string_view bytes) try {
   using Wire = protozero::pbf_wire_type;
+  fields_.reserve(std::min(bytes.size() / 2, usual_fields));
   for (protozero::pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     if (fields_.size() == most_fields) throw Unreadable("a record has over 4 million fields");
     Field& field = fields_.emplace_back(Field{reader.tag(), Field::real});
@@ -49,6 +52,8 @@ std::string_view Message::bytes(uint32_t field) const {
   return {};
 }
 
+bool Message::has(uint32_t field) const { return std::ranges::count(fields_, field, &Field::number) > 0; }
+
 std::vector<std::string_view> Message::all(uint32_t field) const {
   std::vector<std::string_view> found;
   for (const Field& one : fields_) {
@@ -60,6 +65,16 @@ std::vector<std::string_view> Message::all(uint32_t field) const {
 std::optional<double> Message::number() const {
   if (fields_.empty() || fields_.front().type == Field::bytes) return std::nullopt;
   return fields_.front().real_value;
+}
+
+void for_each_field(std::string_view message, uint32_t field, const std::function<void(std::string_view)>& visit) try {
+  for (protozero::pbf_reader reader(message.data(), message.size());
+       reader.next(field, protozero::pbf_wire_type::length_delimited);) {
+    const protozero::data_view view = reader.get_view();
+    visit({view.data(), view.size()});
+  }
+} catch (const protozero::exception&) {
+  throw Unreadable("a record is corrupt");
 }
 
 }  // namespace wg::import

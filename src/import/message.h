@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@ class Message {
 
   std::optional<int64_t> integer(uint32_t field) const;
   std::string_view bytes(uint32_t field) const;
+  bool has(uint32_t field) const;
   std::vector<std::string_view> all(uint32_t field) const;
   Message operator[](uint32_t field) const { return Message(bytes(field)); }
 
@@ -31,5 +33,8 @@ class Message {
 
   std::vector<Field> fields_;
 };
+
+// Visits the bytes of each field with that number, for a message that may have any number of them. Throws Unreadable.
+void for_each_field(std::string_view message, uint32_t field, const std::function<void(std::string_view)>& visit);
 
 }  // namespace wg::import
