@@ -1,5 +1,6 @@
 // wgmma, and the conversions of tensor cores' elements.
 #include <cmath>
+#include <random>
 
 #include "base/format.h"
 #include "sim/checked_rig.h"
@@ -126,6 +127,25 @@ TEST(Blackwell, ReducesFloatsAcrossAWarp) {
   EXPECT_EQ(extreme("min"), std::bit_cast<uint32_t>(-21.0F));
   EXPECT_EQ(extreme("max.abs"), std::bit_cast<uint32_t>(21.0F));
   EXPECT_EQ(extreme("max.NaN"), 0x7fffffff);
+}
+
+// Rig::run compares the tiers.
+TEST(Mma, GivesTheSameBitsOnEveryHostForAnyOperands) {
+  for (const char* product :
+       {"m16n8k16.row.col.f16.f16.f16.f16 {%r6, %r7}, {%r0, %r1, %r2, %r3}, {%r4, %r5}, {%r6, %r7}",
+        "m16n8k16.row.col.f32.bf16.bf16.f32 {%r4, %r5, %r6, %r7}, {%r0, %r1, %r2, %r3}, {%r4, %r5}, {%r4, %r5, %r6, "
+        "%r7}",
+        "m16n8k4.row.col.f32.tf32.tf32.f32 {%r4, %r5, %r6, %r7}, {%r0, %r1}, {%r2}, {%r4, %r5, %r6, %r7}"}) {
+    Rig rig(format(R"(
+      mad.wide.u32 %rd0, gid, 32, in; ld.global.v8.b32 {{%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}}, [%rd0];
+      mma.sync.aligned.{}; mad.wide.u32 %rd0, gid, 16, out; st.global.v4.b32 [%rd0], {{%r4, %r5, %r6, %r7}};)",
+                   product));
+    std::mt19937 random(1);
+    // Every other warp has small values, whose sums neither overflow nor are NaN.
+    rig.set_input(
+        tabulate(1 << 15, [&](uint32_t i) { return random() & (i / 256 % 2 == 0 ? UINT32_MAX : 0xbfffbfff); }));
+    EXPECT_EQ(rig.run(32, 128).fault.value_or(Fault{}).message, "");
+  }
 }
 
 TEST(MatrixElements, ConvertAsTheSoftwareFormatsDo) {

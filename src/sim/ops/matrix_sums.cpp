@@ -4,14 +4,12 @@
 #include <cfloat>
 #include <cmath>
 
-#include "sim/ops/lanewise.h"
-#include "sim/ops/matrix_elements.h"
+#include "sim/ops/matrix_hosts.h"
 
 namespace wg::sim {
 namespace {
 
 constexpr uint32_t tile_sums = 64, lanes_in_row = 4;
-using EightFloats [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
 using FourFloats [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
 constexpr uint32_t vectors = warp_size / 8;  // In a register. Each has two rows of a tile.
 
@@ -34,7 +32,7 @@ struct alignas(32) Sums {
 }
 
 // Adds the products of the values that lane `own` of each row has, in a tile of a and a turned one of b.
-template <uint32_t per_word, uint32_t own>
+template <class Host, uint32_t per_word, uint32_t own>
 [[gnu::always_inline]] inline void add_terms(EightFloats* sums, const float* a, const float* b) {
 #pragma GCC unroll 2
   for (size_t i = 0; i < per_word; ++i) {
@@ -46,23 +44,23 @@ template <uint32_t per_word, uint32_t own>
       const EightFloats rows = reinterpret_cast<const EightFloats*>(a + i * warp_size)[vector];
       const EightFloats left =
           __builtin_shufflevector(rows, rows, own, own, own, own, own + 4, own + 4, own + 4, own + 4);
-      sums[vector] += left * even;
-      sums[vectors + vector] += left * odd;
+      Host::add_product(sums[vector], left, even);
+      Host::add_product(sums[vectors + vector], left, odd);
     }
   }
 }
 
 // The tiles of a are `a_step` apart.
-template <uint32_t per_word>
+template <class Host, uint32_t per_word>
 [[gnu::always_inline]] inline void add_tiles(const float* even, const float* odd, Sums& totals, const float* a,
                                              uint32_t a_step, const float* b, uint32_t depth) {
   const auto *first = reinterpret_cast<const EightFloats*>(even), *second = reinterpret_cast<const EightFloats*>(odd);
   EightFloats sums[] = {first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]};
   for (uint32_t i = 0; i < depth; ++i, a += a_step, b += per_word * warp_size) {
-    add_terms<per_word, 0>(sums, a, b);
-    add_terms<per_word, 1>(sums, a, b);
-    add_terms<per_word, 2>(sums, a, b);
-    add_terms<per_word, 3>(sums, a, b);
+    add_terms<Host, per_word, 0>(sums, a, b);
+    add_terms<Host, per_word, 1>(sums, a, b);
+    add_terms<Host, per_word, 2>(sums, a, b);
+    add_terms<Host, per_word, 3>(sums, a, b);
   }
 #pragma GCC unroll 8
   for (uint32_t i = 0; i < 2 * vectors; ++i) reinterpret_cast<EightFloats*>(totals.at)[i] = sums[i];
@@ -70,13 +68,14 @@ template <uint32_t per_word>
 
 // Gives the two halves of a tile's addends, which may be in `spare`. Integers are added in the end instead, since
 // single precision holds only the products' sum.
+template <class Host>
 [[gnu::always_inline]] inline std::pair<const float*, const float*> addends_of(MatrixType type, const Warp& warp,
                                                                                const Slot* c, size_t tile,
                                                                                Sums& spare) {
   static constexpr PerLane<float> zeros{};
   if (c == nullptr || type == MatrixType::s32) return {zeros.data(), zeros.data()};
   if (type == MatrixType::f32) return {warp.row<float>(c[2 * tile]), warp.row<float>(c[2 * tile + 1])};
-  widen<2>(MatrixType::f16, false, warp.row<uint32_t>(c[tile]), spare.at);
+  Host::widen_halves(warp.row<uint32_t>(c[tile]), spare.at);
   return {spare.at, spare.at + warp_size};
 }
 
@@ -107,15 +106,13 @@ template <uint32_t per_word>
   return std::isnan(sum) ? INT32_MAX : std::bit_cast<uint32_t>(sum);
 }
 
+template <class Host>
 [[gnu::always_inline]] inline void store_sums(const Product& product, const Warp& warp, const ProductOperands& operands,
                                               uint32_t tile, Sums& sums) {
   if (product.d == MatrixType::s32) return store_integers(product, warp, operands, tile, sums);
   if (product.saturates) keep_finite(product.d, sums);
   if (product.d == MatrixType::f16) {
-    uint32_t* pairs = warp.row<uint32_t>(operands.d[tile]);
-    for (size_t lane = 0; lane < warp_size; ++lane)
-      pairs[lane] = half_of_single(sums.at[lane]) | half_of_single(sums.at[warp_size + lane]) << 16;
-    return;
+    return Host::narrow_halves(sums.at, warp.row<uint32_t>(operands.d[tile]));
   }
   uint32_t* __restrict__ even = warp.row<uint32_t>(operands.d[2 * tile]), * __restrict__ odd = warp.row<uint32_t>(
                                                                               operands.d[2 * tile + 1]);
@@ -123,7 +120,13 @@ template <uint32_t per_word>
     even[lane] = bits_of_sum(sums.at[lane]), odd[lane] = bits_of_sum(sums.at[warp_size + lane]);
 }
 
-template <uint32_t per_word>
+template <class Host, uint32_t per_word>
+[[gnu::always_inline]] inline void widen_on(MatrixType type, bool xors, const uint32_t* words, float* values) {
+  if (per_word == 2 && type == MatrixType::f16) return Host::widen_halves(words, values);
+  widen<per_word>(type, xors, words, values);
+}
+
+template <class Host, uint32_t per_word>
 [[gnu::always_inline]] inline void multiply(const Product& product, const Warp& warp, const ProductOperands& operands) {
   constexpr uint32_t tile_values = per_word * warp_size, most_down = 4, most_depth = 4;
   const uint32_t down = product.shape.m / tile_rows, across = product.shape.n / tile_rows,
@@ -132,19 +135,19 @@ template <uint32_t per_word>
       b[std::min(most_depth * tile_values, 2048U)];
   const auto words_of = [](const std::byte* tile) { return reinterpret_cast<const uint32_t*>(tile); };
   for (uint32_t i = 0; i < down * depth; ++i)
-    widen<per_word>(product.a, product.xors, words_of(operands.a[i]), a + i * tile_values);
+    widen_on<Host, per_word>(product.a, product.xors, words_of(operands.a[i]), a + i * tile_values);
   for (float& value : std::span(a, product.negates ? down * depth * tile_values : 0)) value = -value;
 
   for (uint32_t column = 0; column < across; ++column) {
     for (uint32_t i = 0; i < depth; ++i) {
-      widen<per_word>(product.b, product.xors, words_of(operands.b[i * across + column]), b + i * tile_values);
+      widen_on<Host, per_word>(product.b, product.xors, words_of(operands.b[i * across + column]), b + i * tile_values);
       for (uint32_t element = 0; element < per_word; ++element) turn_rows(b + i * tile_values + element * warp_size);
     }
     for (uint32_t row = 0; row < down; ++row) {
       Sums sums;
-      const auto [even, odd] = addends_of(product.c, warp, operands.c, column * down + row, sums);
-      add_tiles<per_word>(even, odd, sums, a + row * tile_values, down * tile_values, b, depth);
-      store_sums(product, warp, operands, column * down + row, sums);
+      const auto [even, odd] = addends_of<Host>(product.c, warp, operands.c, column * down + row, sums);
+      add_tiles<Host, per_word>(even, odd, sums, a + row * tile_values, down * tile_values, b, depth);
+      store_sums<Host>(product, warp, operands, column * down + row, sums);
     }
   }
 }
@@ -180,25 +183,25 @@ void multiply_plainly(const Product& product, const Warp& warp, const ProductOpe
 }
 
 template <Multiplier work>
-WG_FOR_AVX2 void multiply_in_vectors(const Product& product, const Warp& warp, const ProductOperands& operands) {
+WG_FOR_F16C void multiply_in_vectors(const Product& product, const Warp& warp, const ProductOperands& operands) {
   work(product, warp, operands);
 }
 
-template <Multiplier work>
+template <uint32_t per_word>
 Multiplier compiled(bool with_avx2) {
-  return with_avx2 ? multiply_in_vectors<work> : multiply_plainly<work>;
+  return with_avx2 ? multiply_in_vectors<multiply<Avx2Host, per_word>> : multiply_plainly<multiply<AnyHost, per_word>>;
 }
 
 }  // namespace
 
 Multiplier multiplier_for(const Product& product, bool with_avx2) {
   switch (bits_of(product.a)) {
-    case 64: return compiled<multiply_doubles>(with_avx2);
-    case 32: return compiled<multiply<1>>(with_avx2);
-    case 16: return compiled<multiply<2>>(with_avx2);
-    case 8: return compiled<multiply<4>>(with_avx2);
-    case 4: return compiled<multiply<8>>(with_avx2);
-    default: return compiled<multiply<32>>(with_avx2);
+    case 64: return with_avx2 ? multiply_in_vectors<multiply_doubles> : multiply_plainly<multiply_doubles>;
+    case 32: return compiled<1>(with_avx2);
+    case 16: return compiled<2>(with_avx2);
+    case 8: return compiled<4>(with_avx2);
+    case 4: return compiled<8>(with_avx2);
+    default: return compiled<32>(with_avx2);
   }
 }
 
@@ -240,7 +243,7 @@ void FourProducts::multiply(const Warp& warp, const ProductOperands& operands) c
     Sums sums;
     float* const own = all + matrix * tile_sums;
     turn_rows(b + matrix * warp_size);
-    add_tiles<1>(own, own + warp_size, sums, a + matrix * warp_size, 0, b + matrix * warp_size, 1);
+    add_tiles<AnyHost, 1>(own, own + warp_size, sums, a + matrix * warp_size, 0, b + matrix * warp_size, 1);
     std::ranges::copy(sums.at, own);
   }
   const bool has_halves = product_.d == MatrixType::f16;
