@@ -1,8 +1,7 @@
 // For each piece of advice on kernels, a kernel that earns it and the same kernel fixed:
 //   nvcc -lineinfo kernel_advice.cu -o kernel_advice && warpglass ./kernel_advice && warpglass show --all
+// matrix_product.cu has the steps that follow once these faults are gone.
 // Only the way in which they use the GPU matters here, so the results are not read.
-#include <mma.h>
-
 #include <cstdio>
 
 constexpr int count = 1 << 20;
@@ -46,6 +45,23 @@ __device__ void sum_rows(float* out) {
 }
 __global__ void bank_conflicts_bad(float* out) { sum_rows<32>(out); }
 __global__ void bank_conflicts_fixed(float* out) { sum_rows<33>(out); }
+
+// Each thread reads along a row of 8 float4. The array is as large as a static one may be, so it cannot be padded.
+template <bool swizzles>
+__device__ void sum_wide_rows(float* out, int steps) {
+  __shared__ float4 pieces[3072];
+  const auto at = [](unsigned i) { return swizzles ? i ^ (i / 8 % 8) : i; };
+  pieces[at(threadIdx.x)] = {1, 2, 3, 4};
+  __syncthreads();
+  float sum = 0;
+  for (int step = 0; step < steps; ++step) {
+    const float4 piece = pieces[at(threadIdx.x % 32 * 8 + step % 8)];
+    sum += piece.x * piece.y + piece.z * piece.w;
+  }
+  out[thread_index()] = sum;
+}
+__global__ void wide_conflicts_bad(float* out, int steps) { sum_wide_rows<false>(out, steps); }
+__global__ void wide_conflicts_fixed(float* out, int steps) { sum_wide_rows<true>(out, steps); }
 
 // An array that is indexed by data cannot live in registers.
 __global__ void local_memory_bad(const int* keys, float* out) {
@@ -100,30 +116,33 @@ __global__ void double_precision_fixed(float* out) {
   out[thread_index()] = value;
 }
 
-// A matrix product by threads, and by tensor cores with a warp for each tile.
-constexpr int side = 256;
-__global__ void idle_tensor_cores_bad(const float* left, const float* right, float* out) {
-  const int row = thread_index() / side;
-  const int column = thread_index() % side;
-  float sum = 0;
-  for (int index = 0; index < side; ++index) sum += left[row * side + index] * right[index * side + column];
-  out[row * side + column] = sum;
+// The pointers may alias, so the compiler stores the sum in every round.
+__global__ void repeated_store_bad(const float* in, float* out) {
+  for (int step = 0; step < 16; ++step) out[thread_index()] += in[step * 1024 + threadIdx.x];
 }
-__global__ void idle_tensor_cores_fixed(const half* left, const half* right, float* out) {
-  using namespace nvcuda::wmma;
-  const int row = thread_index() / 32 / (side / 16) * 16;
-  const int column = thread_index() / 32 % (side / 16) * 16;
-  fragment<matrix_a, 16, 16, 16, half, row_major> from_left;
-  fragment<matrix_b, 16, 16, 16, half, row_major> from_right;
-  fragment<accumulator, 16, 16, 16, float> sums;
-  fill_fragment(sums, 0);
-  for (int index = 0; index < side; index += 16) {
-    load_matrix_sync(from_left, left + row * side + index, side);
-    load_matrix_sync(from_right, right + index * side + column, side);
-    mma_sync(sums, from_left, from_right, sums);
-  }
-  store_matrix_sync(out + row * side + column, sums, side, mem_row_major);
+__global__ void repeated_store_fixed(const float* in, float* out) {
+  float sum = out[thread_index()];
+  for (int step = 0; step < 16; ++step) sum += in[step * 1024 + threadIdx.x];
+  out[thread_index()] = sum;
 }
+
+// Two passes over an array that is larger than L2, against one.
+__global__ void unfused_kernels_before(const float4* in, float4* scaled) {
+  const float4 value = in[thread_index()];
+  scaled[thread_index()] = {2 * value.x, 2 * value.y, 2 * value.z, 2 * value.w};
+}
+__global__ void unfused_kernels_bad(const float4* scaled, float* out) {
+  const float4 value = scaled[thread_index()];
+  out[thread_index()] = value.x + value.y + value.z + value.w;
+}
+__global__ void unfused_kernels_fixed(const float4* in, float* out) {
+  const float4 value = in[thread_index()];
+  out[thread_index()] = 2 * value.x + 2 * value.y + 2 * value.z + 2 * value.w;
+}
+
+// A byte for each thread, against 16.
+__global__ void narrow_loads_bad(const char* in, char* out) { out[thread_index()] = in[thread_index()]; }
+__global__ void narrow_loads_fixed(const int4* in, int4* out) { out[thread_index()] = in[thread_index()]; }
 
 // These differ only in how they are launched.
 __global__ void block_size_bad(float* out, int steps) { out[thread_index()] = iterate(0, steps); }
@@ -144,7 +163,7 @@ __global__ void too_few_blocks_fixed(float* out, int items, int steps) { iterate
 __global__ void ragged_wave_bad(float* out, int items, int steps) { iterate_all(out, items, steps); }
 __global__ void ragged_wave_fixed(float* out, int items, int steps) { iterate_all(out, items, steps); }
 
-// Only a GPU measures stalls. A thread waits for each of its loads in turn, or for four at once.
+// A thread waits for each of its loads in turn, or for four at once.
 __global__ void main_stall_bad(const int* links, int* out) {
   const int start = thread_index() / 32 * 8;
   out[thread_index()] = follow(links, start, 8 << 12, 32);
@@ -171,10 +190,10 @@ Element* zeros(size_t elements) {
 int main() {
   int multiprocessors = 0;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-  float* in = zeros<float>(2 * count);
+  float* in = zeros<float>(4 * count);
   float* out = zeros<float>(count);
   int* links = zeros<int>(2 * count);
-  half* halves = zeros<half>(side * side);
+  float4* between = zeros<float4>(count);
   const int blocks = count / 4 / threads;
 
   uncoalesced_global_bad<<<blocks, threads>>>(in, out);
@@ -203,8 +222,15 @@ int main() {
   ragged_wave_fixed<<<multiprocessors, 1024>>>(out, items, 1024);
   main_stall_bad<<<blocks / 2, threads>>>(links, links + count);
   main_stall_fixed<<<blocks / 2, threads>>>(links, links + count);
-  idle_tensor_cores_bad<<<side * side / threads, threads>>>(in, in, out);
-  idle_tensor_cores_fixed<<<side * side / 256, 32>>>(halves, halves, out);
+  wide_conflicts_bad<<<blocks / 2, threads>>>(out, 32);
+  wide_conflicts_fixed<<<blocks / 2, threads>>>(out, 32);
+  repeated_store_bad<<<blocks, threads>>>(in, out);
+  repeated_store_fixed<<<blocks, threads>>>(in, out);
+  unfused_kernels_before<<<count / threads, threads>>>(reinterpret_cast<float4*>(in), between);
+  unfused_kernels_bad<<<count / threads, threads>>>(between, out);
+  unfused_kernels_fixed<<<count / threads, threads>>>(reinterpret_cast<float4*>(in), out);
+  narrow_loads_bad<<<8 * count / threads, threads>>>(reinterpret_cast<char*>(in), reinterpret_cast<char*>(between));
+  narrow_loads_fixed<<<count / 2 / threads, threads>>>(reinterpret_cast<int4*>(in), reinterpret_cast<int4*>(between));
 
   const cudaError_t result = cudaDeviceSynchronize();
   std::puts(cudaGetErrorString(result));

@@ -49,10 +49,14 @@ void tiny_copies(bool is_fixed) {
 void no_overlap(bool is_fixed) {
   cudaStream_t streams[2];
   for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  cudaEvent_t copied;
+  cudaEventCreate(&copied);
+  cudaStream_t copying = streams[0], computing = streams[is_fixed ? 1 : 0];
   for (int step = 0; step < 16; ++step) {
-    const int half = is_fixed ? step % 2 : 0;
-    cudaMemcpyAsync(device + half * bytes, pinned, bytes, upload, streams[half]);
-    launch(600, streams[half]);
+    cudaMemcpyAsync(device + step % 2 * bytes, pinned, bytes, upload, copying);
+    cudaEventRecord(copied, copying);
+    cudaStreamWaitEvent(computing, copied);
+    launch(600, computing);
   }
 }
 

@@ -128,6 +128,7 @@ const Caller& Callers::of(std::optional<report::Id> stack, const report::Kernel&
   const Frames frames = stack ? without_generated_code(stacks_.frames_of(*stack)) : Frames();
   caller = {.stack = stack, .clears_cache = is_cache_flush(frames, kernel), .operation = operation_in(frames)};
   caller.framework = framework_of(frames, kernel, !caller.operation.empty());
+  caller.author = author_of(kernel, frames);
   caller.is_built_in = caller.framework == Framework::pytorch || caller.framework == Framework::torch_compile ||
                        kernel.name.starts_with("cupy_") ||
                        (caller.framework == Framework::cupy && base::contains(kernel.signature, "cub::"));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/stacks.h"
+#include "analysis/library_kernels.h"
 
 namespace wg::analysis {
 
@@ -15,6 +15,7 @@ enum class Framework { none, python, pytorch, torch_compile, triton, numba, cupy
 struct Caller {
   std::optional<report::Id> stack;
   Framework framework = Framework::none;
+  Author author = Author::user;
   bool is_built_in = false;   // The kernel is the framework's own work, so only its arguments can be changed.
   bool clears_cache = false;  // For a benchmark, between the calls that it times.
   std::string operation;      // As in "aten::add".

@@ -1,20 +1,20 @@
-// Fixes in the terms of the Python framework that a kernel comes from.
+// Fixes in the terms of a Python framework. Each is written beside its wording for CUDA C++, and chosen here.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "analysis/advice/advice.h"
 #include "analysis/callers.h"
 
 namespace wg::analysis {
 
-// For a launch. Advice on a framework's own kernel moves to the line that launched it, or goes if nothing there can
-// help.
-void put_in_terms_of(const Caller& caller, std::vector<Advice>& advice);
+struct Wording {
+  Framework framework;
+  std::string text;
+};
 
-// For the whole program.
-void put_in_terms_of(Framework framework, Advice& advice);
+// The framework's own; failing that, the one of the framework whose arrays it uses; failing that, the one for `python`.
+std::optional<std::string> wording_for(Framework framework, const std::vector<Wording>& wordings);
 
 // Triton's kernels work on PyTorch's tensors.
 Framework owner_of_arrays(Framework framework);

@@ -25,6 +25,15 @@ std::string opcode_of(std::string_view instruction) {
   return opcode;
 }
 
+uint32_t access_bytes_of(std::string_view instruction) {
+  if (instruction.empty()) return 0;
+  const std::string mnemonic = std::string(mnemonic_of(instruction)) + '.';
+  const auto has = [&](std::string_view part) { return mnemonic.find(part) != std::string::npos; };
+  if (has("matrix.") || has("wmma.") || has("cp.async.") || has("LDSM.") || has("STSM.")) return 16;
+  const uint32_t element = has("128.") ? 16 : has("64.") ? 8 : has("16.") ? 2 : has("8.") && !has(".v8.") ? 1 : 4;
+  return element * (has(".v8.") ? 8 : has(".v4.") ? 4 : has(".v2.") ? 2 : 1);
+}
+
 std::optional<Stall> main_stall_in(const report::Metrics& metrics) {
   double cycles = 1;  // That in which the warp issues.
   std::optional<Stall> longest;

@@ -15,6 +15,9 @@ std::string_view mnemonic_of(std::string_view instruction);
 // The mnemonic without its modifiers, but with PTX's memory space: "ld.global", "fma", "LDG".
 std::string opcode_of(std::string_view instruction);
 
+// The bytes that a load or store moves for each thread, and must be aligned to. 0 without its text.
+uint32_t access_bytes_of(std::string_view instruction);
+
 inline bool is_stall(const metrics::MetricInfo& metric) { return !metric.samples.empty(); }
 
 struct Stall {

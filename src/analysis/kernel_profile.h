@@ -17,7 +17,7 @@ struct Finding {
 struct KernelProfile {
   std::optional<LaunchProfile> sample;  // Of the shape with counters that takes the most time.
   std::vector<Finding> findings;        // The largest saving first.
-  double left_out_ns = 0;               // The time of the shapes with counters that were not analysed.
+  double left_out_ns = 0;               // The time of the shapes that were not analysed.
   bool is_order_dependent = false;      // In any shape that was.
 };
 

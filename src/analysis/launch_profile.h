@@ -18,6 +18,7 @@ struct LaunchProfile {
   std::vector<report::Site> sites;
   std::optional<Verdict> verdict;
   std::vector<Advice> advice;
+  bool has_advice_for_others = false;  // Which was dropped, since only a library's authors could follow it.
 
   // Whether the rules had what they need, so that their silence means that there is nothing to fix.
   bool is_well_known() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/wording.h"
+#include "gpu/catalogue.h"
 
 namespace wg::analysis {
 namespace {
@@ -36,6 +37,15 @@ gpu::Gpu gpu_of(const report::Launch& launch) {
   if (launch.device == nullptr) return {};
   gpu::Gpu gpu{.name = launch.device->name, .chip = launch.device->chip};
   for (const auto& [name, value] : launch.device->attributes) gpu.set(name, value);
+  // Some traces lack the limits of an SM, which go with the compute capability.
+  const auto alike = std::ranges::find(gpu::built_in(), gpu.architecture(), &gpu::Gpu::architecture);
+  if (gpu.max_blocks_per_multiprocessor != 0 || alike == gpu::built_in().end()) return gpu;
+  using gpu::Gpu;
+  for (const auto limit : {&Gpu::max_warps_per_multiprocessor, &Gpu::max_blocks_per_multiprocessor,
+                           &Gpu::max_registers_per_multiprocessor, &Gpu::max_shared_memory_per_multiprocessor,
+                           &Gpu::max_shared_memory_per_block_optin, &Gpu::reserved_shared_memory_per_block}) {
+    if (gpu.*limit == 0) gpu.*limit = (*alike).*limit;
+  }
   return gpu;
 }
 

@@ -44,8 +44,10 @@ class GpuTime {
 
 using MaybeFinding = std::optional<Finding>;
 
-MaybeFinding advise(std::string message, const char* fix, double saving_ns) {
-  return Finding{{.message = std::move(message), .fix = fix}, std::nullopt, saving_ns};
+MaybeFinding advise(std::string message, std::string fix, double saving_ns, std::vector<Wording> in_python) {
+  return Finding{{.message = std::move(message), .fix = std::move(fix), .in_python = std::move(in_python)},
+                 std::nullopt,
+                 saving_ns};
 }
 
 MaybeFinding copy_time(const GpuTime& time) {
@@ -54,7 +56,11 @@ MaybeFinding copy_time(const GpuTime& time) {
   if (copying < 2 * time.ns("kernels") || 2 * time.ns("tiny_copies") > copying) return {};
   return advise(format("copies to and from the host take {}, and kernels {}", time.share(copying),
                        time.percent(time.ns("kernels"))),
-                "Keep data on the GPU from one kernel to the next, and copy only what the host needs.", copying);
+                "Keep data on the GPU from one kernel to the next, and copy only what the host needs.", copying,
+                {{Framework::pytorch, "Keep tensors on the GPU, and call .cpu() only for what the host needs."},
+                 {Framework::numba,
+                  "A NumPy argument is copied both ways at each launch. Pass arrays from cuda.to_device, and call "
+                  "copy_to_host only for what the host needs."}});
 }
 
 MaybeFinding pageable_copies(const GpuTime& time) {
@@ -62,11 +68,19 @@ MaybeFinding pageable_copies(const GpuTime& time) {
   const report::Activity copies = time["pageable_copies"];
   // Pinning costs about as much as one copy saves.
   if (copies.count < several) return {};
-  return advise(format("{} copies of pageable memory take {}, at {}{:.2g} GB/s", with_commas(copies.count),
-                       time.share(copies.total_ns), estimate_mark(time.origin), copies.amount / copies.total_ns),
-                "Allocate those host buffers once with cudaMallocHost, so that the GPU reads and writes them directly.",
-                std::min(time.exposed_copies(),
-                         copies.total_ns - std::min(copies.amount / pinned_bytes_per_ns, copies.total_ns / 2)));
+  const auto pin = [](std::string_view call) {
+    return format("Allocate those host buffers once with {}, so that the GPU reads and writes them directly.", call);
+  };
+  return advise(
+      format("{} copies of pageable memory take {}, at {}{:.2g} GB/s", with_commas(copies.count),
+             time.share(copies.total_ns), estimate_mark(time.origin), copies.amount / copies.total_ns),
+      pin("cudaMallocHost"),
+      std::min(time.exposed_copies(),
+               copies.total_ns - std::min(copies.amount / pinned_bytes_per_ns, copies.total_ns / 2)),
+      {{Framework::pytorch, "Pin the host's tensors once, with .pin_memory() or DataLoader(pin_memory=True)."},
+       {Framework::cupy, pin("cupyx.empty_pinned")},
+       {Framework::numba, pin("cuda.pinned_array")},
+       {Framework::pycuda, pin("pycuda.driver.pagelocked_empty")}});
 }
 
 MaybeFinding tiny_copies(const GpuTime& time) {
@@ -75,7 +89,9 @@ MaybeFinding tiny_copies(const GpuTime& time) {
   return advise(
       format("{} copies of {} on average take {}", with_commas(copies.count),
              counted(static_cast<uint64_t>(copies.amount / copies.count), "byte"), time.share(copies.total_ns)),
-      "Gather them into one larger copy, or pass small values as kernel arguments.", copies.total_ns);
+      "Gather them into one larger copy, or pass small values as kernel arguments.", copies.total_ns,
+      {{Framework::pytorch,
+        "Each .item(), print or torch.tensor(..., device=) is a copy. Gather values in one tensor, and copy that."}});
 }
 
 MaybeFinding no_overlap(const GpuTime& time) {
@@ -84,11 +100,18 @@ MaybeFinding no_overlap(const GpuTime& time) {
   // Replay serialises a program, and tiny copies are better gathered than hidden.
   if (2 * time.launches.replayed > time.launches.launches || 2 * time.ns("tiny_copies") > time.ns("copies")) return {};
   if (overlap > 0.1 * shorter || shorter < 0.2 * time.ns("kernels_or_copies")) return {};
-  return advise(
-      format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")),
-             time.percent(time.ns("kernels"))),
-      "Split the data into parts, and copy one with cudaMemcpyAsync from pinned memory while another stream computes.",
-      shorter - overlap);
+  const auto split = [](std::string_view call) {
+    return format("Split the data into parts, and copy one with {} from pinned memory while another stream computes.",
+                  call);
+  };
+  return advise(format("copies take {} and kernels {}, and one waits for the other", time.share(time.ns("copies")),
+                       time.percent(time.ns("kernels"))),
+                split("cudaMemcpyAsync"), shorter - overlap,
+                {{Framework::pytorch,
+                  "Copy the next batch from pinned memory with non_blocking=True, on a torch.cuda.Stream of its own."},
+                 {Framework::cupy, split("ndarray.set")},
+                 {Framework::numba, split("cuda.to_device(stream=)")},
+                 {Framework::pycuda, split("memcpy_htod_async")}});
 }
 
 MaybeFinding tiny_launches(const GpuTime& time) {
@@ -97,25 +120,39 @@ MaybeFinding tiny_launches(const GpuTime& time) {
   return advise(format("{} of under 10 µs each take {}, with the gaps before them", counted(launches.count, "launch"),
                        time.share(launches.total_ns)),
                 "Fuse them into fewer kernels, move the loop into the kernel, or launch them as a CUDA graph.",
-                launches.total_ns);
+                launches.total_ns,
+                {{Framework::pytorch,
+                  "Work on larger batches, fuse them with torch.compile, or replay them as a torch.cuda.graph."},
+                 {Framework::cupy, "Work on larger arrays, or fuse them with cupy.fuse or an ElementwiseKernel."},
+                 {Framework::numba, "Fuse them into fewer kernels, or move the loop into the kernel."}});
 }
 
 MaybeFinding needless_synchronisation(const GpuTime& time) {
   const report::Activity waits = time["synchronisation"];
   if (waits.count < many) return {};
-  return advise(format("the host waits for the GPU {} only to launch again, which leaves it idle {}",
-                       counted(waits.count, "time"), time.share(waits.total_ns)),
-                "A stream keeps its work in order by itself. Synchronise only before the host reads a result.",
-                waits.total_ns);
+  return advise(
+      format("the host waits for the GPU {} only to launch again, which leaves it idle {}",
+             counted(waits.count, "time"), time.share(waits.total_ns)),
+      "A stream keeps its work in order by itself. Synchronise only before the host reads a result.", waits.total_ns,
+      {{Framework::pytorch,
+        "A stream keeps its work in order by itself. Call torch.cuda.synchronize() only before reading a clock."}});
 }
 
 MaybeFinding allocation_in_loop(const GpuTime& time) {
   const report::Activity frees = time["allocation"];
   if (frees.count < several) return {};
-  return advise(format("memory is allocated and freed {} between pieces of work, which leaves the GPU idle {}",
-                       counted(frees.count, "time"), time.share(frees.total_ns)),
-                "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which keep a pool.",
-                frees.total_ns);
+  // Each free also waits for the GPU, which then idles until the next launch reaches it.
+  constexpr double restart_ns = 10'000;
+  const double saving_ns =
+      std::min(frees.total_ns + restart_ns * frees.count, time.ns("span") - time.ns("kernels_or_copies"));
+  return advise(
+      format("memory is allocated and freed {} between pieces of work, which leaves the GPU idle {}",
+             counted(frees.count, "time"), time.share(frees.total_ns)),
+      "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which keep a pool.", saving_ns,
+      {{Framework::pytorch, "Leave torch.cuda.empty_cache() out of the loop, so that PyTorch reuses its memory."},
+       {Framework::cupy, "Leave free_all_blocks() out of the loop, so that CuPy's pool reuses its memory."},
+       {Framework::numba, "Make device arrays once before the loop, and pass those in place of NumPy's."},
+       {Framework::pycuda, "Allocate once before the loop, or use pycuda.tools.DeviceMemoryPool."}});
 }
 
 MaybeFinding idle_gpu(const GpuTime& time) {
@@ -128,7 +165,10 @@ MaybeFinding idle_gpu(const GpuTime& time) {
   return advise(format("the GPU waits for the host {}, in {}", time.share(gaps.total_ns), counted(gaps.count, "gap")),
                 "Launch before the host's own work rather than after it, or move that work to the GPU. NVTX "
                 "ranges or a CPU profiler show what it is.",
-                gaps.total_ns);
+                gaps.total_ns,
+                {{Framework::pytorch,
+                  "Prepare data ahead, as with DataLoader(num_workers=N), or move that work to the GPU. cProfile or "
+                  "torch.cuda.nvtx.range shows what it is."}});
 }
 
 struct ProgramRule {
@@ -177,7 +217,7 @@ std::vector<Finding> advice_for_program(const report::Report& report) {
     advice.push_back(std::move(*finding));
   }
   const Framework framework = advice.empty() ? Framework::none : main_framework(report);
-  for (Finding& finding : advice) put_in_terms_of(framework, finding.advice);
+  for (Finding& finding : advice) finding.advice.put_in_terms_of(framework);
   std::ranges::stable_sort(advice, std::greater(), &Finding::saving_ns);
   return advice;
 }

@@ -58,6 +58,12 @@ std::string error_text(std::string_view api, int64_t code) {
   return known == names.end() ? format("error {}", code) : format("error {} ({})", code, known->name);
 }
 
+std::string variable_name(std::string_view mangled) {
+  const std::string signature = record::demangle_kernel(mangled).signature;
+  const size_t scope = signature.rfind("::");
+  return scope == std::string::npos ? signature : signature.substr(scope + 2);
+}
+
 std::string bare_name(std::string_view mangled) { return record::demangle_kernel(mangled).bare; }
 
 }  // namespace wg::analysis

@@ -27,6 +27,9 @@ std::string listed(const std::vector<std::string>& items, size_t limit = 5);
 // "error 2 (cudaErrorMemoryAllocation)". `api` is "runtime", "driver" or "library".
 std::string error_text(std::string_view api, int64_t code);
 
+// "tile" for "_ZZ5tiledPfE4tile".
+std::string variable_name(std::string_view mangled);
+
 // "increment" for "_Z9incrementPil".
 std::string bare_name(std::string_view mangled);
 

@@ -33,6 +33,8 @@ std::vector<Diagnostic> diagnostics_of(const report::Report& report, const Selec
     const analysis::Advice& advice = finding.advice;
     const DiagnosticPlace place{advice.place, finding.launch ? finding.launch->kernel : nullptr};
     all.push_back({advice.id, finding_text(finding), advice.fix, {place}, advice});
+    for (const report::Place& other : advice.other_places)
+      all.back().places.push_back({other, place.kernel, "the same fix is needed"});
   }
   return all;
 }

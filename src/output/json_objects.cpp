@@ -40,6 +40,7 @@ Json json_of(const analysis::Advice& advice, const std::optional<report::Launch>
   Json item = {{"id", advice.id}};
   put_place(item, advice.place);
   put_known(item, "instruction", advice.instruction);
+  for (const report::Place& place : advice.other_places) put_place(item["other_places"].emplace_back(), place);
   item["message"] = advice.message;
   item["fix"] = advice.fix;
   item["origin"] = report::name_of(advice.origin);

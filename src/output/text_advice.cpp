@@ -10,10 +10,13 @@
 namespace wg::output {
 namespace {
 
-void write_quotation(Page& page, const report::Report& report, const analysis::Advice& advice) {
-  const std::string source = source_text(report, advice.place);
-  const std::string margin = source.empty() ? "      | " : format("{:5} | ", advice.place.line);
-  const std::string& quoted = source.empty() ? advice.instruction : source;
+constexpr size_t most_other_quotations = 2;
+
+void write_quotation(Page& page, const report::Report& report, const report::Place& place,
+                     const std::string& instruction) {
+  const std::string source = source_text(report, place);
+  const std::string margin = source.empty() ? "      | " : format("{:5} | ", place.line);
+  const std::string& quoted = source.empty() ? instruction : source;
   if (!quoted.empty()) page.line({{margin, Tone::faint}, clipped(quoted, page.width() - margin.size())});
 }
 
@@ -35,7 +38,9 @@ void write_advice(Page& page, const report::Report& report, const std::vector<an
             : format("{}:{}: ", path_within({launch->process->run->directory}, advice.place.file), advice.place.line);
     page.paragraph({{place + subject + ":", Tone::warning},
                     format(" {} (up to {} faster)", advice.message, speedup_text(advice.speedup))});
-    write_quotation(page, report, advice);
+    write_quotation(page, report, advice.place, advice.instruction);
+    for (size_t index = 0; index < std::min(advice.other_places.size(), most_other_quotations); ++index)
+      write_quotation(page, report, advice.other_places[index], "");
     if (report.was_edited(advice.place) && said.insert(advice.place.file).second)
       page.sentence({"  That file changed after the build, so its lines may have moved. Build again to see them."});
     if (said.insert(advice.fix).second) page.sentence({"  " + advice.fix});

@@ -37,7 +37,9 @@ void write_group_heading(Page& page, const report::LaunchGroup& group, const ana
   page.paragraph({{format("grid {}, block {}:", analysis::shape_text(launch.grid), analysis::shape_text(launch.block)),
                    Tone::strong},
                   format(" {}, {}.", analysis::counted(group.launches, "launch"), times),
-                  profile.is_well_known() && profile.advice.empty() && !has_causes ? " Nothing to fix." : "",
+                  profile.is_well_known() && profile.advice.empty() && !profile.has_advice_for_others && !has_causes
+                      ? " Nothing to fix."
+                      : "",
                   group.launches > 1 ? format(" The figures are of launch {}.", launch.id) : ""});
   if (const std::string note = analysis::note_on_simulated_counts(launch, profile.metrics); !note.empty()) {
     page.sentence({format("  {} {} marks an exact count from the simulator.", note, simulated_mark)});

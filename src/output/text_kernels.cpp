@@ -146,7 +146,8 @@ const report::Kernel* write_findings(Page& page, const analysis::Diagnosis& diag
     page.sentence({"These are all library calls, which have an estimated time and no counters."});
   } else if (const auto& sample = own->profile.sample; advice.empty() && sample && sample->verdict) {
     if (sample->is_well_known()) {
-      page.line({has_causes || !note.empty() ? "No advice on the kernels above." : "Nothing to fix."});
+      page.line({has_causes || !note.empty() || sample->has_advice_for_others ? "No advice on the kernels above."
+                                                                              : "Nothing to fix."});
     } else if (!has_causes || !analysis::lacks_groups(sample->metrics)) {
       page.line({"Advice takes more counters: ", {analysis::command_for_details(sample->launch), Tone::strong}});
     }

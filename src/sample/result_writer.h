@@ -3,7 +3,7 @@
 #include <map>
 
 #include "record/sample_protocol.h"
-#include "sim/launch.h"
+#include "sim/probe/probe.h"
 
 namespace wg::sample {
 
@@ -17,11 +17,13 @@ class ResultWriter {
     for (const sim::Metric& metric : metrics) result_.totals.push_back(stored(metric));
   }
 
-  void add_site(const sim::SiteCounts& counted, bool keeps_code) {
+  void add_site(const sim::SiteCounts& counted, const sim::AccessEvidence& evidence, bool keeps_code) {
     const sim::PtxSite& site = *counted.site;
     record::SampledSite added{text(site.function), site.index, text(keeps_code ? site.instruction : std::string_view()),
                               text(site.file),     site.line,  text(site.calls ? std::string_view(*site.calls) : "")};
-    for (const sim::Metric& metric : sim::site_metrics(counted.counts)) added.metrics.push_back(stored(metric));
+    std::vector<sim::Metric> metrics = sim::site_metrics(counted.counts);
+    evidence.add_site(counted, metrics);
+    for (const sim::Metric& metric : metrics) added.metrics.push_back(stored(metric));
     result_.sites.push_back(std::move(added));
   }
 

@@ -17,6 +17,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::chrono::milliseconds time_for_probe(100);
+
 // Only our own wording leaves this process: a fault's message may quote the program's data.
 Refusal refusal_for(const sim::Fault& fault) {
   if (fault.kind == sim::FaultKind::unsupported) return {SampleObstacle::unsupported, fault.message};
@@ -60,6 +62,12 @@ record::SampleResult SampleRun::run() {
     throw Refusal{SampleObstacle::unsupported, "the simulator cannot sample a grid that is given in clusters"};
   sim::LaunchResult counted = sim::launch(*kernel, config);
   if (counted.fault) throw refusal_for(*counted.fault);
+  // The probe knows the banks of Volta and later. Should it reach a limit, the counts still stand.
+  if (!older_memory_ && deadline_ - Clock::now() > time_for_probe && sim::AccessEvidence::is_wanted(config, counted)) {
+    so_far_ = counted;
+    evidence_ =
+        sim::AccessEvidence(*kernel, config, counted, [this] { return deadline_ - Clock::now() < time_for_probe / 2; });
+  }
   return result_of(std::move(counted));
 }
 
@@ -136,6 +144,7 @@ record::SampleResult SampleRun::result_of(sim::LaunchResult counted) const {
   totals.insert(totals.end(), time.loads.begin(), time.loads.end());
   for (const auto& [name, field] : sim::workload_fields()) totals.push_back({name, work.*field, true});
   std::ranges::copy(sim::order_marks(counted), std::back_inserter(totals));
+  evidence_.add_totals({.grid = request_.grid, .block = request_.block}, counted, totals);
   if (!knows_dram)
     std::erase_if(totals, [](const sim::Metric& metric) { return metrics::depends_on_dram(metric.name); });
 
@@ -146,7 +155,7 @@ record::SampleResult SampleRun::result_of(sim::LaunchResult counted) const {
       .sources = sources_};
   ResultWriter writer(result, counted.blocks_finished < blocks || code_.may_differ);
   writer.add_totals(totals);
-  for (const sim::SiteCounts& site : counted.sites) writer.add_site(site, request_.keeps_code);
+  for (const sim::SiteCounts& site : counted.sites) writer.add_site(site, evidence_, request_.keeps_code);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include "sample/kernel_code.h"
 #include "sample/older_memory.h"
 #include "sample/remote_memory.h"
+#include "sim/probe/probe.h"
 
 namespace wg::sample {
 
@@ -36,6 +37,7 @@ class SampleRun {
   uint32_t spilled_bytes_ = 0;
   bool polls_ = false;
   std::optional<sim::LaunchResult> so_far_;
+  sim::AccessEvidence evidence_;
 };
 
 }  // namespace wg::sample

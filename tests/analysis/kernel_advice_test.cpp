@@ -14,7 +14,7 @@ TEST_F(KernelRules, WasteIsNamedOnlyWhereItIsTheLimit) {
   const Values scattered = global_loads(1000, 32000, 4000);
   const auto advice = advice_for_launch(Busy{.issue = 20, .l2 = 80} + scattered);
   ASSERT_THAT(ids_of(advice), ElementsAre("uncoalesced-global"));
-  EXPECT_DOUBLE_EQ(advice[0].speedup, 4) << "until instruction issue is the limit";
+  EXPECT_DOUBLE_EQ(advice[0].speedup, 100.0 / 21) << "until instruction issue is saturated, with 1 µs to launch";
   EXPECT_THAT(advice_for_launch(Busy{.issue = 90, .l2 = 80} + scattered), IsEmpty());
   EXPECT_THAT(advice_for_launch(Busy{.issue = 4, .l1 = 4, .l2 = 8, .dram = 4} + scattered), IsEmpty());
   EXPECT_THAT(advice_for_launch(scattered), IsEmpty()) << "with no loads, nothing is known of the limit";
@@ -35,6 +35,50 @@ TEST_F(KernelRules, TheWorstLineIsNamedAndAHarmlessOneIsNot) {
   ASSERT_EQ(advice.size(), 1);
   EXPECT_EQ(advice[0].place.line, 6);
   EXPECT_EQ(advice[0].message, "each load touches 32 sectors where 4 would do");
+}
+
+Values shared_loads(double wavefronts, double conflicts) {
+  return {{std::string(metrics::shared_load_wavefronts), wavefronts},
+          {std::string(metrics::shared_load_conflicts), conflicts}};
+}
+
+TEST_F(KernelRules, LinesWithOneCureAreOneFindingWithTheGainOfAll) {
+  run(Busy{.issue = 4, .l1 = 96, .l2 = 4, .dram = 4} + shared_loads(64000, 62000));
+  process().site(1, 0, "k.cu", 5, shared_loads(32000, 31000));
+  process().site(1, 1, "k.cu", 6, shared_loads(32000, 31000));
+  const auto advice = last_profile().advice;
+  ASSERT_EQ(advice.size(), 1);
+  EXPECT_DOUBLE_EQ(advice[0].speedup, 20);
+  ASSERT_EQ(advice[0].other_places.size(), 1);
+  EXPECT_THAT(advice[0].message, HasSubstr("k.cu:6"));
+  EXPECT_THAT(advice[0].fix, HasSubstr("keeps accesses aligned"));
+}
+
+TEST_F(KernelRules, ShapeNeedsNoCountersAndALibrarysKernelIsLeftAlone) {
+  const auto advice_on = [&](std::string_view kernel, uint32_t blocks, uint32_t registers) {
+    record::Launch& launch = plan(kernel);
+    launch.grid = {blocks, 1, 1};
+    launch.registers_per_thread = registers;
+    return ids_of(advice_for_launch({}));
+  };
+  EXPECT_THAT(advice_on("_Z4workPf", 2, 32), ElementsAre("too-few-blocks"));
+  EXPECT_THAT(advice_on("_Z4workPf", 10'000, 255), ElementsAre("low-occupancy"));
+  EXPECT_THAT(advice_on("_Z4workPf", 10'000, 128), IsEmpty());
+  EXPECT_THAT(advice_on("_Z11ampere_gemmPf", 2, 32), ElementsAre("too-few-blocks"));
+  for (const char* kernel : {"ampere_sgemm_128x64_nn", "ncclDevKernel_AllReduce_Sum_f32_RING_LL", "_ZN3cub6ReduceEPf"})
+    EXPECT_THAT(advice_on(kernel, 2, 32), IsEmpty()) << kernel;
+}
+
+TEST_F(KernelRules, AFrameworksOwnKernelGetsOnlyWhatItsCallerCanChange) {
+  const auto fixes_for = [](const Caller& caller) {
+    std::vector<Advice> advice = {{.fix = "C++", .in_python = {{Framework::triton, "Triton"}}},
+                                  {.fix = "C++ too", .for_caller = {{Framework::pytorch, "PyTorch"}}}};
+    address_to(caller, advice);
+    return base::transformed(advice, &Advice::fix);
+  };
+  EXPECT_THAT(fixes_for({}), ElementsAre("C++", "C++ too"));
+  EXPECT_THAT(fixes_for({.framework = Framework::triton}), ElementsAre("Triton", "C++ too"));
+  EXPECT_THAT(fixes_for({.framework = Framework::torch_compile, .is_built_in = true}), ElementsAre("PyTorch"));
 }
 
 TEST_F(KernelRules, IdealSectorsFollowFromTheBytesUsed) {

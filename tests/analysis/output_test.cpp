@@ -62,6 +62,9 @@ TEST_F(Output, TheRooflineHasTensorAndCacheRoofs) {
                           {"derived__model_tensor_fma", 1e9},
                           {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", 40},
                           {"lts__t_sectors.sum", 1e6},
+                          {"gpc__cycles_elapsed.avg.per_second", 1e9},
+                          {"dram__bytes.sum.peak_sustained", 100},
+                          {"dram__cycles_elapsed.avg.per_second", 8e9},
                           {"dram__bytes_read.sum", 1e6},
                           {"dram__bytes_write.sum", 0}};
   run(Busy{} + product);
@@ -92,7 +95,7 @@ TEST_F(Output, AdviceIsRankedByTheTimeThatItCouldSave) {
   }
   const std::string verdict = text();
   EXPECT_LT(verdict.find("frequent: each load"), verdict.find("rare: each load"));
-  EXPECT_THAT(verdict, AllOf(HasSubstr("~8.0x"), HasSubstr("~1.5x"), HasSubstr("show -k frequent")));
+  EXPECT_THAT(verdict, AllOf(HasSubstr("~9.1x"), HasSubstr("~1.6x"), HasSubstr("show -k frequent")));
 }
 
 TEST_F(Output, AnyNumberOfKernelsFitsOneScreen) {

@@ -9,7 +9,7 @@ warpglass_nvcc(cli_test endings programs/endings.cu)
 warpglass_nvcc(cli_test sanitized_steps programs/steps.cu -Xcompiler=-fsanitize=address)
 find_path(CUBLAS_FOLDER libcublas.so HINTS ${CUDA_ROOT} PATH_SUFFIXES lib64 lib targets/x86_64-linux/lib REQUIRED)
 warpglass_nvcc(cli_test lacking programs/lacking.cu -lcublas -lcuda -Xlinker=-rpath=${CUBLAS_FOLDER})
-foreach(example transpose kernel_advice program_advice)
+foreach(example transpose kernel_advice matrix_product program_advice)
   warpglass_nvcc(cli_test ${example} ../../examples/${example}.cu -lineinfo)
 endforeach()
 

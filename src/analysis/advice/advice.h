@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/framework_terms.h"
+#include "analysis/occupancy.h"
 #include "analysis/verdict.h"
-#include "report/model.h"
 
 namespace wg::analysis {
 
@@ -17,12 +18,19 @@ struct Advice {
   report::Place place;      // Empty without line information.
   std::string instruction;  // Empty if only the launch's totals are known.
   std::string message;
-  std::string fix;
-  double speedup;                // An upper bound, for the kernel. Always an estimate.
-  report::Origin origin;         // Of the counts in the message.
+  std::string fix;                 // For CUDA C++, until it is put in other terms.
+  std::vector<Wording> in_python;  // For a kernel that the user wrote, or for the whole program.
+  // For a framework's own kernel: what to change in the line that launches it. Without one, the advice is dropped.
+  std::vector<Wording> for_caller;
+  report::Origin origin;                    // Of the counts in the message.
+  std::vector<report::Place> other_places;  // That the same fix is for.
+  double speedup;                           // An upper bound, for all the places together. Always an estimate.
+  double likely_speedup;                    // Never shown.
+  double time_covered = 1;       // What the speedup is of, in durations of the launch: it may include those before.
   bool is_about_launch = false;  // And not about an instruction. Its place is the kernel's first line.
 
   bool is_located() const { return is_about_launch || place.line != 0 || !instruction.empty(); }
+  void put_in_terms_of(Framework framework) { fix = wording_for(framework, in_python).value_or(fix); }
 };
 
 // What rules find, whatever fixing it would gain.
@@ -34,16 +42,21 @@ struct Presence {
 
 // What rules see of a launch.
 struct RuleInput {
+  const report::Report& report;
   const report::Launch& launch;
   const report::Metrics& totals;
-  const std::vector<Load>& loads;  // The busiest first.
+  const std::vector<Load>& loads;  // The busiest first. None in a trace.
   // Its counts for each instruction or, if it has none, those of another launch of the kernel.
   std::span<const report::Site> sites;
   bool sites_are_borrowed;
   // Whether a fault counts even where fixing it would gain nothing, as for `check --forbid`.
   bool ignores_gain = false;
+  gpu::Gpu gpu = gpu_of(launch);
 
+  double count(std::string_view metric) const { return count_in(totals, metric); }
   double busiest_percent() const { return loads.empty() ? 0 : loads.front().percent.number; }
+  // Of its counts of memory requests.
+  report::Origin origin_of_counts() const;
 };
 
 using FindAdvice = std::vector<Advice>(const RuleInput& input);
@@ -57,18 +70,31 @@ FindAdvice bank_conflicts;
 CanRuleOut can_rule_out_bank_conflicts;
 FindAdvice local_memory, contended_atomics;
 CanRuleOut can_rule_out_local_memory, can_rule_out_contended_atomics;
-FindAdvice divergence, double_precision, idle_tensor_cores;
-CanRuleOut can_rule_out_divergence, can_rule_out_double_precision, can_rule_out_idle_tensor_cores;
+FindAdvice repeated_store, unfused_kernels;
+CanRuleOut can_rule_out_repeated_store, can_rule_out_unfused_kernels;
+FindAdvice divergence, double_precision;
+CanRuleOut can_rule_out_divergence, can_rule_out_double_precision;
 FindAdvice block_size, low_occupancy, too_few_blocks, ragged_wave;
 CanRuleOut can_rule_out_shape_faults, can_rule_out_low_occupancy;
+FindAdvice no_reuse, few_results, idle_tensor_cores;
+CanRuleOut can_rule_out_reuse_faults, can_rule_out_idle_tensor_cores;
+FindAdvice narrow_loads, exposed_loads;
+CanRuleOut can_rule_out_narrow_loads, can_rule_out_exposed_loads;
 FindAdvice main_stall;
 CanRuleOut can_rule_out_main_stall;
 
 struct AdviceRule {
+  enum Kind {
+    fault,
+    shape,        // Of the launch. It needs no counters.
+    step,         // Of the ladder of optimisations. Only the first that applies is given, once no large fault is left.
+    last_resort,  // Worth naming only once nothing else is, but for a small fault of shape.
+  };
+
   std::string_view id;
   FindAdvice* find;
   CanRuleOut* can_rule_out;
-  bool is_last_resort = false;  // Worth naming only once nothing plainer is wrong.
+  Kind kind = fault;
 
   std::vector<Advice> advice_for(const RuleInput& input) const;
 };
@@ -77,5 +103,9 @@ std::span<const AdviceRule> advice_rules();
 
 // What the rules say that would gain enough, the largest gain first.
 std::vector<Advice> advice_for(const RuleInput& input);
+
+// Leaves what the program's author can act on, in the terms that they write in. Advice on a framework's own kernel
+// moves to the line that launched it.
+void address_to(const Caller& caller, std::vector<Advice>& advice);
 
 }  // namespace wg::analysis

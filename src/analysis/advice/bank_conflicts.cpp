@@ -1,4 +1,5 @@
 // A warp's lanes ask one bank of shared memory for different words, so the access is repeated for each.
+#include "analysis/advice/shared_layout.h"
 #include "analysis/advice/waste.h"
 #include "analysis/wording.h"
 #include "base/format.h"
@@ -21,6 +22,16 @@ bool has_any_conflict(const Work& work) {
   return work.origin == report::Origin::measured ? is_conflicting(work) : work.excess() > 0;
 }
 
+std::string conflict_text(Operation operation, const Work& work) {
+  if (!is_conflicting(work))
+    return format("shared {}s have {}", noun_for(operation),
+                  counted(static_cast<uint64_t>(work.excess()), "bank conflict"));
+  const std::string ways = format("{:.2g}", work.actual / work.ideal);
+  const bool begins_with_vowel = ways.starts_with('8') || ways == "11" || ways == "18";
+  return format("each shared {} has {} {}-way bank conflict", noun_for(operation), begins_with_vowel ? "an" : "a",
+                ways);
+}
+
 }  // namespace
 
 std::vector<Advice> bank_conflicts(const RuleInput& input) {
@@ -30,15 +41,15 @@ std::vector<Advice> bank_conflicts(const RuleInput& input) {
       wavefronts_in,
       input.ignores_gain ? has_any_conflict : is_conflicting,
       {{metrics::l1_data_utilization, global_wavefronts}, {metrics::memory_throughput, global_wavefronts}}};
-  return advice_on_waste(input, model, [](Operation operation, const Work& work) {
-    const std::string message =
-        is_conflicting(work)
-            ? format("each shared {} has a {:.2g}-way bank conflict", noun_for(operation), work.actual / work.ideal)
-            : format("shared {}s have {}", noun_for(operation),
-                     counted(static_cast<uint64_t>(work.excess()), "bank conflict"));
-    return Advice{.message = message,
-                  .fix = "Pad the array's rows by one element, or let neighbouring threads use neighbouring words."};
-  });
+  auto waste = find_waste(input, model, conflict_text);
+  if (!waste) return {};
+  Advice& advice = waste->advice;
+  advice.fix = layout_fix(input, Framework::none);
+  advice.in_python = {
+      {Framework::triton,
+       "Triton lays out shared memory itself. Try other block sizes, or avoid tl.trans and other changes of layout."},
+      {Framework::numba, layout_fix(input, Framework::numba)}};
+  return if_worthwhile(input, advice, waste->gain);
 }
 
 bool can_rule_out_bank_conflicts(const RuleInput& input) {

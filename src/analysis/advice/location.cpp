@@ -36,6 +36,10 @@ Advice at_kernel(Advice advice, const RuleInput& input) {
   return advice;
 }
 
+bool has_code(const RuleInput& input) {
+  return std::ranges::any_of(input.sites, [](const report::Site& site) { return !site.instruction.empty(); });
+}
+
 std::string instruction_text(const report::Site& site) {
   return site.instruction.empty() ? format("at offset {:#x}", site.position) : site.instruction;
 }

@@ -16,6 +16,9 @@ inline Advice at_heaviest(const Advice& advice, const RuleInput& input, std::str
 // Points at the kernel's first line.
 Advice at_kernel(Advice advice, const RuleInput& input);
 
+// Whether the text of its instructions is known.
+bool has_code(const RuleInput& input);
+
 // Its text, or its offset where there was no disassembler.
 std::string instruction_text(const report::Site& site);
 

@@ -3,6 +3,7 @@
 
 #include "analysis/advice/gain.h"
 #include "analysis/advice/location.h"
+#include "analysis/advice/operations.h"
 #include "analysis/advice/waste.h"
 #include "analysis/instructions.h"
 #include "analysis/wording.h"
@@ -10,18 +11,16 @@
 namespace wg::analysis {
 namespace {
 
+constexpr const char* reduce_in_program =
+    "Reduce within the program first, as with tl.sum, and make one atomic update for it.";
+constexpr const char* sum_first = "Many elements update the same few places. Sum those with equal indices first.";
+
 double atomic_requests_in(const report::Metrics& metrics) {
   return count_in(metrics, metrics::global_atomic_requests) + count_in(metrics, metrics::global_reduction_requests);
 }
 
 double atomic_sectors_in(const report::Metrics& metrics) {
   return count_in(metrics, metrics::global_atomic_sectors) + count_in(metrics, metrics::global_reduction_sectors);
-}
-
-report::Origin origin_of_counts(const RuleInput& input) {
-  const auto sectors = value_in(input.totals, metrics::global_load_sectors);
-  if (sectors) return sectors->origin;
-  return input.loads.empty() ? report::Origin::measured : input.loads.front().percent.origin;
 }
 
 // Only counts by instruction can tell a warp's atomic from that of its first thread.
@@ -59,24 +58,29 @@ std::vector<Advice> contended_in_global_memory(const RuleInput& input) {
   const double blocks = count_in(input.totals, metrics::grid_size);
   if (blocks == 0 || (requests < 2 * blocks && !many_threads_share_an_atomic(input))) return {};
   const double remaining = blocks / requests / gpu::warp_size;
-  double speedup = speedup_with(input, {{metrics::l2_atomic_utilization, remaining}});
+  const double left_in_l2 = (others + remaining * sectors) / (others + sectors);
+  Gain gain = gain_with(input, {{metrics::l2_atomic_utilization, remaining}, {HardwareUnit::l2, left_in_l2}});
   const bool unit_was_measured =
       std::ranges::any_of(input.loads, [](const Load& load) { return load.is_in(metrics::l2_atomic_utilization); });
   // One address keeps one slice of L2 busy, which leaves every average low.
   if (!unit_was_measured && is_waiting(input) && sectors <= 2 * requests && 16 * requests >= others) {
-    speedup = speedup_with_parallelism(input, 1 / remaining);
+    gain = gain_with_parallelism(input, 1 / remaining);
   }
   // Atomics as such are no fault. They are contended if they hold the kernel back, or share addresses.
-  if (speedup < least_worthwhile_speedup && !has_shared_addresses(input, requests)) return {};
+  if (!gain.is_worthwhile() && !has_shared_addresses(input, requests)) return {};
+  const auto combine = [](std::string_view shuffles) {
+    return format(
+        "Combine values within the block first, with {} or in shared memory, and let one thread update the total.",
+        shuffles);
+  };
   const Advice advice{
       .message = format("its warps' {} queue up on few addresses", counted(static_cast<uint64_t>(requests), "atomic")),
-      .fix =
-          "Combine values within the block first, with shuffles or in shared memory, and let "
-          "one thread update the total.",
-      .speedup = speedup,
-      .origin = origin_of_counts(input)};
-  return if_worthwhile(
-      input, at_heaviest(advice, input, [](const report::Site& site) { return atomic_requests_in(site.metrics); }));
+      .fix = combine("shuffles"),
+      .in_python = {{Framework::triton, reduce_in_program}, {Framework::numba, combine("cuda.shfl_down_sync")}},
+      .for_caller = {{Framework::python, sum_first}},
+      .origin = input.origin_of_counts()};
+  const auto requests_at = [](const report::Site& site) { return atomic_requests_in(site.metrics); };
+  return if_worthwhile(input, at_heaviest(advice, input, requests_at), gain);
 }
 
 std::vector<Advice> contended_in_shared_memory(const RuleInput& input) {
@@ -86,20 +90,27 @@ std::vector<Advice> contended_in_shared_memory(const RuleInput& input) {
   if (conflicts >= wavefronts || wavefronts < 6 * (wavefronts - conflicts)) return {};
   const double all_work = wavefronts + transactions_in(input.totals, Space::shared) +
                           transactions_in(input.totals, Space::global) / sectors_per_wavefront;
+  const auto combine = [](std::string_view shuffles) {
+    return format("Combine the warp's values with {} first, or give threads their own copies of the counters.",
+                  shuffles);
+  };
   const Advice advice{
       .message = format("each shared atomic is repeated {:.0f} times, for threads that meet in one bank",
                         wavefronts / (wavefronts - conflicts)),
-      .fix = "Combine the warp's values with shuffles first, or give threads their own copies of the counters.",
-      .speedup = speedup_with(input, {{metrics::l1_data_utilization, 1 - conflicts / all_work}}),
-      .origin = origin_of_counts(input)};
-  return if_worthwhile(input, at_heaviest(advice, input, metrics::shared_atomic_conflicts));
+      .fix = combine("shuffles"),
+      .in_python = {{Framework::triton, reduce_in_program}, {Framework::numba, combine("cuda.shfl_down_sync")}},
+      .for_caller = {{Framework::python, sum_first}},
+      .origin = input.origin_of_counts()};
+  return if_worthwhile(input, at_heaviest(advice, input, metrics::shared_atomic_conflicts),
+                       gain_with(input, {{metrics::l1_data_utilization, 1 - conflicts / all_work}}));
 }
 
 // PTX shows no spills, so no simulated count does either.
 std::vector<Advice> uncounted_spills(const RuleInput& input) {
   const auto bytes = static_cast<uint64_t>(count_in(input.totals, metrics::model_spilled_bytes));
   if (bytes == 0) return {};
-  return {at_kernel({.message = format("each thread spills {}", counted(bytes, "byte")), .speedup = 1}, input)};
+  return if_worthwhile(input, at_kernel({.message = format("each thread spills {}", counted(bytes, "byte"))}, input),
+                       {});
 }
 
 }  // namespace
@@ -114,23 +125,38 @@ std::vector<Advice> local_memory(const RuleInput& input) {
   const double stores = count_in(input.totals, metrics::local_store_sectors);
   const double left_beyond = global + stores > 0 ? global / (global + stores) : 1;
   const auto bytes = input.launch.local_bytes_per_thread.value_or(0);
+  const auto fix_with = [](std::string_view sign) {
+    return format(
+        "Index arrays with constants, by unrolling their loops. If {} spills, keep fewer values live, or relax "
+        "__launch_bounds__ and -maxrregcount.",
+        sign);
+  };
+  using enum Framework;
   const Advice advice{
       .message =
           format("spilled registers or indexed arrays{} make {:.0f} % of its memory traffic",
                  bytes > 0 ? format(", {} for each thread,", counted(bytes, "byte")) : "", 100 * (1 - left_in_l1)),
-      .fix =
-          "Index arrays with constants, by unrolling their loops. If nvcc -Xptxas -v reports spills, keep fewer "
-          "values live, or relax __launch_bounds__ and -maxrregcount.",
-      .speedup = speedup_with(input, {{metrics::l1_data_utilization, left_in_l1},
+      .fix = fix_with("nvcc -Xptxas -v reports"),
+      .in_python = {{triton, "Registers spill. Use smaller block sizes or more num_warps, and relax any maxnreg."},
+                    {numba,
+                     "Index a cuda.local.array only with constants, keep fewer values live, or relax max_registers."},
+                    {cupy, fix_with("the kernel's local_size_bytes shows")},
+                    {pycuda, fix_with("the function's local_size_bytes shows")},
+                    {cuda_core, fix_with("ptxas_options=\"-v\" reports")},
+                    {python, fix_with("-Xptxas -v reports")}},
+      .origin = input.origin_of_counts()};
+  const double instructions = instructions_left_without(
+      input, input.count(metrics::local_load_requests) + input.count(metrics::local_store_requests));
+  const Gain gain = gain_with(input, {{metrics::l1_data_utilization, left_in_l1},
                                       {metrics::lsu_utilization, left_in_l1},
+                                      {metrics::issue_utilization, instructions},
+                                      {metrics::alu_utilization, instructions},
                                       {metrics::memory_throughput, left_in_l1},
                                       {HardwareUnit::l1, left_beyond},
                                       {HardwareUnit::l2, left_beyond},
-                                      {HardwareUnit::dram, left_beyond}}),
-      .origin = origin_of_counts(input)};
-  return if_worthwhile(input, at_heaviest(advice, input, [](const report::Site& site) {
-                         return transactions_in(site.metrics, Space::local);
-                       }));
+                                      {HardwareUnit::dram, left_beyond}});
+  const auto traffic_at = [](const report::Site& site) { return transactions_in(site.metrics, Space::local); };
+  return if_worthwhile(input, at_heaviest(advice, input, traffic_at), gain);
 }
 
 std::vector<Advice> contended_atomics(const RuleInput& input) {

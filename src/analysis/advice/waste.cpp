@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/advice/gain.h"
 #include "analysis/advice/location.h"
 #include "analysis/wording.h"
 #include "base/containers.h"
 #include "base/format.h"
+#include "base/paths.h"
 
 namespace wg::analysis {
 namespace {
 
-constexpr size_t most_places = 3;
+constexpr size_t most_places_named = 3;
 // A place is named only if it wastes at least this share of what the worst one does.
 constexpr double least_share_of_worst = 0.2;
 
@@ -69,11 +69,26 @@ Survey survey_sites(std::span<const report::Site> sites, const WasteModel& model
   return survey;
 }
 
-double speedup_without(double excess, double total, const RuleInput& input, const WasteModel& model) {
-  return speedup_with(
-      input, base::transformed(model.affected_units, [&](const AffectedUnit& unit) {
-        return Relief{unit.hardware, std::max(unit.least_remaining, 1 - excess / (total + unit.other_work))};
-      }));
+Gain gain_without(const Survey& survey, const RuleInput& input, const WasteModel& model) {
+  const double excess = survey.excess();
+  return gain_with(input, base::transformed(model.affected_units, [&](const AffectedUnit& unit) {
+                     const double rest = unit.ideal_weight * (survey.total - excess) + unit.other_work;
+                     return Relief{unit.hardware, std::max(unit.least_remaining, rest / (rest + excess))};
+                   }));
+}
+
+// As in ", with more of it in the stores at scan.cu:12".
+std::string likeness_text(const Waste& worst, std::span<const Waste> others) {
+  std::vector<std::string> texts;
+  for (const Waste& waste : others) {
+    const report::Place& place = waste.place;
+    const std::string what = waste.operation == worst.operation ? "" : format("the {}s", noun_for(waste.operation));
+    const std::string where = format("{}:{}", base::file_name(place.file), place.line);
+    const bool is_elsewhere = place.line != 0 && place != worst.place;
+    if (what.empty() && !is_elsewhere) continue;
+    texts.push_back(what.empty() ? where : is_elsewhere ? format("{} at {}", what, where) : what);
+  }
+  return texts.empty() ? "" : format(", with more of it in {}", listed(texts, most_places_named));
 }
 
 }  // namespace
@@ -86,35 +101,33 @@ Work& Work::operator+=(const Work& other) {
   return *this;
 }
 
-std::vector<Advice> advice_on_waste(const RuleInput& input, const WasteModel& model,
-                                    Advice (*describe)(Operation operation, const Work& work)) {
+std::optional<FoundWaste> find_waste(const RuleInput& input, const WasteModel& model,
+                                     std::string (*describe)(Operation operation, const Work& work)) {
   const Survey whole = survey_totals(input.totals, model);
   const Survey detail = survey_sites(input.sites, model);
   // Another launch's instructions only tell where this launch's waste is, if its own totals show any.
   const bool use_detail = input.sites_are_borrowed ? !whole.places.empty() && !detail.places.empty() : detail.total > 0;
   const Survey& evidence = use_detail && !input.sites_are_borrowed ? detail : whole;
   if (evidence.places.empty()) return {};
-  const double gain = speedup_without(evidence.excess(), evidence.total, input, model);
-  if (!input.ignores_gain && gain < least_worthwhile_speedup) return {};
+  const Gain gain = gain_without(evidence, input, model);
+  if (!input.ignores_gain && !gain.is_worthwhile()) return {};
 
-  const Survey& located = use_detail ? detail : whole;
-  std::vector<Waste> places = located.places;
+  std::vector<Waste> places = (use_detail ? detail : whole).places;
   std::ranges::stable_sort(places, std::greater(), [](const Waste& waste) { return waste.work.excess(); });
   const double least_excess = least_share_of_worst * places.front().work.excess();
   std::erase_if(places, [&](const Waste& waste) { return waste.work.excess() < least_excess; });
-  const double scale = evidence.excess() / located.excess();
-  std::vector<Advice> all;
-  for (const auto& [operation, work, place, instruction] :
-       std::span(places).first(std::min(places.size(), most_places))) {
-    Advice& advice = all.emplace_back(describe(operation, work));
-    advice.place = place;
-    advice.instruction = instruction;
-    advice.speedup = speedup_without(scale * work.excess(), evidence.total, input, model);
-    advice.origin = work.origin;
+  const Waste& worst = places.front();
+  const auto others = std::span(places).subspan(1);
+  Advice advice{.place = worst.place,
+                .instruction = worst.instruction,
+                .message = describe(worst.operation, worst.work) + likeness_text(worst, others),
+                .origin = worst.work.origin};
+  for (const Waste& waste : others) {
+    if (waste.place.line != 0 && waste.place != worst.place &&
+        std::ranges::count(advice.other_places, waste.place) == 0)
+      advice.other_places.push_back(waste.place);
   }
-  if (const size_t more = places.size() - all.size())
-    all.back().message += format(", with {} like it", counted(more, "more place"));
-  return all;
+  return FoundWaste{std::move(advice), worst.operation, gain};
 }
 
 bool can_rule_out_waste(const RuleInput& input, const WasteModel& model) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/advice/advice.h"
+#include "analysis/advice/gain.h"
 #include "gpu/constants.h"
 #include "metrics/accesses.h"
 
@@ -33,6 +33,7 @@ struct AffectedUnit {
   Hardware hardware;
   double other_work = 0;
   double least_remaining = 0;  // The share of its load that it keeps in any case.
+  double ideal_weight = 1;     // What a sector that is needed costs it, against one that is wasted.
 };
 
 struct WasteModel {
@@ -42,10 +43,16 @@ struct WasteModel {
   std::vector<AffectedUnit> affected_units;
 };
 
-// The few places that waste most. None if fixing all of them would gain little, unless gains are ignored.
-// `describe` gives the message and the fix.
-std::vector<Advice> advice_on_waste(const RuleInput& input, const WasteModel& model,
-                                    Advice (*describe)(Operation operation, const Work& work));
+struct FoundWaste {
+  Advice advice;        // With its places, its origin and its message, but no fix.
+  Operation operation;  // At the worst place.
+  Gain gain;            // From fixing all of them.
+};
+
+// All the places that waste, as one piece of advice: fixing one alone gains little while the others keep the unit
+// busy. Nothing if that would gain little, unless gains are ignored. `describe` gives the message for the worst.
+std::optional<FoundWaste> find_waste(const RuleInput& input, const WasteModel& model,
+                                     std::string (*describe)(Operation operation, const Work& work));
 
 // Whether the counts are fine enough to show such waste. A launch's totals can hide one bad access among good ones,
 // unless they have next to no excess.

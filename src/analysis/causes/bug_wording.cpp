@@ -14,12 +14,6 @@ std::string memory_text(evidence::Memory memory) {
 }
 
 // "row" for a variable of a function, whose mangled name holds the function's too.
-std::string variable_name(const std::string& mangled) {
-  const std::string signature = record::demangle_kernel(mangled).signature;
-  const size_t scope = signature.rfind("::");
-  return scope == std::string::npos ? signature : signature.substr(scope + 2);
-}
-
 std::vector<std::string> keys_of(const std::vector<CausePlace>& places) {
   std::vector<std::string> keys;
   keys.reserve(places.size());
@@ -105,7 +99,10 @@ Cause* add_bug(Diagnosis& diagnosis, std::string message, std::string fix,
   };
   if (!places.empty() && std::ranges::any_of(diagnosis.causes(), is_same)) return nullptr;
   const auto lacks_line = [](const CausePlace& place) { return !place.kernel.empty() && place.line == 0; };
-  if (std::ranges::any_of(places, lacks_line)) fix += " Build with -lineinfo to see the source lines.";
+  if (std::ranges::any_of(places, lacks_line)) {
+    fix += " " + diagnosis.in_terms("Build with -lineinfo to see the source lines.",
+                                    {{Framework::python, how_to_get_lines(diagnosis.framework())}});
+  }
   Cause& cause = diagnosis.add(std::move(message), std::move(fix));
   cause.places = std::move(places);
   return &cause;

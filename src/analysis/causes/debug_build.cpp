@@ -20,7 +20,11 @@ void rules::debug_build(Diagnosis& diagnosis) {
   if (!unoptimised.empty()) {
     diagnosis.add(format("{}-G turned off the optimiser for {}, so times and counts are not those of a real build.",
                          runtime ? configuration + ": " : "", listed(kernels_named_in(unoptimised))),
-                  format("Build with -lineinfo in place of -G: it gives source lines and changes no code.{}",
+                  format("{}: it gives source lines and changes no code.{}",
+                         diagnosis.in_terms(
+                             "Build with -lineinfo in place of -G",
+                             {{Framework::numba, "Give cuda.jit lineinfo=True in place of debug=True and opt=False"},
+                              {Framework::python, "Compile with -lineinfo in place of -G"}}),
                          diagnosis.on_windows() ? " " + in_visual_studio : ""));
   } else if (runtime && !diagnosis.run().is_simulated() && diagnosis.launches().completed > 0) {
     diagnosis.add(configuration + ", whose host code is slow, so the gaps between its kernels are too long.",

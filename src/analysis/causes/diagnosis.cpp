@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/causes/python_terms.h"
 #include "analysis/rerun.h"
 #include "analysis/wording.h"
 #include "base/format.h"
@@ -20,7 +19,15 @@ Diagnosis::Diagnosis(const report::Report& report)
     : report_(report), evidence_(report.evidence(most_evidence_of_a_topic)) {
   for (const report::KernelTotals& kernel : report.kernel_totals()) launches_ += kernel;
   for (; row_ != std::end(rules::table); ++row_) row_->rule(*this);
-  put_in_terms_of_program(report, causes_);
+}
+
+Framework Diagnosis::framework() const {
+  if (!framework_) framework_ = main_framework(report_);
+  return *framework_;
+}
+
+std::string Diagnosis::in_terms(std::string usual, const std::vector<Wording>& in_python) const {
+  return wording_for(framework(), in_python).value_or(std::move(usual));
 }
 
 Cause& Diagnosis::add(std::string message, std::string fix, std::string command, std::optional<Effect> effect) {

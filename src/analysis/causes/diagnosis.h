@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/causes/cause.h"
+#include "analysis/framework_terms.h"
 #include "record/evidence/topic.h"
 #include "record/layout.h"
 #include "report/report.h"
@@ -37,6 +38,9 @@ class Diagnosis {
   std::string first_failed_call() const;              // "cudaMalloc returned error 2 (...)", or empty.
   std::string last_calls() const;                     // The last CUDA call of each process, or empty.
   std::string rerun(std::string_view options) const;  // "warpglass OPTIONS PROGRAM ARGUMENTS"
+  Framework framework() const;                        // The program's main one.
+  // A fix, or a part of one, as it is worded for CUDA C++ or for the program's framework.
+  std::string in_terms(std::string usual, const std::vector<Wording>& in_python) const;
   // Of the run's system, whichever one this is.
   bool on_windows() const { return run().is_on_windows(); }
   const platform::SystemWords& words() const { return platform::words_of(run().system()); }
@@ -75,6 +79,7 @@ class Diagnosis {
   report::LaunchTotals launches_;
   std::vector<report::Evidence> evidence_;
   std::vector<Cause> causes_;
+  mutable std::optional<Framework> framework_;
   const rules::Row* row_ = std::begin(rules::table);
 };
 

@@ -59,8 +59,10 @@ void rules::no_cuda_code(Diagnosis& diagnosis) {
   const bool holds_code = diagnosis.saw<evidence::KernelFound>() || diagnosis.saw<evidence::CudaCode>();
   if (used_driver || holds_code || cuda_calls(diagnosis) > 0) return;
 
-  Cause& cause = diagnosis.add(format("{} {}, and nothing in the run loaded CUDA code.", run.program, ending_of(run)),
-                               "Check that this is the right program, and that it was built with CUDA.");
+  Cause& cause = diagnosis.add(
+      format("{} {}, and nothing in the run loaded CUDA code.", run.program, ending_of(run)),
+      "Check that this is the right program, and that " +
+          diagnosis.in_terms("it was built with CUDA.", {{Framework::python, "its framework is a build for CUDA."}}));
   std::string name = file_name(run.program);
   if (run.is_on_windows()) name = base::replaced(base::lower_case(name), ".exe", "");
   if (std::ranges::count(clients, name) > 0) {
@@ -80,7 +82,7 @@ void rules::no_launch(Diagnosis& diagnosis) {
   std::string message = format("The program launched no kernel. It {} {}.{}", ending_of(diagnosis.run()),
                                stage_reached(diagnosis), failure);
   // A framework's libraries hold thousands of kernels that the script never meant to use.
-  const bool is_python = main_framework(diagnosis.report()) != Framework::none;
+  const bool is_python = diagnosis.framework() != Framework::none;
   if (!kernels.empty() && !is_python) message += format(" It holds {}.", listed(kernels));
   if (const auto allocation = failed_allocation(diagnosis)) {
     diagnosis.add(format("{} {}", message, allocation->message), allocation->fix, allocation->command);

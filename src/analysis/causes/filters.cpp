@@ -43,7 +43,12 @@ void rules::never_started(Diagnosis& diagnosis) {
       format("--profile-from-start off waits for cudaProfilerStart, and no launch followed such a call. {} "
              "went by, of {}.",
              counted(missed, "launch"), listed(kernels_removed_by(Tally::launches_before_start, diagnosis))),
-      "Call cudaProfilerStart() before the launches of interest, or leave the option out:", diagnosis.rerun(""));
+      format("Call {} before the launches of interest, or leave the option out:",
+             diagnosis.in_terms(
+                 "cudaProfilerStart()",
+                 {{Framework::python,
+                   "torch.cuda.profiler.start(), cupy.cuda.profiler.start() or numba.cuda.profile_start()"}})),
+      diagnosis.rerun(""));
 }
 
 void rules::filtered_out(Diagnosis& diagnosis) {

@@ -5,6 +5,7 @@
 #include "analysis/causes/rules.h"
 #include "analysis/causes/windows_display.h"
 #include "analysis/occupancy.h"
+#include "base/text.h"
 
 namespace wg::analysis {
 namespace {
@@ -61,7 +62,7 @@ void rules::unnamed_launch_rejected(Diagnosis& diagnosis) {
     diagnosis.add(format("A launch did not run: {} returned {}.{}", call,
                          error_text(call.starts_with("cuda") ? "runtime" : "driver", failure.code),
                          reason.empty() ? "" : format(" The driver says: {}.", reason)),
-                  "Call cudaGetLastError() after each launch to see such errors. This names the kernel and its limit:",
+                  base::trimmed(how_to_see_launch_errors(diagnosis) + " This names the kernel and its limit:"),
                   with_callbacks);
   }
 }
@@ -99,6 +100,11 @@ void rules::gpu_lacks_code(Diagnosis& diagnosis) {
     if (!built.targets.empty()) message += format(" {} was built for {}.", diagnosis.run().program, built.targets);
   }
   if (refusal->code == ptx_too_new) message += " Its PTX comes from a newer CUDA than the driver knows.";
+  if (diagnosis.framework() != Framework::none) {
+    diagnosis.add(message,
+                  "Install a build of its package that supports this GPU, or build your own extension for it.");
+    return;
+  }
   const bool needs_cuda_12 = architecture && architecture < oldest_architecture_of_cuda_13;
   std::string fix =
       format("Build it for this GPU{}", needs_cuda_12 ? ", with CUDA 12, the last release that supports it" : "");

@@ -16,6 +16,7 @@ struct ObstacleWording {
   std::string_view fix;
   std::string_view options = {};  // For a command that mends it.
   bool runs_it_alone = false;
+  std::string_view fix_in_python = {};
 };
 
 constexpr std::string_view needs_counters = "Only the GPU's own counters can count it, where they are permitted:";
@@ -25,7 +26,8 @@ constexpr std::string_view more_time = "Allow more time:";
 constexpr ObstacleWording obstacle_wordings[] = {
     {SampleObstacle::old_gpu, "the simulator has the rules of Maxwell and later GPUs only", "Use a newer GPU."},
     {SampleObstacle::no_ptx, "its code has no PTX for this GPU",
-     "Build it with -lineinfo, which keeps the PTX, or with -arch=sm_XX for this GPU. A closed library has none."},
+     "Build it with -lineinfo, which keeps the PTX, or with -arch=sm_XX for this GPU. A closed library has none.", "",
+     false, "Compile a kernel of your own with line information, which keeps the PTX. A framework's may have none."},
     {SampleObstacle::unseen, "its PTX could not be found, since the driver was not seen to load it",
      "Build it with CUDA 12 or later."},
     {SampleObstacle::unsupported, "the simulator cannot execute it", needs_counters, "--set full", true},
@@ -101,12 +103,14 @@ void rules::not_simulated(Diagnosis& diagnosis) {
       break;
     }
   }
+  const bool is_python = diagnosis.framework() != Framework::none;
   for (const auto& [wording, problem, kernels] : all) {
     std::string options(wording->options);
     if (wording->runs_it_alone) options += (options.empty() ? "" : " ") + diagnosis.shell_line({"-k", kernels.front()});
     diagnosis.add(format("Counts of {} could not be simulated in place of counters: {}{}.", listed(kernels, 5),
                          wording->why, problem.empty() ? "" : format(" ({})", problem)),
-                  std::string(wording->fix), options.empty() ? "" : diagnosis.rerun(options));
+                  std::string(is_python && !wording->fix_in_python.empty() ? wording->fix_in_python : wording->fix),
+                  options.empty() ? "" : diagnosis.rerun(options));
   }
 }
 

@@ -49,7 +49,7 @@ std::string history_text(const evidence::Party& allocated, const evidence::Party
 }
 
 std::string host_lines_hint(const Diagnosis& diagnosis, const evidence::Party& party) {
-  if (!party.stack || !party.file.empty()) return {};
+  if (!party.stack || !party.file.empty() || diagnosis.framework() != Framework::none) return {};
   return format(" Build with {} to see the lines of host code.",
                 diagnosis.on_windows() ? "-Xcompiler /Z7 -Xlinker /DEBUG" : "-g");
 }

@@ -67,7 +67,10 @@ void rules::records_lost(Diagnosis& diagnosis) {
   }
   // A fault, a death or a loss above leaves launches unfinished too.
   if (diagnosis.has(Effect::fails) || diagnosis.has(Effect::loses)) return;
-  const std::string synchronise = "Call cudaDeviceSynchronize() before each process ends.";
+  const std::string synchronise = format(
+      "Call {} before each process ends.",
+      diagnosis.in_terms("cudaDeviceSynchronize()",
+                         {{Framework::pytorch, "torch.cuda.synchronize()"}, {Framework::numba, "cuda.synchronize()"}}));
   if (const uint64_t count = unfinished_launches(diagnosis)) {
     diagnosis.add(
         format("{} had not finished, or had not been recorded, when the program ended.", counted(count, "launch")),

@@ -70,14 +70,20 @@ bool is_on_one_line(const DataRace& race) {
   return !race.first.file.empty() && race.first.file == race.second.file && race.first.line == race.second.line;
 }
 
-std::string fix_between_threads(const DataRace& race, std::string_view barrier) {
-  if (race.first.action == Action::write && race.second.action == Action::write && is_on_one_line(race))
-    return "Give each thread its own element, or combine the values with an atomic, such as atomicAdd.";
+std::string atomic_addition(const Diagnosis& diagnosis) {
+  return diagnosis.in_terms("atomicAdd", {{Framework::triton, "tl.atomic_add"}, {Framework::numba, "cuda.atomic.add"}});
+}
+
+std::string fix_between_threads(const Diagnosis& diagnosis, const DataRace& race, std::string_view barrier) {
+  if (race.first.action == Action::write && race.second.action == Action::write && is_on_one_line(race)) {
+    return format("Give each thread its own element, or combine the values with an atomic, such as {}.",
+                  atomic_addition(diagnosis));
+  }
   if (is_on_one_line(race)) {
     return format(
-        "If threads update one element, use an atomic, such as atomicAdd. Otherwise read into a variable, "
+        "If threads update one element, use an atomic, such as {}. Otherwise read into a variable, "
         "call {}, and then write.",
-        barrier);
+        atomic_addition(diagnosis), barrier);
   }
   return format(
       "Put {} between the two, where every thread reaches it. If a loop has one there already, it needs another "
@@ -85,15 +91,18 @@ std::string fix_between_threads(const DataRace& race, std::string_view barrier) 
       barrier);
 }
 
-std::string fix_of(const DataRace& race) {
+std::string fix_of(const Diagnosis& diagnosis, const DataRace& race) {
+  using enum Framework;
   switch (race.kind) {
     case RaceKind::lanes:
-      return fix_between_threads(race, "__syncwarp()") + " Since Volta, the lanes of a warp need not run in step.";
-    case RaceKind::warps: return fix_between_threads(race, "__syncthreads()");
+      return fix_between_threads(diagnosis, race, diagnosis.in_terms("__syncwarp()", {{numba, "cuda.syncwarp()"}})) +
+             " Since Volta, the lanes of a warp need not run in step.";
+    case RaceKind::warps: return fix_between_threads(diagnosis, race, block_barrier(diagnosis));
     case RaceKind::async_copy:
-      return "Wait for the copy first, with __pipeline_wait_prior or the pipeline's or barrier's wait. Another "
-             "thread's "
-             "copy also needs __syncthreads() after that.";
+      return format(
+          "Wait for the copy first, with __pipeline_wait_prior or the pipeline's or barrier's wait. Another thread's "
+          "copy also needs {} after that.",
+          block_barrier(diagnosis));
     case RaceKind::wgmma: return "Wait for it with wgmma.wait_group, and only then let the buffer be filled again.";
     case RaceKind::divergent_barrier:
       return "Move the barrier out of the branch or loop, so that every thread of the block reaches the same one.";
@@ -101,17 +110,25 @@ std::string fix_of(const DataRace& race) {
       return "Let all the lanes that are read take part, with a neutral value if they have none, and name them in the "
              "mask.";
     case RaceKind::streams:
-      return "Put both in one stream, or order them with cudaEventRecord and cudaStreamWaitEvent. In a graph, add an "
-             "edge.";
+      return format("Put both in one stream, or order them with {}. In a graph, add an edge.",
+                    diagnosis.in_terms("cudaEventRecord and cudaStreamWaitEvent",
+                                       {{pytorch, "Stream.wait_stream"},
+                                        {numba, "Event.record and Event.wait"},
+                                        {cupy, "Stream.record and Stream.wait_event"}}));
     case RaceKind::host:
-      return "Wait for that work first, with cudaStreamSynchronize, cudaEventSynchronize or cudaDeviceSynchronize.";
+      return format(
+          "Wait for that work first, with {}.",
+          diagnosis.in_terms(
+              "cudaStreamSynchronize, cudaEventSynchronize or cudaDeviceSynchronize",
+              {{pytorch, "torch.cuda.synchronize()"}, {numba, "cuda.synchronize()"}, {cupy, "Stream.synchronize()"}}));
     case RaceKind::blocks:
     case RaceKind::unknown: break;
   }
   if (race.target.memory == evidence::Memory::shared)
     return "Order the blocks of the cluster with cluster.sync(), or with an mbarrier.";
-  return "Blocks run in any order. Use an atomic, such as atomicAdd, write to another array, or split the kernel in "
-         "two.";
+  return format(
+      "Blocks run in any order. Use an atomic, such as {}, write to another array, or split the kernel in two.",
+      atomic_addition(diagnosis));
 }
 
 }  // namespace
@@ -123,7 +140,7 @@ void rules::data_race(Diagnosis& diagnosis) {
     // The later access is the one that lacks a wait. A barrier or shuffle is itself at fault.
     const bool blames_first = race.kind == RaceKind::divergent_barrier || race.kind == RaceKind::shuffle_mask;
     add_bug(diagnosis, message_of(race),
-            fix_of(race) + host_lines_hint(diagnosis, race.second.stack ? race.second : race.first),
+            fix_of(diagnosis, race) + host_lines_hint(diagnosis, race.second.stack ? race.second : race.first),
             {blames_first ? race.first : race.second, blames_first ? race.second : race.first});
   }
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/causes/rules.h"
+#include "base/text.h"
 
 namespace wg::analysis {
 namespace {
@@ -13,6 +14,8 @@ struct LimitWording {
   LaunchLimit limit;
   std::string_view measure;
   std::string_view fix;
+  std::string_view in_triton = {};  // Both or neither.
+  std::string_view in_numba = {};
 };
 
 constexpr std::string_view smaller_blocks = "Use smaller blocks, and more of them.";
@@ -31,8 +34,11 @@ constexpr LimitWording launch_limits[] = {
      "Raise the kernel's limit before the launch, with "
      "cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)."},
     {LaunchLimit::registers, "registers for a block",
-     "Use smaller blocks, or have the compiler fit them with __launch_bounds__."},
-    {LaunchLimit::launch_bounds, "threads in a block", "Use smaller blocks, or raise the kernel's __launch_bounds__."},
+     "Use smaller blocks, or have the compiler fit them with __launch_bounds__.",
+     "Use smaller blocks, or have the compiler fit them with maxnreg.",
+     "Use smaller blocks, or have the compiler fit them with max_registers."},
+    {LaunchLimit::launch_bounds, "threads in a block", "Use smaller blocks, or raise the kernel's __launch_bounds__.",
+     "Use smaller blocks, or raise num_warps.", "Use smaller blocks, or raise the kernel's launch_bounds."},
     {LaunchLimit::cooperative_blocks, "blocks that run together",
      "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."},
     {LaunchLimit::cluster_blocks, "blocks in a cluster",
@@ -45,7 +51,7 @@ constexpr size_t most_rejections = 3;
 
 void add_rejection(const evidence::LaunchRejected& seen, Diagnosis& diagnosis) {
   const std::string start = format("A launch of {} did not run", bare_name(seen.kernel));
-  const std::string check = "Call cudaGetLastError() after each launch to see such errors.";
+  const std::string check = how_to_see_launch_errors(diagnosis);
   const auto* limit = std::ranges::find(launch_limits, seen.limit, &LimitWording::limit);
   if (seen.limit == LaunchLimit::cluster_shape) {
     diagnosis.add(
@@ -55,11 +61,16 @@ void add_rejection(const evidence::LaunchRejected& seen, Diagnosis& diagnosis) {
     diagnosis.add(format("{}: {} returned error {}.", start, seen.call, seen.code), check);
   } else if (seen.asked == 0) {
     diagnosis.add(format("{}: it asked for 0 {}.", start, limit->measure),
-                  "Round sizes up when dividing, and skip a launch that has no work. " + check);
+                  base::trimmed("Round sizes up when dividing, and skip a launch that has no work. " + check));
   } else {
+    const std::string fix =
+        limit->in_triton.empty()
+            ? std::string(limit->fix)
+            : diagnosis.in_terms(std::string(limit->fix), {{Framework::triton, std::string(limit->in_triton)},
+                                                           {Framework::numba, std::string(limit->in_numba)}});
     diagnosis.add(
         format("{}: it asked for {} {}, and the limit is {}.", start, seen.asked, limit->measure, seen.allowed),
-        format("{} {}", limit->fix, check));
+        base::trimmed(format("{} {}", fix, check)));
   }
 }
 

@@ -36,6 +36,16 @@ inline std::string first_failure(const Diagnosis& diagnosis) {
   return failure.empty() ? "" : format(" The first failure: {}.", failure);
 }
 
+// Empty for Python, whose frameworks raise such errors by themselves.
+inline std::string how_to_see_launch_errors(const Diagnosis& diagnosis) {
+  return diagnosis.in_terms("Call cudaGetLastError() after each launch to see such errors.", {{Framework::python, ""}});
+}
+
+inline std::string block_barrier(const Diagnosis& diagnosis) {
+  return diagnosis.in_terms("__syncthreads()",
+                            {{Framework::triton, "tl.debug_barrier()"}, {Framework::numba, "cuda.syncthreads()"}});
+}
+
 // A sentence, after a space, on each launch that was running when its process ended.
 std::string launches_cut_short(const Diagnosis& diagnosis);
 

@@ -25,8 +25,7 @@ constexpr FaultWording fault_wordings[] = {
     {FaultKind::assertion, "failed an assertion", "Fix what the assertion guards."},
     {FaultKind::deadlock, "cannot go on", "Make every thread that has not returned reach the same barrier."},
     {FaultKind::stack_overflow, "overflowed its stack", "Recurse less deeply, or keep less in local arrays."},
-    {FaultKind::out_of_bounds, "went out of bounds",
-     "A GPU often lets this pass, with wrong results. Guard the access, as in: if (i < n)."},
+    {FaultKind::out_of_bounds, "went out of bounds", "A GPU often lets this pass, with wrong results."},
     {FaultKind::illegal_operand, "was given an illegal address",
      "Check the sizes, leading dimensions, strides and pointer mode, and that the pointer is to device memory that has "
      "not been freed."},
@@ -107,6 +106,12 @@ void add_faults(Diagnosis& diagnosis) {
     const evidence::Party allocated = located(diagnosis, seen.allocated), freed = located(diagnosis, seen.freed);
     std::string message = format("{} {}{}{}.", bare_name(seen.kernel), wording->what, place, details_of(seen));
     std::string fix(wording->fix);
+    if (seen.kind == FaultKind::out_of_bounds) {
+      fix +=
+          " " + diagnosis.in_terms("Guard the access, as in: if (i < n).",
+                                   {{Framework::triton, "Give tl.load and tl.store a mask, as in: mask=offsets < n."},
+                                    {Framework::numba, "Guard the access, as in: if i < array.size."}});
+    }
     if (const auto special = reason_and_fix(seen)) {
       message += format(" {}{}", special->first, history_text(allocated, freed));
       fix = special->second + host_lines_hint(diagnosis, freed);

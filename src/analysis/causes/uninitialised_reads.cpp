@@ -24,17 +24,25 @@ std::string use_text(const evidence::UninitialisedRead& seen) {
   return {};
 }
 
-std::string_view fix_for_unwritten(evidence::Memory memory) {
+std::string fix_for_unwritten(const Diagnosis& diagnosis, evidence::Memory memory) {
+  using enum Framework;
   switch (memory) {
     case evidence::Memory::shared:
-      return "On a GPU, shared memory begins with what an earlier block left there. Write every element that is read, "
-             "and then call __syncthreads().";
+      return format(
+          "On a GPU, shared memory begins with what an earlier block left there. Write every element that is read, "
+          "and then call {}.",
+          block_barrier(diagnosis));
     case evidence::Memory::local:
-      return "On a GPU, a local variable begins with whatever was there before. Initialise it, as in: float a[8] = {};";
+      return "On a GPU, a local variable begins with whatever was there before. " +
+             diagnosis.in_terms("Initialise it, as in: float a[8] = {};", {{numba, "Initialise it in a loop."}});
     case evidence::Memory::heap: return "malloc does not clear memory. Write it before it is read.";
     default:
-      return "Allocating does not clear memory, though the simulator hands out zeros. Set it with cudaMemset or "
-             "cudaMemcpy first, and check that their sizes are in bytes.";
+      return "Allocating does not clear memory, though the simulator hands out zeros. " +
+             diagnosis.in_terms(
+                 "Set it with cudaMemset or cudaMemcpy first, and check that their sizes are in bytes.",
+                 {{pytorch, "Use torch.zeros in place of torch.empty, or write every element first."},
+                  {numba, "Use cuda.to_device(np.zeros(...)) in place of cuda.device_array, or write it first."},
+                  {cupy, "Use cupy.zeros in place of cupy.empty, or write every element first."}});
   }
 }
 
@@ -61,7 +69,7 @@ void rules::uninitialised_read(Diagnosis& diagnosis) {
                    place_text(seen.read), actor_text(seen.read), verb_of(seen.read.action), target_text(seen.target),
                    use_text(seen),
                    origin.action == evidence::Action::none ? "" : format(" The memory is from {}.", call_text(origin))),
-            std::string(fix_for_unwritten(seen.target.memory)),
+            fix_for_unwritten(diagnosis, seen.target.memory),
             {seen.read, is_elsewhere ? seen.use : evidence::Party{}, origin.file.empty() ? evidence::Party{} : origin});
   }
 }

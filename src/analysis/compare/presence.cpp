@@ -19,7 +19,7 @@ void search_launch(const report::Report& report, report::Id id, std::vector<Rule
   const report::Metrics metrics = all_metrics_of(report, launch);
   const std::vector<report::Site> sites = report.sites_of(id);
   const std::vector<Load> loads = loads_in(metrics);
-  const RuleInput input{launch, metrics, loads, sites, false, true};
+  const RuleInput input{report, launch, metrics, loads, sites, false, true};
   for (RuleSearch& search : searches) {
     if (!search.found.empty()) continue;
     search.found = search.rule->advice_for(input);

@@ -31,7 +31,8 @@ size_t digest_of_counts(uintptr_t function, const sim::LaunchResult& result, con
 }  // namespace
 
 record::LaunchKey CountRecorder::record(const record::Launch& launch, uintptr_t function,
-                                        const sim::LaunchResult& result, const std::vector<sim::Metric>& estimates) {
+                                        const sim::LaunchResult& result, const std::vector<sim::Metric>& estimates,
+                                        const sim::AccessEvidence* evidence) {
   std::vector<sim::Metric> totals = sim::launch_metrics(result.totals);
   totals.insert(totals.end(), estimates.begin(), estimates.end());
   std::ranges::copy(order_marks(result), std::back_inserter(totals));
@@ -45,15 +46,17 @@ record::LaunchKey CountRecorder::record(const record::Launch& launch, uintptr_t 
   }
 
   append(record::LaunchMetrics{launch.key, launch.revision}, totals, is_scaled);
-  record_sites(launch, function, result, is_scaled);
+  record_sites(launch, function, result, evidence, is_scaled);
   return launch.key;
 }
 
 void CountRecorder::record_sites(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                                 bool is_scaled) {
+                                 const sim::AccessEvidence* evidence, bool is_scaled) {
   std::vector<std::pair<Place, std::vector<sim::Metric>>> sites;
-  for (const auto& [site, counts] : result.sites)
-    sites.emplace_back(place_of(function, *site), sim::site_metrics(counts));
+  for (const sim::SiteCounts& counted : result.sites) {
+    sites.emplace_back(place_of(function, *counted.site), sim::site_metrics(counted.counts));
+    if (evidence != nullptr) evidence->add_site(counted, sites.back().second);
+  }
   std::ranges::stable_sort(sites, {}, [](const auto& site) { return site.first; });
   Digests digests;
   for (const auto& [place, metrics] : sites) {

@@ -10,6 +10,7 @@
 
 #include "record/writer.h"
 #include "sim/count/order_marks.h"
+#include "sim/probe/probe.h"
 
 namespace wg::capture {
 
@@ -19,9 +20,9 @@ class CountRecorder {
   CountRecorder(record::Writer& writer, bool keeps_code) : writer_(writer), keeps_code_(keeps_code) {}
 
   // Returns the launch whose records have the metrics: this one, or an earlier one of this function that had the same.
-  // Those that are scaled up from a part of the grid are all estimates.
+  // Those that are scaled up from a part of the grid are all estimates. `evidence` may be null.
   record::LaunchKey record(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                           const std::vector<sim::Metric>& estimates);
+                           const std::vector<sim::Metric>& estimates, const sim::AccessEvidence* evidence);
 
  private:
   using Place = uint32_t;  // In `places_`. Sites that a report cannot tell apart share one.
@@ -32,7 +33,8 @@ class CountRecorder {
     Digests digests;
   };
 
-  void record_sites(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result, bool is_scaled);
+  void record_sites(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
+                    const sim::AccessEvidence* evidence, bool is_scaled);
   // Writes a SiteBase and returns the places that differ from it, or else makes this launch the base of its shape.
   std::optional<std::vector<Place>> compare_with_base(const record::Launch& launch, uintptr_t function,
                                                       const Digests& digests);

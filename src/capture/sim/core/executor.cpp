@@ -75,10 +75,11 @@ std::optional<Outcome> Executor::execute(const KernelCommand& command, const Tic
   const uint64_t blocks = gpu::volume_of(command.grid);
   visit.begin_execution();
   std::string printed;
-  sim::LaunchResult result = simulate(command, ticket, visit, printed);
+  LaunchEvidence evidence;
+  sim::LaunchResult result = simulate(command, ticket, visit, printed, evidence);
   std::optional<Outcome> outcome;
   if (!result.fault && !result.is_cancelled) {
-    outcome = estimate(command, ticket.launch, ticket.needs_metrics, result);
+    outcome = estimate(command, ticket.launch, ticket.needs_metrics, result, evidence);
     outcome->instructions = result.instructions_executed;
     outcome->textures = result.textures;
     outcome->printed = std::move(printed);
@@ -148,7 +149,7 @@ void Executor::compute(const LibraryCommand& command, const Ticket& ticket) {
 }
 
 sim::LaunchResult Executor::simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
-                                     std::string& printed) {
+                                     std::string& printed, LaunchEvidence& evidence) {
   sim::LaunchConfig config = config_for(command, ticket.launch.start);
   config.launch_number = ticket.number;
   // The cache model is there for the counters. For a time alone, what it found for the same call before will do.
@@ -181,6 +182,8 @@ sim::LaunchResult Executor::simulate(const KernelCommand& command, const Ticket&
   } catch (const std::exception& error) {
     result.fault = sim::Fault{sim::FaultKind::unsupported, error.what()};
   }
+  if (ticket.needs_metrics && !result.fault && !result.is_cancelled)
+    evidence = evidence_.gather(command, config, result);
   lock.lock();
   if (watch.has_waited()) waiting_functions_.insert(command.function->id);
   return result;
@@ -210,7 +213,7 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
 }
 
 Outcome Executor::estimate(const KernelCommand& command, const record::Launch& launch, bool needs_metrics,
-                           const sim::LaunchResult& result) {
+                           const sim::LaunchResult& result, const LaunchEvidence& evidence) {
   const sim::Workload work =
       sim::workload_of({gpu::volume_of(command.grid), static_cast<uint32_t>(gpu::volume_of(command.block)),
                         command.resident_blocks, command.function->spilled_bytes},
@@ -226,8 +229,9 @@ Outcome Executor::estimate(const KernelCommand& command, const record::Launch& l
   }
   if (!needs_metrics) return {time.duration_ns};
   for (const auto& [name, field] : sim::workload_fields()) time.loads.push_back({name, work.*field, true});
+  std::ranges::copy(evidence.totals, std::back_inserter(time.loads));
   const std::lock_guard lock(mutex_);
-  return {time.duration_ns, counts_.record(launch, command.function->id, result, time.loads)};
+  return {time.duration_ns, counts_.record(launch, command.function->id, result, time.loads, evidence.accesses.get())};
 }
 
 }  // namespace wg::capture

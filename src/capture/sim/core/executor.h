@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "capture/sim/core/advice_evidence.h"
 #include "capture/sim/core/commands.h"
 #include "capture/sim/core/count_recorder.h"
 #include "capture/sim/core/device_state.h"
@@ -33,13 +34,14 @@ class Executor {
  private:
   void compute(const LibraryCommand& command, const Ticket& ticket);
   sim::LaunchResult simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
-                             std::string& printed);
+                             std::string& printed, LaunchEvidence& evidence);
   sim::LaunchConfig config_for(const KernelCommand& command, uint64_t start) const;
   Outcome estimate(const KernelCommand& command, const record::Launch& launch, bool needs_metrics,
-                   const sim::LaunchResult& result);
+                   const sim::LaunchResult& result, const LaunchEvidence& evidence = {});
 
   DeviceState& device_;
   Scheduler& scheduler_;
+  AdviceEvidence evidence_;
 
   std::mutex mutex_;  // Guards the rest.
   CountRecorder counts_{device_.session.writer, !device_.session.options.no_source};
