@@ -95,6 +95,9 @@ std::vector<Advice> few_results(const RuleInput& input) {
       loads > 2.5 * warp_products || loads < 3 * input.count(metrics::shared_store_requests) ||
       input.count(metrics::tensor_utilization) > 0)
     return {};
+  // Integers are also multiplied to hash and to index. Lookups in a table, unlike a tile's operands, meet in banks.
+  if (operations == 0 && 4 * input.count(metrics::shared_load_conflicts) > input.count(metrics::shared_load_wavefronts))
+    return {};
   const double results = words / input.count(metrics::thread_count);
   // Threads that share a result, as in a reduction, have none to hold several of.
   if (results < 0.4 || (results >= 32 && loads < 0.75 * warp_products)) return {};

@@ -114,8 +114,8 @@ std::vector<Advice> unfused_kernels(const RuleInput& input) {
   const double likely = total_ns / std::max(total_ns - 2 * passed / bytes_per_ns, least_ns);
   const std::string condition = "If each element needs only the same element of the step before, ";
   const Advice advice{
-      .message =
-          format("it and {} before it pass {:.0f} MiB to each other through DRAM", listed(names), passed / (1 << 20)),
+      .message = format("it follows {}, and they pass {:.0f} MiB to each other through DRAM", listed(names),
+                        passed / (1 << 20)),
       .fix = condition + "fuse them into one kernel, which keeps it in a register. The gain is for them all together.",
       .in_python = {{triton,
                      condition +
