@@ -71,8 +71,10 @@ void read_unpacked(Input& input, const std::string& path, Sink& sink, void (*rea
 
 // A log without any table may still say why it has none. False if no line is a profiler's.
 bool read_messages(const std::string& path, Sink& sink) {
-  for (Lines lines(path, sink.on_progress); lines.next();) {
+  bool announces_table = false;
+  for (Lines lines(path, sink.on_progress); lines.next_plain();) {
     const std::string& line = lines.text();
+    announces_table = line.ends_with("== Profiling result:") || (announces_table && !line.starts_with("No "));
     if (!line.starts_with("==")) continue;
     const std::string text = line.substr(std::min(line.size() - 1, line.find(' ')) + 1);
     const bool is_ncu_error = line.starts_with("==ERROR==") || line.starts_with("==WARNING== No kernels");
@@ -84,6 +86,7 @@ bool read_messages(const std::string& path, Sink& sink) {
                        text.substr(text.find(": ") + 2));
     }
   }
+  if (announces_table) throw Unreadable("it is a log of nvprof, but its table is missing or has lost its layout");
   return !sink.run.tool.empty();
 }
 

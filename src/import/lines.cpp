@@ -27,4 +27,22 @@ bool Lines::next() {
   return line_has_end_ || !line_.empty();
 }
 
+bool Lines::next_plain() {
+  if (!next()) return false;
+  size_t kept = 0;
+  for (size_t index = 0; index < line_.size(); ++index) {
+    const std::string_view rest = std::string_view(line_).substr(index);
+    if (rest.starts_with("\033[")) {
+      index += std::min(rest.find_first_not_of("0123456789;", 2), rest.size());
+    } else if (rest.starts_with("\xc2\xa0")) {
+      line_[kept++] = ' ';
+      ++index;
+    } else {
+      line_[kept++] = rest.front();
+    }
+  }
+  line_.resize(kept);
+  return true;
+}
+
 }  // namespace wg::import

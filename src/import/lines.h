@@ -15,6 +15,8 @@ class Lines {
 
   // False at the end of the file. Throws Unreadable for a line of over 4 MiB.
   bool next();
+  // The same, without the colours of a terminal and the no-break spaces of a web page, for text that is laid out.
+  bool next_plain();
 
   const std::string& text() const { return line_; }
   uint64_t number() const { return line_number_; }

@@ -1,5 +1,7 @@
 """What ncu and nvprof printed, read back."""
 
+import re
+
 import logs
 from shell import JOB, SECTORS, TIME, Shell, ids_of, values_of
 
@@ -10,7 +12,8 @@ def times_in(report):
 
 class NcuText(Shell):
     def test_a_launch_among_other_output(self):
-        for text in (logs.NCU_TEXT, logs.NCU_TEXT.replace("\n", "\r\n\r\n")):
+        for text in (logs.NCU_TEXT, logs.NCU_TEXT.replace("\n", "\r\n\r\n"), logs.NCU_TEXT.replace(" ", "\xa0"),
+                     logs.NCU_TEXT.replace("Duration", "\x1b[1mDuration\x1b[0m")):
             report = self.show(text)
             [launch] = report["launches"]
             self.assertEqual((launch["kernel"], launch["pid"], launch["grid"], launch["block"], report["causes"]),
@@ -27,6 +30,8 @@ class NcuText(Shell):
 
     def test_a_summary_keeps_its_total_and_its_ends(self):
         self.assertEqual(times_in(self.show(logs.NCU_SUMMARY)), [2000, 3000, 3000, 3000, 9000])
+        in_french = logs.NCU_SUMMARY.replace("us    2.00    9.00    4.00", "ns 2 000,00 9 000,00 4 000,00")
+        self.assertEqual(times_in(self.show(in_french)), [2000, 3000, 3000, 3000, 9000])
         csv = self.warpglass("ncu", "-i", "input", "--csv", "--print-summary", "per-kernel")
         report = self.show(csv)
         self.assertEqual((times_in(report), ids_of(report["causes"])),
@@ -68,6 +73,7 @@ class NvprofLogs(Shell):
     def test_refusals(self):
         self.refuses(["show", self.file(logs.NVPROF_CSV.replace("s,us,,,,,,,MB,,,,\n", ""))], "no unit")
         self.refuses(["show", self.file(logs.NVPROF_SUMMARY.replace("    7 ", "99999999 "))], "2 million")
+        self.refuses(["show", self.file(re.sub(" +", " ", logs.NVPROF_SUMMARY))], "lost its layout")
 
 
 class Simulation(Shell):

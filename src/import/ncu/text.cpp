@@ -61,12 +61,21 @@ std::vector<size_t> column_ends(std::string_view line) {
   return ends;
 }
 
+// Where the value that starts at `start` ends. A summary's all have two decimals, and spaces may group their digits.
+size_t end_of_value(std::string_view values, size_t start) {
+  size_t space = values.find(' ', start + 3);
+  while (space != std::string_view::npos && values[space - 3] != '.' && values[space - 3] != ',') {
+    space = values.find(' ', space + 1);
+  }
+  return std::min(space, values.size());
+}
+
 class NcuTextReader {
  public:
   NcuTextReader(const std::string& path, Sink& sink) : sink_(sink), lines_(path, sink.on_progress) {}
 
   bool read() {
-    while (lines_.next()) read_line();
+    while (lines_.next_plain()) read_line();
     if (!ends_.empty() && launch_) sink_.note_damage(format("it is cut short at line {}", lines_.number() - 1));
     end_launch();
     if (!has_launches_ && has_sections_) {
@@ -152,8 +161,8 @@ class NcuTextReader {
     };
     // A summary has the least, the most and the mean.
     const std::string_view values = row->values;
-    const size_t first = ends_.size() == 5 ? values.find(' ') : std::string_view::npos;
-    const size_t last = first == std::string_view::npos ? 0 : values.rfind(' ');
+    const size_t first = ends_.size() == 5 ? end_of_value(values, 0) : 0;
+    const size_t last = first == 0 ? 0 : end_of_value(values, first);
     const auto value = value_in(values.substr(last));
     if (!value) return;
     const std::string metric = metric_labelled(section_, row->label, row->unit, sink_.run);

@@ -95,7 +95,7 @@ bool NvprofRows::take_units() {
 
 bool NvprofRows::next() {
   is_row_ = is_cut_ = false;
-  if (!lines.next()) return false;
+  if (!lines.next_plain()) return false;
   if (take_header() || table_ == Table::none || lines.text().starts_with("==")) return true;
   split(separator_);
   if (cells_.empty() || take_units()) return true;
