@@ -4,6 +4,7 @@
 
 #include "sim/ops/families.h"
 #include "sim/ops/float_modes.h"
+#include "sim/ops/small_floats.h"
 
 namespace wg::sim {
 namespace {
@@ -240,6 +241,7 @@ void convert_to_float(Decoder& d, ir::Instruction& cvt, const Conversion& conver
 
 void decode_conversion(Decoder& d) {
   if (d.accept("pack")) return decode_cvt_pack(d);
+  if (decode_if_small_floats(d)) return;
   const Encoding to = accept_encoding(d), from = accept_encoding(d);
   uint16_t mode = d.accept("relu") ? applies_relu : 0;
   const std::optional<uint32_t> to_whole = d.accept_one({"rni", "rzi", "rmi", "rpi"});

@@ -91,7 +91,7 @@ template <class Host>
     for (uint32_t lane = 0; lane < warp_size; ++lane) {
       const auto wrapped = static_cast<int32_t>(static_cast<uint32_t>(totals[lane]) + terms[lane]);
       const bool overflows = ((wrapped ^ totals[lane]) & (wrapped ^ terms[lane])) < 0;
-      totals[lane] = product.saturates & overflows ? (terms[lane] >> 31) ^ INT32_MAX : wrapped;
+      totals[lane] = product.saturates && overflows ? (terms[lane] >> 31) ^ INT32_MAX : wrapped;
     }
     *warp.row<PerLane<int32_t>>(operands.d[2 * tile + i]) = totals;
   }
