@@ -1,2 +1,2 @@
-add_executable(accuracy EXCLUDE_FROM_ALL main.cpp cases.cpp fit.cpp)
+add_executable(accuracy EXCLUDE_FROM_ALL main.cpp cases.cpp fit.cpp errors.cpp)
 target_link_libraries(accuracy PRIVATE wg_sim wg_report)

@@ -1,21 +1,25 @@
 #include "cases.h"
 
 #include <filesystem>
-#include <iostream>
-#include <numeric>
+#include <optional>
 
 #include "base/containers.h"
+#include "base/format.h"
 #include "base/table.h"
 #include "gpu/catalogue.h"
-#include "gpu/occupancy.h"
-#include "metrics/accesses.h"
 #include "platform/file.h"
 #include "report/report.h"
 
 namespace wg::accuracy {
 namespace {
 
-using Cells = report::ByName<std::string>;
+using Cells = std::map<std::string, std::string>;
+
+// Columns that are not named as metrics are.
+const std::map<std::string, std::string_view> short_columns{{"time_ns", metrics::duration},
+                                                            {"dram_bytes", dram_bytes},
+                                                            {"fp32_operations", metrics::fp32_flop},
+                                                            {"fp64_operations", metrics::fp64_flop}};
 
 std::vector<Cells> read_table(const std::string& path) {
   const std::vector<base::Row> rows = base::split_rows(platform::read_file(path), '\t');
@@ -28,84 +32,68 @@ std::vector<Cells> read_table(const std::string& path) {
   return table;
 }
 
-// Where a launch's clock was not published, that of other launches on the same GPU is the best guess.
-void set_clocks(Case& item, const std::vector<Cells>& table) {
-  for (const auto& [metric, kilohertz] : {std::pair{std::string(metrics::gpc_frequency), &item.gpu.clock_rate},
-                                          {std::string(metrics::dram_frequency), &item.gpu.memory_clock_rate}}) {
-    std::vector<double> rates;
-    for (const Cells& cells : table) {
-      if (cells.at("gpu") == item.gpu.name && cells.contains(metric) && !cells.at(metric).empty())
-        rates.push_back(std::stod(cells.at(metric)));
-    }
-    if (item.measured.contains(metric)) rates = {item.measured.at(metric)};
-    if (!rates.empty()) *kilohertz = static_cast<uint64_t>(median_of(rates) / 1000);
-  }
-}
+std::string text_of(const report::Shape& shape) { return format("{}x{}x{}", shape[0], shape[1], shape[2]); }
 
-// With the measured registers, since those depend on the compiler's release.
-void add_occupancy(Case& item, const report::Launch& launch) {
-  const auto registers =
-      static_cast<uint32_t>(base::value_at(item.measured, metrics::registers_per_thread).value_or(0));
-  const auto occupancy =
-      gpu::theoretical_occupancy(item.gpu, {launch.block[0] * launch.block[1] * launch.block[2], registers,
-                                            static_cast<uint64_t>(launch.static_shared_bytes.value_or(0)),
-                                            static_cast<uint64_t>(launch.dynamic_shared_bytes.value_or(0))});
-  if (occupancy) item.simulated[std::string(metrics::theoretical_occupancy)] = occupancy->percent;
-}
-
-bool add_simulation(Case& item, const std::string& path, int64_t position) {
-  if (!std::filesystem::exists(path)) return false;
-  const report::Report report(path);
+// The launch at the row's position, or else the kernel's first. Separate compilation prefixes static kernels' names.
+std::optional<report::Launch> launch_for(const report::Report& report, const Cells& cells) {
+  int64_t position = cells.contains("launch") ? std::stoll(cells.at("launch")) : 0;
   std::optional<report::Launch> found;
   report.for_each_launch([&](const report::Launch& launch) {
-    if (position-- == 0 && launch.kernel->name == item.kernel && launch.duration) found = launch;
+    const std::string& kernel = cells.at("kernel");
+    if (position-- <= 0 && !found && (kernel == launch.kernel->name || kernel.ends_with(launch.kernel->mangled)))
+      found = launch;
   });
-  if (!found) return false;
-  for (const auto& [name, value] : report.metrics_of(found->id)) item.simulated[name] = value.number;
-  for (const auto& [name, field] : sim::workload_fields()) item.work.*field = item.simulated.at(std::string(name));
-  add_occupancy(item, *found);
+  return found && text_of(found->grid) == cells.at("grid") && text_of(found->block) == cells.at("block") ? found
+                                                                                                         : std::nullopt;
+}
+
+bool add_simulation(Case& item, const std::string& path, const Cells& cells) {
+  if (!std::filesystem::exists(path)) return false;
+  const report::Report report(path);
+  const std::optional<report::Launch> launch = launch_for(report, cells);
+  if (!launch) return false;
+  Figures& figures = item.simulated;
+  for (const auto& [name, value] : report.metrics_of(launch->id)) figures[name] = value.number;
+  if (!figures.contains(metrics::model_blocks)) return false;
+  const auto of = [&](std::string_view name) { return figures.at(std::string(name)); };
+  for (const auto& [name, field] : sim::workload_fields()) item.work.*field = of(name);
+  figures.emplace(dram_bytes, item.work.dram_bytes);
+  figures.emplace(metrics::fp32_flop, of(metrics::fadd) + of(metrics::fmul) + 2 * of(metrics::ffma));
+  figures.emplace(metrics::fp64_flop, of(metrics::dadd) + of(metrics::dmul) + 2 * of(metrics::dfma));
   return true;
 }
 
 }  // namespace
 
+gpu::Gpu under_profiler(const std::string& name) {
+  // In kHz, of the cores and the memory.
+  static const std::map<std::string, std::pair<uint64_t, uint64_t>> clocks{{"rtx3080", {1'440'000, 9'251'000}},
+                                                                           {"a10", {885'000, 6'251'000}},
+                                                                           {"a100", {1'095'000, 1'215'000}},
+                                                                           {"h100", {1'600'000, 2'619'000}}};
+  gpu::Gpu gpu = gpu::choose(name);
+  if (clocks.contains(gpu.short_name)) std::tie(gpu.clock_rate, gpu.memory_clock_rate) = clocks.at(gpu.short_name);
+  return gpu;
+}
+
 std::vector<Case> load_cases(const std::string& table_path, const std::string& report_folder) {
-  const std::vector<Cells> table = read_table(table_path);
   std::vector<Case> cases;
-  for (const Cells& cells : table) {
-    if (cells.at("debug_build") == "yes") continue;
-    Case item{cells.at("repository"), base::fold(cells.at("commit") + cells.at("source")), cells.at("kernel"),
-              cells.at("grid") + " " + cells.at("block"), gpu::choose(cells.at("gpu"))};
+  for (const Cells& cells : read_table(table_path)) {
+    if (base::value_at(cells, "debug_build") == "yes") continue;
+    Case item{cells.contains("program") ? cells.at("program") : base::fold(cells.at("commit") + cells.at("source")),
+              cells.at("kernel"), under_profiler(cells.at("gpu"))};
     for (const auto& [name, text] : cells) {
-      if (name.find("__") != std::string::npos && !text.empty()) item.measured[name] = std::stod(text);
+      if (!text.empty() && (short_columns.contains(name) || name.find("__") != std::string::npos))
+        item.measured.emplace(base::value_at(short_columns, name).value_or(name), std::stod(text));
     }
-    set_clocks(item, table);
-    const std::string path = format("{}/{}.wgr", report_folder, item.program);
-    if (add_simulation(item, path, std::stoll(cells.at("launch")))) {
+    for (const auto& [metric, kilohertz] : {std::pair{metrics::gpc_frequency, &item.gpu.clock_rate},
+                                            {metrics::dram_frequency, &item.gpu.memory_clock_rate}}) {
+      if (const auto hertz = base::value_at(item.measured, metric)) *kilohertz = static_cast<uint64_t>(*hertz / 1000);
+    }
+    if (add_simulation(item, format("{}/{}.{}.wgr", report_folder, item.program, item.gpu.short_name), cells))
       cases.push_back(std::move(item));
-    } else {
-      std::cerr << format("{} lacks launch {}, of {}\n", path, cells.at("launch"), item.kernel);
-    }
   }
   return cases;
-}
-
-std::vector<double> by_kernel(const std::vector<Case>& cases,
-                              const std::function<std::optional<double>(const Case&)>& value_of) {
-  std::map<std::pair<std::string, std::string>, std::vector<double>> values;
-  for (const Case& item : cases) {
-    if (const auto value = value_of(item)) values[{item.program, item.kernel}].push_back(*value);
-  }
-  std::vector<double> medians;
-  medians.reserve(values.size());
-  for (const auto& [kernel, of_launches] : values) medians.push_back(median_of(of_launches));
-  std::ranges::sort(medians);
-  return medians;
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values.empty() ? 0 : std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
 }  // namespace wg::accuracy

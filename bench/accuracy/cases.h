@@ -1,38 +1,34 @@
 // Launches measured on GPUs, each beside its simulation.
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "report/model.h"
+#include "metrics/names.h"
 #include "sim/timing/time_model.h"
 
 namespace wg::accuracy {
 
+using Figures = std::map<std::string, double, std::less<>>;
+
+inline constexpr std::string_view dram_bytes = "dram__bytes.sum";
+
 struct Case {
-  std::string repository;
   std::string program;
   std::string kernel;
-  std::string shape;
   gpu::Gpu gpu;  // With the clocks that it ran at.
   sim::Workload work;
-  report::ByName<double> measured;
-  report::ByName<double> simulated;
-  sim::FittedConstants constants;
+  Figures measured;
+  Figures simulated;
 
-  double measured_ns() const { return measured.at(std::string(metrics::duration)); }
-  double estimated_ns() const { return sim::estimate_time(gpu, work, constants).duration_ns; }
+  double measured_ns() const { return measured.find(metrics::duration)->second; }
 };
 
-// Leaves out debug builds, and says on standard error which launches have no simulation.
+// The GPU of that name, at the clocks to which a profiler holds it, where those are known.
+gpu::Gpu under_profiler(const std::string& name);
+
+// Leaves out debug builds, and launches that have no simulation.
 std::vector<Case> load_cases(const std::string& table_path, const std::string& report_folder);
-
-// For each kernel, the median over those of its launches that have a value. Sorted.
-std::vector<double> by_kernel(const std::vector<Case>& cases,
-                              const std::function<std::optional<double>(const Case&)>& value_of);
-
-double median_of(std::vector<double> values);
 
 }  // namespace wg::accuracy

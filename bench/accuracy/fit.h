@@ -4,8 +4,8 @@
 
 namespace wg::accuracy {
 
-// The constants with the least mean error in the logarithm of time, each kernel weighted once.
-sim::FittedConstants fit_to(std::vector<Case> cases);
+// The constants with the least error in the logarithm of time, and then the narrowest ranges that hold.
+sim::FittedConstants fit_to(const std::vector<Case>& cases);
 
 std::string describe(const sim::FittedConstants& constants);
 

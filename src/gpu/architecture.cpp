@@ -18,7 +18,7 @@ constexpr ArchitectureTraits architectures[] = {
     {80, 64, 1024, 2, 28, 0, 1024},    // Ampere: GA100
     {86, 128, 1024, 1, 28, 0, 1024},   // Ampere: the others, and Ada
     {90, 128, 2048, 2, 28, 0, 1024},   // Hopper
-    {100, 128, 2048, 1, 28, 0, 1024},  // Blackwell
+    {100, 128, 4096, 1, 28, 0, 1024},  // Blackwell
 };
 
 }  // namespace

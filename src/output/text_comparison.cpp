@@ -27,7 +27,13 @@ std::string ratio_text(const analysis::Change& change, const char* lower, const 
 
 std::string time_verdict(const std::optional<analysis::Change>& time, const char* mark_of_total = " in all") {
   if (!time) return "not timed";
-  if (!time->has_moved()) return std::string(name_of_time_trend(time->trend));
+  if (!time->has_moved()) {
+    // Estimates repeat exactly, so even a change that their ranges cannot confirm is worth seeing.
+    const bool leans = time->trend == analysis::Trend::too_close && time->after.origin == report::Origin::estimated &&
+                       std::abs(time->after.number - time->before.number) > 0.05 * time->before.number;
+    return std::string(name_of_time_trend(time->trend)) +
+           (leans ? " (" + ratio_text(*time, "faster", "slower") + ")" : "");
+  }
   return ratio_text(*time, "faster", "slower") + (time->is_total ? mark_of_total : "");
 }
 

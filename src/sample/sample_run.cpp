@@ -10,7 +10,7 @@
 #include "sample/real_gpu.h"
 #include "sample/result_writer.h"
 #include "sim/count/order_marks.h"
-#include "sim/timing/time_model.h"
+#include "sim/timing/launch_model.h"
 
 namespace wg::sample {
 namespace {
@@ -48,7 +48,7 @@ record::SampleResult SampleRun::run() {
   const sim::Kernel* kernel = module_->find_kernel(request_.kernel);
   if (kernel == nullptr) throw Refusal{SampleObstacle::no_ptx};
   const sim::KernelResources declared = sim::resources_of(*kernel);
-  spilled_bytes_ = request_.local_bytes - std::min(request_.local_bytes, declared.local_bytes_per_thread);
+  spilled_bytes_ = sim::spilled_bytes_in(request_.local_bytes, declared.local_bytes_per_thread);
   const auto occupancy =
       gpu::theoretical_occupancy(gpu_, {static_cast<uint32_t>(gpu::volume_of(request_.block)), request_.registers,
                                         request_.static_shared_bytes, request_.dynamic_shared_bytes});
@@ -87,9 +87,12 @@ std::vector<std::byte> SampleRun::parameters_for(const sim::Kernel& kernel) {
   return parameters;
 }
 
+uint64_t SampleRun::l1_bytes() const {
+  return gpu_.l1_bytes_beside(resident_blocks_ * (request_.static_shared_bytes + request_.dynamic_shared_bytes +
+                                                  gpu_.reserved_shared_memory_per_block));
+}
+
 sim::LaunchConfig SampleRun::config_for(std::span<const std::byte> parameters) {
-  const uint64_t shared_bytes =
-      request_.static_shared_bytes + request_.dynamic_shared_bytes + gpu_.reserved_shared_memory_per_block;
   sim::LaunchConfig config{.grid = request_.grid,
                            .block = request_.block,
                            .dynamic_shared_bytes = request_.dynamic_shared_bytes,
@@ -98,8 +101,8 @@ sim::LaunchConfig SampleRun::config_for(std::span<const std::byte> parameters) {
                            .multiprocessors = static_cast<uint32_t>(gpu_.multiprocessor_count),
                            .resident_blocks = static_cast<uint32_t>(gpu_.multiprocessor_count * resident_blocks_),
                            .cooperative = request_.is_cooperative,
-                           .l1_bytes = gpu_.l1_bytes_beside(shared_bytes * resident_blocks_),
-                           .l2_bytes = gpu_.l2_cache_size,
+                           .l1_bytes = l1_bytes(),
+                           .l2_bytes = gpu::usable_l2_bytes(gpu_),
                            .instruction_budget = request_.instructions,
                            .clock_ghz = gpu_.clock_rate / 1e6,
                            .progress_interval = std::chrono::milliseconds(20),
@@ -132,17 +135,18 @@ void SampleRun::stop_early(SampleObstacle obstacle) {
 record::SampleResult SampleRun::result_of(sim::LaunchResult counted) const {
   if (older_memory_) older_memory_->correct(counted);
   const uint64_t blocks = gpu::volume_of(request_.grid);
-  sim::Workload work = sim::workload_of(
-      {blocks, static_cast<uint32_t>(gpu::volume_of(request_.block)), resident_blocks_, spilled_bytes_}, counted);
+  sim::LaunchModel model(gpu_,
+                         {blocks, static_cast<uint32_t>(gpu::volume_of(request_.block)), resident_blocks_, l1_bytes(),
+                          request_.registers, request_.local_bytes, spilled_bytes_},
+                         counted);
   // The cache model would put the host's memory down to DRAM.
   const bool knows_dram = gpu_.dram_bytes_per_second() > 0 && !remote_.has_host_memory();
-  gpu::Gpu modelled = gpu_;
-  if (!knows_dram) work.dram_bytes = 0, modelled.memory_clock_rate = modelled.global_memory_bus_width = 1;
-  const sim::TimeEstimate time = sim::estimate_time(modelled, work);
+  if (!knows_dram) {
+    model.work.dram_bytes = model.work.dram_write_bytes = model.work.dram_reads = model.work.dram_writes = 0;
+    model.time = sim::estimate_time(gpu_, model.work);
+  }
 
-  std::vector<sim::Metric> totals = sim::launch_metrics(counted.totals);
-  totals.insert(totals.end(), time.loads.begin(), time.loads.end());
-  for (const auto& [name, field] : sim::workload_fields()) totals.push_back({name, work.*field, true});
+  std::vector<sim::Metric> totals = model.metrics();
   std::ranges::copy(sim::order_marks(counted), std::back_inserter(totals));
   evidence_.add_totals({.grid = request_.grid, .block = request_.block}, counted, totals);
   if (!knows_dram)
@@ -150,7 +154,7 @@ record::SampleResult SampleRun::result_of(sim::LaunchResult counted) const {
 
   record::SampleResult result{
       .blocks = counted.blocks_finished,
-      .model_ns = time.duration_ns,
+      .model_ns = model.time.duration_ns,
       .fits_in_l2 = std::max(counted.distinct_bytes_read, counted.distinct_bytes_written) <= gpu_.l2_cache_size,
       .sources = sources_};
   ResultWriter writer(result, counted.blocks_finished < blocks || code_.may_differ);

@@ -18,6 +18,7 @@ class SampleRun {
 
  private:
   std::vector<std::byte> parameters_for(const sim::Kernel& kernel);
+  uint64_t l1_bytes() const;
   sim::LaunchConfig config_for(std::span<const std::byte> parameters);
   void check_limits(uint64_t bytes);
   [[noreturn]] void stop_early(SampleObstacle obstacle);

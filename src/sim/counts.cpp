@@ -23,11 +23,30 @@ constexpr Definition definitions[] = {{metrics::warp_instructions, machine_instr
 #undef WG_DEFINITION
 };
 
+// PTX is not machine code, so some counts only estimate the GPU's.
+bool rests_on_a_guess(Counter counter, const CounterValues& counts) {
+  switch (counter) {
+    case machine_instructions:
+    case machine_thread_instructions:
+    case tensor_instructions: return true;
+    case fadd:
+    case fmul:
+    case ffma: return counts[guessed_singles] > 0;
+    case dadd:
+    case dmul:
+    case dfma: return counts[guessed_doubles] > 0;
+    case shared_load_requests:
+    case shared_load_wavefronts:
+    case shared_load_conflicts: return counts[guessed_shared_loads] > 0;
+    case shared_atomic_wavefronts:
+    case shared_atomic_conflicts: return counts[guessed_atomics] > 0;
+    default: return false;
+  }
+}
+
 Metric metric_of(const Definition& definition, const CounterValues& counts) {
-  // PTX is not machine code, so a count of all instructions only estimates the GPU's.
-  const bool estimated = definition.counter == machine_instructions ||
-                         definition.counter == machine_thread_instructions || definition.counter == tensor_instructions;
-  return {definition.name, static_cast<double>(counts[definition.counter]), estimated};
+  return {definition.name, static_cast<double>(counts[definition.counter]),
+          rests_on_a_guess(definition.counter, counts)};
 }
 
 void add_cache_metrics(const CounterValues& counts, std::vector<Metric>& metrics) {

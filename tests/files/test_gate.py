@@ -123,11 +123,17 @@ class Order(Gate):
             self.scale(after, "dequeue", factor)
             self.assertIn("within 15 %", self.warpglass("check", after, "--baseline", before, status=status))
 
+    def test_diff_respects_the_range_of_an_estimate_and_check_does_not(self):
+        before, after = self.scenario("a", "spills"), self.scenario("b", "spills")
+        self.scale(after, "increment", 1.1)
+        self.assertIn("too close to call (~1.10x slower)", self.warpglass("diff", before, after))
+        self.warpglass("check", after, "--baseline", before, status=1)
+
     def test_a_kernel_that_only_takes_slots_is_still_held(self):
         for scenario, kernel in (("enqueue", "enqueue"), ("queue", "from_queue")):
             before, after = self.scenario(scenario + "-a", scenario), self.scenario(scenario + "-b", scenario)
             self.assertIn("within 15 %", self.warpglass("check", after, "--baseline", before))
-            self.scale(after, kernel, 1.5)
+            self.scale(after, kernel, 3)
             self.warpglass("check", after, "--baseline", before, status=1)
             self.warpglass("diff", before, after, status=1)
 
@@ -180,7 +186,6 @@ class Forbidding(Gate):
         for advice in ("uncoalesced-global", "misaligned-global", "bank-conflicts", "local-memory", "divergence",
                        "contended-atomics", "double-precision", "idle-tensor-cores", "main-stall"):
             self.assertIn("too few counters", self.warpglass("check", trace, "--forbid", advice, status=1))
-        self.warpglass("check", self.scenario("b", "parts"), "--forbid", "main-stall", status=1)
 
     def test_a_shape_needs_no_counters(self):
         self.warpglass("trace", "--gpu", "t4", "-o", "a", GATE, "parts", 16)

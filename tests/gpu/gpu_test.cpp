@@ -6,6 +6,7 @@
 #include "gpu/catalogue.h"
 #include "gpu/description.h"
 #include "gpu/occupancy.h"
+#include "gpu/rates.h"
 #include "platform/file.h"
 
 namespace wg::gpu {
@@ -42,7 +43,7 @@ TEST(Catalogue, EveryGpuHasItsOwnShortNameAndSurvivesText) {
     EXPECT_EQ(choose(gpu.short_name), gpu);
     EXPECT_EQ(from_text(to_text(gpu)), gpu);
   }
-  EXPECT_GE(names.size(), 21);
+  EXPECT_GE(names.size(), 55);
 }
 
 TEST(Architecture, LanesAreThoseOfTheProgrammingGuide) {
@@ -57,6 +58,27 @@ TEST(Architecture, SmallTuringChipsHaveNoTensorCores) {
   for (const char* name : {"gtx1650", "gtx1660super", "t400"}) EXPECT_EQ(choose(name).pipe_widths().tensor_fma, 0);
   EXPECT_EQ(choose("t4").pipe_widths().tensor_fma, 512);
   EXPECT_EQ(choose("h100").pipe_widths().tensor_fma, 2048);
+}
+
+TEST(Architecture, PeaksAreThoseOfTheDataSheets) {
+  using enum TensorType;
+  // Dense TFLOP/s, and GB/s.
+  for (const auto& [name, type, tensor, dram] : {std::tuple{"v100", f16_f32, 125.0, 900.0},
+                                                 {"a100", tf32, 156, 1555},
+                                                 {"a100", f64, 19.5, 1555},
+                                                 {"a10", s8, 250, 600},
+                                                 {"l4", f8, 242, 300},
+                                                 {"l40s", bf16, 362, 864},
+                                                 {"rtx2080ti", f16, 107.6, 616},
+                                                 {"rtx3090", f16_f32, 71, 936},
+                                                 {"rtx4080", tf32, 48.7, 717},
+                                                 {"rtx5090", f8, 419, 1792}}) {
+    const Gpu gpu = choose(name);
+    EXPECT_NEAR(2e-9 * tensor_fma(gpu, type) * gpu.multiprocessor_count * gpu.clock_rate / tensor, 1, 0.02) << name;
+    EXPECT_NEAR(gpu.dram_bytes_per_second() / 1e9 / dram, 1, 0.01) << name;
+  }
+  EXPECT_EQ(tensor_fma(choose("t4"), bf16), 0);
+  EXPECT_EQ(tensor_fma(choose("rtx4090"), f64), 0);
 }
 
 TEST(Architecture, L1IsWhatSharedMemoryLeaves) {

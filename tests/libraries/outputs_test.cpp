@@ -6,12 +6,13 @@ namespace {
 
 TEST_F(Libraries, TimeFollowsThePeakRateOfThePipeOrOfDram) {
   const Json launches = profile("with_kernels rates", "--gpu a100").at("launches");
-  // From the A100's data sheet: 19.5, 156, 312 and 19.5 TFLOP/s, and 1,555 GB/s, of which 95 % can be had.
-  const double peak_ns[] = {0x1p31 / 19.5e3, 0x1p31 / 156e3, 0x1p31 / 312e3, 0x1p31 / 19.5e3, 0x1p25 / 1555 / 0.95};
+  // From the A100's data sheet: 19.5, 156, 312 and 19.5 TFLOP/s, and 1,555 GB/s. Nearly all can be had.
+  const double peak_ns[] = {0x1p31 / 19.5e3, 0x1p31 / 156e3, 0x1p31 / 312e3, 0x1p31 / 19.5e3, 0x1p25 / 1555};
+  constexpr double launch_ns = 2300;
   ASSERT_EQ(launches.size(), std::size(peak_ns));
   for (size_t index = 0; index < launches.size(); ++index) {
     const Json& time = launches[index].at("metrics").at("gpu__time_duration.sum");
-    EXPECT_NEAR(time.at("value").get<double>(), peak_ns[index] + 2000, 500) << index;
+    EXPECT_NEAR((time.at("value").get<double>() - launch_ns) / peak_ns[index], 1.07, 0.07) << index;
     EXPECT_EQ(time.at("origin"), "estimated");
   }
   EXPECT_THAT(err, HasSubstr("These are all library calls"));

@@ -186,6 +186,14 @@ Difference difference_between(const Groups& before, const Groups& after, const r
     for (const Pair& pair : kernel.pairs_for_sums()) difference.pairs.push_back(PairDifference::of(pair));
   }
   std::ranges::stable_sort(difference.pairs, std::greater(), time_moved);
+  // What cannot be told of any kernel cannot be told of their sum.
+  std::optional<Change>& total = difference.total_time;
+  const auto is_unclear = [](const PairDifference& one) { return one.time && !one.time->has_moved(); };
+  if (total && total->has_moved() && total->after.origin == report::Origin::estimated &&
+      difference.only_before.empty() && difference.only_after.empty() &&
+      std::ranges::all_of(difference.pairs, is_unclear)) {
+    total->trend = Trend::too_close;
+  }
   return difference;
 }
 

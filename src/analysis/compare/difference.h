@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/advice/advice.h"
-#include "analysis/compare/change.h"
+#include "analysis/compare/time_range.h"
 
 namespace wg::analysis {
 
@@ -16,7 +16,7 @@ struct PairDifference {
   Pair pair;
   std::optional<Change> time;
 
-  static PairDifference of(const Pair& pair) { return {pair, change_in(metrics::duration, pair)}; }
+  static PairDifference of(const Pair& pair) { return {pair, change_in_time(pair)}; }
 };
 
 // Points into the summaries that it was made from.

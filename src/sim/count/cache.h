@@ -30,6 +30,7 @@ class Cache {
     Line line = *found;
     if (line.number != number) {
       sectors_written_back += sectors_in(line.dirty);
+      lines_written_back += line.dirty != 0 ? 1 : 0;
       line = {number};
     }
     std::move_backward(set, found, found + 1);
@@ -37,6 +38,7 @@ class Cache {
   }
 
   uint64_t sectors_written_back = 0;
+  uint64_t lines_written_back = 0;
 
  private:
   static constexpr uint64_t ways = 16;

@@ -1,6 +1,6 @@
 #include "sim/count/launch_sums.h"
 
-#include "sim/timing/machine_cost.h"
+#include "sim/timing/machine_counts.h"
 
 namespace wg::sim {
 namespace {
@@ -47,9 +47,6 @@ uint64_t threads_of(const SegmentSums& segment) { return segment.executions * wa
 void add_executions(CounterValues& counts, const SitePlan& plan, const SegmentSums& issued,
                     const SegmentSums& enabled) {
   const SiteCost& cost = plan.cost;
-  const auto expansion = static_cast<uint64_t>(plan.site.machine->instructions());
-  counts[Counter::machine_instructions] = issued.executions * expansion;
-  counts[Counter::machine_thread_instructions] = threads_of(issued) * expansion;
   counts[Counter::warp_instructions] = issued.executions;
   counts[Counter::thread_instructions] = threads_of(issued);
   if (cost.pipe == ptx::Pipe::tensor) counts[Counter::tensor_instructions] = issued.executions;
@@ -170,10 +167,7 @@ void LaunchSums::report(LaunchResult& result) {
         result.may_wait |= access_plan.may_wait;
       }
     }
-    if (site == 0) {
-      counts[Counter::machine_instructions] += gpu::prologue_instructions * counts[Counter::warp_instructions];
-      counts[Counter::machine_thread_instructions] += gpu::prologue_instructions * counts[Counter::thread_instructions];
-    }
+    count_machine_code(counts, *plan.site.machine, threads_of(segments_[plan.enabled_by]));
     result.totals += counts;
   }
   for (const Allocation& constant : program_.constants_read)

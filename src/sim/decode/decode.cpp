@@ -142,7 +142,7 @@ void decode_routine(ir::Function& kernel, uint32_t routine, const ptx::Body& bod
   }
   merge_shared_accesses(kernel, std::span(kernel.segments).subspan(first_segment));
   const std::span sites = std::span(kernel.program.sites).subspan(first_site);
-  estimate_machine_code(kernel, body, blocks, sites);
+  estimate_machine_code(kernel, body, blocks, std::span(kernel.segments).subspan(first_segment), sites);
   if (!kernel.is_observed) return;
   const std::vector<SiteTraits> traits = find_site_traits(body);
   for (SitePlan& plan : sites) plan.site.traits = traits[plan.site.index];

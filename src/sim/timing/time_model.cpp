@@ -1,123 +1,173 @@
 #include "sim/timing/time_model.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 
+#include "gpu/rates.h"
 #include "metrics/names.h"
 
 namespace wg::sim {
 namespace {
 
-// In cycles: typical of every GPU since Turing, and not fitted.
-constexpr double l1_latency = 33;
-constexpr double l2_latency = 200;  // Beyond L1's.
-constexpr double gpu_block_interval = 1.25;
+// Typical of every GPU since Turing, and not fitted.
+constexpr double launch_ns = 700;
+constexpr double gpu_block_interval = 1.1;  // In cycles, between any two blocks' starts,
+constexpr double block_interval = 66;       // and between those on one multiprocessor.
+constexpr double pipe_efficiency = 0.96;
+constexpr double narrow_fp64_efficiency = 0.87;
+constexpr double bus_efficiency = 0.8;
+constexpr double bus_latency_ns = 1000;
+constexpr double constant_load_cycles = 4;
+constexpr double read_cycles_on_link = 0.7;
 constexpr double atomic_pass_cycles = 2;
+constexpr double write_stretch = 1.15;  // DRAM loses time in turning its bus around.
+// The path of the grid's slowest warp rests on its taking every rare branch.
+constexpr double share_of_longest_path = 0.85;
 
-struct UnitTime {
-  std::string_view metric;
-  double cycles;   // At its peak rate, with the work spread evenly.
-  double stretch;  // How much longer it really needs.
-};
+// Units that are nearly as busy as the busiest sometimes hold it up.
+constexpr double overlap_of_units = 6;
 
-// `imbalance` is the work of the busiest multiprocessor over the average.
-std::array<UnitTime, 8> compute_times(const gpu::Gpu& gpu, const Workload& work, double imbalance,
-                                      const FittedConstants& fitted) {
-  const gpu::PipeWidths widths = gpu.pipe_widths();
-  const auto pipe = [&](std::string_view metric, double instructions, double width, double efficiency = 1) {
-    return UnitTime{metric, instructions * gpu::warp_size / width / gpu.multiprocessor_count, imbalance / efficiency};
-  };
-  // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
-  const double moved =
-      std::clamp((work.alu * widths.fp32 - work.fma * widths.alu) / (widths.fp32 + widths.alu), 0.0, work.alu / 4);
-  // Without tensor cores, the FP16 pipe does their work, two multiply-adds to a thread.
-  const double tensor = widths.tensor_fma > 0 ? work.tensor_fma / gpu::warp_size : 0;
-  const double fp16 = work.fp16 + (work.tensor_fma / gpu::warp_size - tensor) / 2;
-  return {pipe(metrics::issue_utilization, work.issued, widths.issue, fitted.issue_efficiency),
-          pipe(metrics::fma_utilization, work.fma + moved, widths.fp32),
-          pipe(metrics::alu_utilization, work.alu - moved, widths.alu),
-          pipe(metrics::fp16_utilization, fp16, widths.fp16),
-          pipe(metrics::fp64_utilization, work.fp64, widths.fp64),
-          pipe(metrics::xu_utilization, work.xu, widths.xu),
-          pipe(metrics::texture_utilization, work.texture, widths.texture),
-          pipe(metrics::tensor_utilization, tensor, std::max(1.0, widths.tensor_fma))};
+// Between the greater of two times and their sum.
+double overlapped(double one, double other, double exponent) {
+  const double most = std::max({one, other, 1e-9});
+  return most * std::pow(std::pow(one / most, exponent) + std::pow(other / most, exponent), 1 / exponent);
 }
 
-std::array<UnitTime, 6> memory_times(const gpu::Gpu& gpu, const Workload& work, double imbalance,
-                                     const FittedConstants& fitted) {
-  const double multiprocessors = gpu.multiprocessor_count;
-  const double slices = gpu.l2s_count;
-  const double l2_cycles =
-      work.l2_read_sectors + work.l2_write_sectors + fitted.write_request_cycles * work.l2_write_requests;
-  // A multiprocessor sends one sector a cycle, and receives two.
-  const double link_cycles = std::max(work.l2_write_sectors, work.l2_read_sectors / 2);
-  return {{{metrics::lsu_utilization, work.lsu * gpu::warp_size / gpu.pipe_widths().lsu / multiprocessors, imbalance},
-           {metrics::l1_data_utilization, work.l1_wavefronts / multiprocessors, imbalance},
-           {metrics::l1_to_l2_utilization, link_cycles / multiprocessors, imbalance},
-           {metrics::l2_utilization, l2_cycles / slices, 1},
-           {metrics::l2_atomic_utilization,
-            work.atomic_passes * atomic_pass_cycles / std::clamp(work.atomic_lines, 1.0, slices), 1},
-           {metrics::dram_throughput, work.dram_bytes / gpu.dram_bytes_per_second() * gpu.clock_rate * 1e3,
-            1 / fitted.dram_efficiency}}};
+UnitTime dram_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
+  const double access = gpu.global_memory_bus_width > 1024 ? fitted.hbm_access_bytes : fitted.gddr_access_bytes;
+  const double in_runs = work.dram_bytes + work.dram_write_bytes * (write_stretch - 1);
+  // A line is one access, and so is a lone sector.
+  const double bytes =
+      std::max(work.dram_bytes - work.dram_write_bytes, work.dram_reads * std::min<double>(access, gpu::line_bytes)) +
+      std::max(work.dram_write_bytes * write_stretch, work.dram_writes * access);
+  const double cycles_per_byte =
+      work.dram_bytes > 0 && gpu.dram_bytes_per_second() > 0 ? gpu.clock_rate * 1e3 / gpu.dram_bytes_per_second() : 0;
+  return {metrics::dram_throughput, work.dram_bytes * cycles_per_byte, bytes * cycles_per_byte / fitted.dram_efficiency,
+          true, bytes > 1.25 * in_runs ? Basis::caches : Basis::streaming};
 }
 
-// The cycles that a block would take if it never had to share a unit.
-double block_latency(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
-  const double double_latency = gpu.fp64_lanes() >= 32 ? 8 : 48;
-  return work.path_cycles + work.path_doubles * double_latency + work.path_loads * l1_latency +
-         work.path_l1_misses * l2_latency + work.path_l2_misses * fitted.dram_latency_ns * gpu.clock_rate / 1e6;
+// The range is a mean of those of its bases, weighted by their parts in the time.
+void add_range(TimeEstimate& estimate, const std::array<double, basis_count>& parts, const FittedConstants& fitted) {
+  double whole = 0, below = 0, above = 0;
+  for (size_t basis = 0; basis < basis_count; ++basis) {
+    whole += parts[basis];
+    below += parts[basis] * std::log(fitted.below[basis]);
+    above += parts[basis] * std::log(fitted.above[basis]);
+  }
+  estimate.low_ns = std::floor(estimate.duration_ns / std::exp(below / whole));
+  estimate.high_ns = std::ceil(estimate.duration_ns * std::exp(above / whole));
 }
 
-// The time in which independent `users` get `working` cycles from one unit, if each also spends `waiting` cycles away
-// from it. The unit idles only while all are away, which Erlang's loss formula gives the odds of.
-double shared_time(double working, double waiting, double users) {
-  const auto with = [&](double whole_users) {
-    double idle_share = 1;
-    const double load = waiting * whole_users / std::max(1.0, working);
-    for (int user = 1; user < whole_users; ++user) idle_share = load * idle_share / (user + load * idle_share);
-    return working + waiting * idle_share;
-  };
-  return std::lerp(with(std::floor(users)), with(std::ceil(users)), users - std::floor(users));
+void add_loads(TimeEstimate& estimate, std::string_view busiest_metric, std::span<const UnitTime> units,
+               double cycles) {
+  double busiest = 0;
+  for (const UnitTime& unit : units) {
+    if (unit.cycles == 0 && unit.metric == metrics::bus_utilization) continue;
+    estimate.loads.push_back({unit.metric, 100 * unit.cycles / cycles, true});
+    busiest = std::max(busiest, estimate.loads.back().value);
+  }
+  estimate.loads.push_back({busiest_metric, busiest, true});
 }
 
 }  // namespace
+
+UnitTimes unit_times(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
+  using enum Basis;
+  const gpu::PipeWidths widths = gpu.pipe_widths();
+  const double multiprocessors = gpu.multiprocessor_count, slices = gpu.l2s_count;
+  const auto own = [&](std::string_view metric, double cycles, double busy_cycles, Basis basis) {
+    return UnitTime{metric, cycles / multiprocessors, busy_cycles / multiprocessors, false, basis};
+  };
+  const auto pipe = [&](std::string_view metric, double instructions, double width,
+                        double efficiency = pipe_efficiency) {
+    const double cycles = instructions * gpu::warp_size / std::max(1.0, width);
+    return own(metric, cycles, cycles / efficiency, width <= 16 ? streaming : arithmetic);
+  };
+  // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
+  const double fma = work.fma + work.imad;
+  const double moved =
+      std::clamp((work.alu * widths.fp32 - fma * widths.alu) / (widths.fp32 + widths.alu), 0.0, work.alu / 4);
+  const double lsu_cycles =
+      std::max(work.lsu * gpu::warp_size / widths.lsu, work.constant_loads * constant_load_cycles);
+  // Turing moves 64 bytes a cycle, half as much as the others.
+  const double l1_cycles = work.l1_wavefronts * (gpu.architecture() == gpu::turing ? 2 : 1);
+  // A multiprocessor sends one sector a cycle at most, and receives two.
+  const double link_peak = std::max(work.link_cycles, work.l2_read_sectors / 2);
+  const double l2_cycles = work.l2_read_sectors * fitted.l2_read_cycles +
+                           std::max(work.l2_write_sectors, work.l2_write_requests * fitted.l2_write_cycles);
+  const double l2_peak = l2_cycles - work.l2_read_sectors * (fitted.l2_read_cycles - 1);
+  const double atomic_cycles = std::max(work.atomic_passes * atomic_pass_cycles / slices, work.busiest_line_cycles);
+  const double bus_cycles = work.host_bytes / gpu::bus_bytes_per_second(gpu) * gpu.clock_rate * 1e3;
+  return {pipe(metrics::issue_utilization, work.issued, widths.issue, fitted.issue_efficiency),
+          // Only the lanes that also serve integers multiply them.
+          pipe(metrics::fma_utilization, std::max(fma + moved, work.imad * widths.fp32 / widths.alu), widths.fp32),
+          pipe(metrics::alu_utilization, work.alu - moved, widths.alu),
+          pipe(metrics::fp16_utilization, work.fp16, widths.fp16),
+          pipe(metrics::fp64_utilization, work.fp64, widths.fp64,
+               widths.fp64 < 32 ? narrow_fp64_efficiency : pipe_efficiency),
+          pipe(metrics::xu_utilization, work.xu, widths.xu),
+          own(metrics::texture_utilization, work.texture * gpu::warp_size / widths.texture,
+              work.texture * gpu::warp_size / widths.texture, caches),
+          own(metrics::tensor_utilization, work.tensor_cycles, work.tensor_busy_cycles / pipe_efficiency, arithmetic),
+          own(metrics::lsu_utilization, lsu_cycles, lsu_cycles, arithmetic),
+          own(metrics::l1_data_utilization, l1_cycles, l1_cycles, caches),
+          own(metrics::l1_to_l2_utilization, link_peak,
+              std::max(work.link_cycles, work.l2_read_sectors * read_cycles_on_link), caches),
+          {metrics::l2_utilization, l2_peak / slices, l2_cycles / slices, true, caches},
+          {metrics::l2_atomic_utilization, atomic_cycles, atomic_cycles, true, caches},
+          dram_time(gpu, work, fitted),
+          {metrics::bus_utilization, bus_cycles, bus_cycles / bus_efficiency, true, caches}};
+}
+
+double cycles_of(const gpu::Gpu& gpu, const Delay& delay, const FittedConstants& fitted) {
+  return delay.cycles + delay.l2_trips * (gpu::has_split_l2(gpu) ? fitted.split_l2_latency : fitted.l2_latency) +
+         (delay.dram_trips * fitted.dram_latency_ns + delay.host_trips * bus_latency_ns) * gpu.clock_rate / 1e6;
+}
 
 TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted) {
   const double cycles_per_ns = gpu.clock_rate / 1e6;
   const double blocks_on_busiest = std::ceil(work.blocks / gpu.multiprocessor_count);
   const double imbalance = blocks_on_busiest * gpu.multiprocessor_count / work.blocks;
-  const auto compute = compute_times(gpu, work, imbalance, fitted);
-  const auto memory = memory_times(gpu, work, imbalance, fitted);
+  const double resident = std::min(blocks_on_busiest, work.resident_blocks);
+  const UnitTimes units = unit_times(gpu, work, fitted);
 
   double working = 0;
-  for (const std::span<const UnitTime> units :
-       {std::span<const UnitTime>(compute), std::span<const UnitTime>(memory)}) {
-    for (const UnitTime& unit : units) working = std::max(working, unit.cycles * unit.stretch);
+  std::array<double, basis_count> parts{};
+  for (const UnitTime& unit : units) {
+    const double cycles = unit.busy_cycles * (unit.is_shared ? 1 : imbalance);
+    if (cycles == 0) continue;
+    working = overlapped(working, cycles, overlap_of_units);
+    parts[static_cast<size_t>(unit.basis)] += cycles * cycles * cycles;
   }
-  const double waves = std::ceil(blocks_on_busiest / work.resident_blocks);
-  const double latency = block_latency(gpu, work, fitted);
-  const double waiting = waves * latency + (waves - 1) * fitted.block_turnover_cycles;
-  const double starting =
-      std::max(work.blocks * gpu_block_interval, (blocks_on_busiest - 1) * fitted.block_start_cycles);
-  const double warps_out_of_step =
-      std::min(work.warps_per_block, 1 + latency / std::max(1e-9, work.path_barriers) / fitted.drift_cycles);
-  const double running =
-      shared_time(working, waiting, std::min(blocks_on_busiest, work.resident_blocks) * warps_out_of_step);
-  const double cycles = fitted.launch_cycles + std::max({running, starting, work.least_ns * cycles_per_ns});
+  // Other blocks are in other phases.
+  working *= 1 + (work.phase_stretch - 1) * fitted.phase_exposure / resident;
 
-  TimeEstimate estimate{static_cast<uint64_t>(std::ceil(fitted.launch_ns + cycles / cycles_per_ns))};
-  const auto add_loads = [&](std::string_view busiest_metric, std::span<const UnitTime> units) {
-    double busiest = 0;
-    for (const UnitTime& unit : units) {
-      const double percent = 100 * unit.cycles / cycles_per_ns / estimate.duration_ns;
-      estimate.loads.push_back({unit.metric, percent, true});
-      busiest = std::max(busiest, percent);
-    }
-    estimate.loads.push_back({busiest_metric, busiest, true});
-  };
-  add_loads(metrics::compute_throughput, compute);
-  add_loads(metrics::memory_throughput, memory);
+  const double waves = std::ceil(blocks_on_busiest / work.resident_blocks);
+  const double latency =
+      cycles_of(gpu, {work.path_cycles, work.path_l2_trips, work.path_dram_trips, work.path_host_trips}, fitted);
+  const double waiting = waves * latency + (waves - 1) * fitted.block_turnover_cycles;
+  const double out_of_step = std::min(
+      work.warps_per_block, 1 + std::max(1.0, latency) / std::max(1e-9, work.path_barriers) / fitted.drift_cycles);
+  const double running = overlapped(
+      working, waiting, fitted.lone_overlap + fitted.overlap_by_doubling * std::log2(resident * out_of_step));
+  const double starting = std::max(work.blocks * gpu_block_interval, (blocks_on_busiest - 1) * block_interval);
+  const double longest = latency * std::max(1.0, work.longest_path * share_of_longest_path);
+  const double cycles = std::max({running, starting, longest, work.least_ns * cycles_per_ns});
+  const double fixed = (launch_ns + work.code * fitted.fetch_ns) * cycles_per_ns + fitted.launch_cycles;
+
+  TimeEstimate estimate{.duration_ns = static_cast<uint64_t>(std::ceil((fixed + cycles) / cycles_per_ns)),
+                        .block_cycles = running / waves,
+                        .share_in_step = 1 - out_of_step / work.warps_per_block};
+  parts[static_cast<size_t>(Basis::latency)] = std::pow(std::max(waiting, longest), 3);
+  parts[static_cast<size_t>(Basis::launch)] = std::pow(starting, 3) + std::pow(work.least_ns * cycles_per_ns, 3);
+  const double all_parts = std::accumulate(parts.begin(), parts.end(), 0.0);
+  for (double& part : parts) part *= cycles / all_parts;
+  parts[static_cast<size_t>(Basis::launch)] += fixed;
+  add_range(estimate, parts, fitted);
+  const double elapsed = estimate.duration_ns * cycles_per_ns;
+  add_loads(estimate, metrics::compute_throughput, std::span(units).first(compute_units), elapsed);
+  add_loads(estimate, metrics::memory_throughput, std::span(units).subspan(compute_units), elapsed);
   return estimate;
 }
 

@@ -1,6 +1,7 @@
 // How long a launch would take on a GPU. docs/accuracy.md gives the model and its errors.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -9,22 +10,56 @@
 
 namespace wg::sim {
 
-// The constants that are fitted to measurements, by bench/accuracy. They are the same for every GPU and kernel.
+// What a time may rest on. Some of these are known much better than others.
+enum class Basis : uint8_t { launch, streaming, arithmetic, caches, latency };
+inline constexpr size_t basis_count = 5;
+
+// The constants that are fitted to measurements, by bench/accuracy. They are the same for every kernel.
 struct FittedConstants {
-  double launch_ns = 690;
-  double launch_cycles = 1610;
-  double block_start_cycles = 66;      // Between blocks on one multiprocessor.
-  double block_turnover_cycles = 230;  // From the end of a block to the start of its successor.
-  double issue_efficiency = 0.81;
-  double dram_latency_ns = 240;
-  double dram_efficiency = 0.95;
-  double write_request_cycles = 2.1;  // In a slice of L2, besides its sectors.
-  double drift_cycles = 1740;         // Between barriers, for one more of a block's warps to get out of step.
+  double launch_cycles = 2300;
+  double fetch_ns = 3.35;              // For each distinct instruction, since caches start empty.
+  double block_turnover_cycles = 215;  // From the end of a block to the start of its successor.
+  double issue_efficiency = 0.892;
+  double dram_efficiency = 0.98;
+  double l2_latency = 213;  // In cycles, beyond L1's.
+  double split_l2_latency = 431;
+  double dram_latency_ns = 194;    // Beyond L2's.
+  double l2_read_cycles = 1.32;    // Of a slice, for a sector.
+  double l2_write_cycles = 3.96;   // For a request.
+  double gddr_access_bytes = 147;  // What a scattered access costs as much as.
+  double hbm_access_bytes = 97.8;
+  double lone_overlap = 1.32;          // The exponent with which working and waiting add up: 1 is their sum.
+  double overlap_by_doubling = 0.276;  // What it gains with twice as many independent warps.
+  double drift_cycles = 794;           // Between barriers, for one more of a block's warps to get out of step.
+  double phase_exposure = 0.335;       // The share of a lone block's phases that do not overlap.
+
+  // For each Basis, how many times shorter, and longer, a GPU's time may be.
+  std::array<double, basis_count> below{1.16, 1.18, 1.32, 1.63, 1.7};
+  std::array<double, basis_count> above{1.43, 1.24, 2.4, 2.4, 1.83};
 };
+
+struct UnitTime {
+  std::string_view metric;
+  double cycles;       // At its peak rate, with the work spread evenly.
+  double busy_cycles;  // At the rate that it really reaches.
+  bool is_shared;      // By all multiprocessors.
+  Basis basis;
+};
+
+inline constexpr size_t compute_units = 8;  // They come first.
+using UnitTimes = std::array<UnitTime, compute_units + 7>;
+UnitTimes unit_times(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted = {});
+
+double cycles_of(const gpu::Gpu& gpu, const Delay& delay, const FittedConstants& fitted = {});
 
 struct TimeEstimate {
   uint64_t duration_ns;
-  std::vector<Metric> loads;  // How busy each unit is over that time, in percent.
+  // A GPU's time lies between these nine times in ten.
+  double low_ns;
+  double high_ns;
+  double block_cycles;        // How long a block stays on its multiprocessor.
+  double share_in_step;       // Of a block's warps, those that barriers keep together.
+  std::vector<Metric> loads;  // How busy each unit is over the duration, in percent.
 };
 
 TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstants& fitted = {});

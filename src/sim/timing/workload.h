@@ -5,16 +5,9 @@
 #include <span>
 #include <string_view>
 
-#include "sim/launch.h"
+#include "sim/timing/warp_path.h"
 
 namespace wg::sim {
-
-struct GridLoad {
-  uint64_t blocks;
-  uint32_t threads_per_block;
-  uint32_t resident_blocks;    // On one multiprocessor, by theoretical occupancy.
-  uint32_t spilled_bytes = 0;  // For each thread.
-};
 
 struct Workload {
   double blocks = 1;
@@ -25,29 +18,45 @@ struct Workload {
   double issued = 0;
   double alu = 0;
   double fma = 0;
+  double imad = 0;
   double fp16 = 0;
   double fp64 = 0;
   double xu = 0;
   double lsu = 0;
   double texture = 0;
+  double constant_loads = 0;
+  double code = 0;  // The distinct ones, which are fetched once.
+
+  // Multiply-adds, the cycles of one multiprocessor that they need at its peak, and those at the instructions' own.
   double tensor_fma = 0;
+  double tensor_cycles = 0;
+  double tensor_busy_cycles = 0;
 
   double l1_wavefronts = 0;
+  double link_cycles = 0;  // To send writes to L2.
   double l2_read_sectors = 0;
   double l2_write_sectors = 0;
   double l2_write_requests = 0;
   double dram_bytes = 0;
+  double dram_write_bytes = 0;  // Among those.
+  double dram_reads = 0;        // Of up to a line each.
+  double dram_writes = 0;
+  double host_bytes = 0;  // In the busier direction.
   double atomic_passes = 0;
-  double atomic_lines = 0;   // Distinct.
-  double spilled_bytes = 0;  // For each thread. Their traffic is among the above.
+  double atomic_lines = 0;         // Distinct.
+  double busiest_line_cycles = 0;  // For the atomics of that line, one after another.
+  double spilled_bytes = 0;        // For each thread. Their traffic is among the above.
 
-  // The path of a block's slowest warp, and how many of its round trips go beyond L1 and beyond L2.
+  // How much longer the units would need if the phases between a block's barriers could not overlap.
+  double phase_stretch = 1;
+
+  // The path of a block's slowest warp, as a Delay, and how many times longer that of the whole grid's is.
   double path_cycles = 0;
-  double path_doubles = 0;
+  double path_l2_trips = 0;
+  double path_dram_trips = 0;
+  double path_host_trips = 0;
   double path_barriers = 0;
-  double path_loads = 0;
-  double path_l1_misses = 0;
-  double path_l2_misses = 0;
+  double longest_path = 1;
 
   double least_ns = 0;  // That its threads wait for, by the clock.
 };
@@ -59,6 +68,11 @@ struct WorkloadField {
 
 std::span<const WorkloadField> workload_fields();
 
-Workload workload_of(const GridLoad& grid, const LaunchResult& result);
+// Adds what one instruction asks of the multiprocessor and of L2.
+void add_site(Workload& work, const gpu::Gpu& gpu, const SiteCounts& site, const LaunchResult& result);
+
+// `totals` stand in for the result's.
+Workload workload_of(const gpu::Gpu& gpu, const GridLoad& grid, const LaunchResult& result, const CounterValues& totals,
+                     const WarpPath& path);
 
 }  // namespace wg::sim

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/timing/stalls.h"
+
 namespace wg::capture {
 namespace {
 
@@ -31,10 +33,8 @@ size_t digest_of_counts(uintptr_t function, const sim::LaunchResult& result, con
 }  // namespace
 
 record::LaunchKey CountRecorder::record(const record::Launch& launch, uintptr_t function,
-                                        const sim::LaunchResult& result, const std::vector<sim::Metric>& estimates,
-                                        const sim::AccessEvidence* evidence) {
-  std::vector<sim::Metric> totals = sim::launch_metrics(result.totals);
-  totals.insert(totals.end(), estimates.begin(), estimates.end());
+                                        const sim::LaunchResult& result, std::vector<sim::Metric> totals,
+                                        const sim::Stalls& stalls, const sim::AccessEvidence* evidence) {
   std::ranges::copy(order_marks(result), std::back_inserter(totals));
   const bool is_scaled = result.blocks_finished < gpu::volume_of(launch.grid);
 
@@ -46,15 +46,16 @@ record::LaunchKey CountRecorder::record(const record::Launch& launch, uintptr_t 
   }
 
   append(record::LaunchMetrics{launch.key, launch.revision}, totals, is_scaled);
-  record_sites(launch, function, result, evidence, is_scaled);
+  record_sites(launch, function, result, stalls, evidence, is_scaled);
   return launch.key;
 }
 
 void CountRecorder::record_sites(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                                 const sim::AccessEvidence* evidence, bool is_scaled) {
+                                 const sim::Stalls& stalls, const sim::AccessEvidence* evidence, bool is_scaled) {
   std::vector<std::pair<Place, std::vector<sim::Metric>>> sites;
   for (const sim::SiteCounts& counted : result.sites) {
     sites.emplace_back(place_of(function, *counted.site), sim::site_metrics(counted.counts));
+    stalls.add_samples(sites.size() - 1, sites.back().second);
     if (evidence != nullptr) evidence->add_site(counted, sites.back().second);
   }
   std::ranges::stable_sort(sites, {}, [](const auto& site) { return site.first; });

@@ -12,6 +12,10 @@
 #include "sim/count/order_marks.h"
 #include "sim/probe/probe.h"
 
+namespace wg::sim {
+class Stalls;
+}  // namespace wg::sim
+
 namespace wg::capture {
 
 // For one thread.
@@ -22,7 +26,7 @@ class CountRecorder {
   // Returns the launch whose records have the metrics: this one, or an earlier one of this function that had the same.
   // Those that are scaled up from a part of the grid are all estimates. `evidence` may be null.
   record::LaunchKey record(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                           const std::vector<sim::Metric>& estimates, const sim::AccessEvidence* evidence);
+                           std::vector<sim::Metric> totals, const sim::Stalls& stalls, const sim::AccessEvidence* evidence);
 
  private:
   using Place = uint32_t;  // In `places_`. Sites that a report cannot tell apart share one.
@@ -34,7 +38,7 @@ class CountRecorder {
   };
 
   void record_sites(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                    const sim::AccessEvidence* evidence, bool is_scaled);
+                    const sim::Stalls& stalls, const sim::AccessEvidence* evidence, bool is_scaled);
   // Writes a SiteBase and returns the places that differ from it, or else makes this launch the base of its shape.
   std::optional<std::vector<Place>> compare_with_base(const record::Launch& launch, uintptr_t function,
                                                       const Digests& digests);

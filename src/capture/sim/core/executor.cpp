@@ -10,6 +10,8 @@
 #include "capture/sim/core/modules.h"
 #include "capture/sim/core/program_exit.h"
 #include "sim/observer.h"
+#include "sim/timing/launch_model.h"
+#include "sim/timing/stalls.h"
 
 namespace wg::capture {
 namespace {
@@ -205,7 +207,7 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
           .heap_bytes = device_.heap_bytes,
           .textures = &device_.textures,
           .l1_bytes = l1_bytes_for(command, gpu),
-          .l2_bytes = gpu.l2_cache_size,
+          .l2_bytes = gpu::usable_l2_bytes(gpu),
           .instruction_budget =
               device_.session.options.fast ? std::optional(record::fast_instruction_budget) : std::nullopt,
           .start_ns = start,
@@ -214,11 +216,13 @@ sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t st
 
 Outcome Executor::estimate(const KernelCommand& command, const record::Launch& launch, bool needs_metrics,
                            const sim::LaunchResult& result, const LaunchEvidence& evidence) {
-  const sim::Workload work =
-      sim::workload_of({gpu::volume_of(command.grid), static_cast<uint32_t>(gpu::volume_of(command.block)),
-                        command.resident_blocks, command.function->spilled_bytes},
-                       result);
-  sim::TimeEstimate time = sim::estimate_time(device_.gpu, work);
+  const Function& function = *command.function;
+  const sim::LaunchModel model(device_.gpu,
+                               {gpu::volume_of(command.grid), static_cast<uint32_t>(gpu::volume_of(command.block)),
+                                command.resident_blocks, l1_bytes_for(command, device_.gpu),
+                                function.resources.registers, function.resources.local_bytes, function.spilled_bytes},
+                               result);
+  const sim::TimeEstimate& time = model.time;
   if (!needs_metrics && result.order_dependent) {
     // A trace has no counts, but its time varies just the same.
     record::Writer& writer = device_.session.writer;
@@ -228,10 +232,14 @@ Outcome Executor::estimate(const KernelCommand& command, const record::Launch& l
     }
   }
   if (!needs_metrics) return {time.duration_ns};
-  for (const auto& [name, field] : sim::workload_fields()) time.loads.push_back({name, work.*field, true});
-  std::ranges::copy(evidence.totals, std::back_inserter(time.loads));
+  const sim::Stalls stalls(device_.gpu, result, model.path, model.work, time);
+  std::vector<sim::Metric> totals = model.metrics();
+  totals.push_back({metrics::duration_low, time.low_ns, true});
+  totals.push_back({metrics::duration_high, time.high_ns, true});
+  stalls.add_totals(totals);
+  std::ranges::copy(evidence.totals, std::back_inserter(totals));
   const std::lock_guard lock(mutex_);
-  return {time.duration_ns, counts_.record(launch, command.function->id, result, time.loads, evidence.accesses.get())};
+  return {time.duration_ns, counts_.record(launch, command.function->id, result, std::move(totals), stalls, evidence.accesses.get())};
 }
 
 }  // namespace wg::capture

@@ -7,6 +7,7 @@
 #include "capture/sim/core/missing_code.h"
 #include "capture/sim/core/module_sources.h"
 #include "capture/sim/core/runnable_ptx.h"
+#include "sim/timing/warp_path.h"
 
 namespace wg::capture {
 namespace {
@@ -60,7 +61,7 @@ Function& Modules::Loaded::function_of(const sim::Kernel& kernel) {
                           is_debug_build,
                           ptx_architecture,
                           spare_shared_bytes,
-                          used.local_bytes - std::min(used.local_bytes, declared.local_bytes_per_thread),
+                          sim::spilled_bytes_in(used.local_bytes, declared.local_bytes_per_thread),
                           is_of_framework,
                           [this](const sim::Kernel& child) -> const Function& { return function_of(child); }};
   const std::lock_guard lock(mutex);

@@ -12,20 +12,27 @@ double distinct_elements(const Matrix& matrix) {
          along(matrix.batches, matrix.batch_step != 0 || matrix.is_pointer_array);
 }
 
-// The time model has one rate for tensor cores, that of FP16. NVIDIA's white papers give the others relative to it.
+double tensor_rate_for(const gpu::Gpu& gpu, Pipe pipe) {
+  switch (pipe) {
+    case Pipe::tensor_fp16: return gpu::tensor_fma(gpu, gpu::TensorType::f16_f32);
+    case Pipe::tensor_bf16: return gpu::tensor_fma(gpu, gpu::TensorType::bf16);
+    case Pipe::tensor_tf32: return gpu::tensor_fma(gpu, gpu::TensorType::tf32);
+    case Pipe::tensor_fp64: return gpu::tensor_fma(gpu, gpu::TensorType::f64);
+    case Pipe::tensor_int8: return gpu::tensor_fma(gpu, gpu::TensorType::s8);
+    default: return 0;
+  }
+}
+
 void add_arithmetic(sim::Workload& work, const gpu::Gpu& gpu, Pipe pipe, double multiply_adds) {
-  const bool has_ampere_types = gpu.architecture() >= gpu::ampere;
-  if (pipe == Pipe::tensor_fp16 || (pipe == Pipe::tensor_bf16 && has_ampere_types)) {
-    work.tensor_fma = multiply_adds;
-  } else if (pipe == Pipe::tensor_tf32 && has_ampere_types) {
-    work.tensor_fma = multiply_adds * 2;
-  } else if (pipe == Pipe::tensor_int8) {
-    work.tensor_fma = multiply_adds / 2;
+  const double instructions = multiply_adds / gpu::warp_size;
+  if (const double rate = tensor_rate_for(gpu, pipe); rate > 0) {
+    work.tensor_cycles = work.tensor_busy_cycles = multiply_adds / rate;
   } else if (pipe == Pipe::tensor_fp64 || pipe == Pipe::fp64) {
-    const double speedup = pipe == Pipe::tensor_fp64 ? gpu::traits_of(gpu.architecture()).fp64_tensor_speedup : 1;
-    work.fp64 = multiply_adds / gpu::warp_size / speedup;
+    work.fp64 = instructions;
+  } else if (pipe == Pipe::tensor_fp16) {
+    work.fp16 = instructions / 2;
   } else {
-    work.fma = multiply_adds / gpu::warp_size;
+    work.fma = instructions / (pipe == Pipe::tensor_int8 ? 4 : 1);
   }
 }
 

@@ -1,0 +1,15 @@
+// What reaches L2 and DRAM besides what the cache model follows.
+#pragma once
+
+#include "sim/timing/warp_path.h"
+
+namespace wg::sim {
+
+// PTX shows no spills. Each spilled word is taken to be stored and loaded once in each pass of the kernel's main loop.
+double spilled_stores(const GridLoad& grid, const LaunchResult& result);
+
+// The result's totals, with the lines that L2 writes back early, local memory that overflows the caches, and the codes
+// of error correction.
+CounterValues with_all_traffic(const gpu::Gpu& gpu, const GridLoad& grid, const LaunchResult& result);
+
+}  // namespace wg::sim

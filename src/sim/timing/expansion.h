@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ptx/body.h"
+#include "sim/exec/program.h"
+#include "sim/timing/machine_cost.h"
+
+namespace wg::sim {
+
+// What ptxas makes of one instruction, whatever is around it.
+MachineCost expansion_of(const ptx::Instruction& instruction, const SiteCost& cost);
+
+// The part of an integer division that is left where the divisor's reciprocal is at hand.
+MachineCost division_by_known_divisor(const ptx::Form& form);
+
+inline bool is_wide_integer(const ptx::Form& form) {
+  const auto is_wide = [](ptx::Type type) { return type.bits == 64 && !type.is_float(); };
+  return is_wide(form.type) || is_wide(form.source_type);
+}
+
+inline bool reaches_global(const ptx::Form& form) {
+  return form.info().latency == ptx::Latency::memory &&
+         (form.space == ptx::Space::generic || form.space == ptx::Space::global);
+}
+
+}  // namespace wg::sim
