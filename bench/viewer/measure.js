@@ -33,7 +33,7 @@ const painted = (page, selector, isPresent = true) =>
   );
 const settled = (page) => painted(page, '[aria-busy=true]', false);
 
-/** From starting `warpglass view` to the verdict and kernel table, then to the advice, and from there to the timeline. */
+/** From starting `warpglass view` to the verdict and kernel table, then to the advice, and from there to the timeline and its list. */
 async function timeOpening(page, report) {
   await page.goto('about:blank');
   const start = performance.now();
@@ -46,8 +46,10 @@ async function timeOpening(page, report) {
   await page.keyboard.press('2');
   await painted(page, 'canvas[aria-busy=false]');
   const timeline = performance.now() - start - advice;
+  await painted(page, '[aria-label=Lists] tbody tr');
+  const list = performance.now() - start - advice;
   await server.stop();
-  return { first, advice, timeline };
+  return { first, advice, timeline, list };
 }
 
 async function useEveryView(page) {
@@ -60,7 +62,18 @@ async function useEveryView(page) {
     for (let step = 0; step < 24; ++step) await page.mouse.wheel(0, delta).then(() => settled(page));
     await press('d', 'd', 'a', 'n', 'n', 'Escape');
   }
-  await press('3', '4', 'n', 'n');
+  await page.mouse.down();
+  await page.mouse.move(1600, 400, { steps: 4 });
+  await page.mouse.up();
+  for (const name of ['Totals', 'Gaps', 'Events', 'Clear']) {
+    await page.getByRole('button', { name, exact: true }).click();
+    await settled(page);
+  }
+  await page.getByLabel('Search events').fill('kernel_1');
+  await page.getByText(/\d matches/).waitFor();
+  // The launch that was selected has no counters.
+  await page.goto(page.url().replace(/#.*/, '#view=timeline'));
+  await press('Escape', '3', '4', 'n', 'n');
   for (const share of [0.3, 0.6, 1]) {
     await page
       .getByRole('region', { name: 'Instructions' })
@@ -106,6 +119,7 @@ for (const report of reports) {
     'against small': Number(ratio.toFixed(2)),
     'advice, ms': Math.round(typical(report, 'advice')),
     'timeline, ms': Math.round(typical(report, 'timeline')),
+    'its list, ms': Math.round(typical(report, 'list')),
     'task, ms': Math.round(task),
     'task, CPU ms': Math.round(taskCpu),
     'response, kB': Math.round(response / 1000),

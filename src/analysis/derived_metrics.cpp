@@ -46,11 +46,7 @@ void add_derived_metrics(const report::Launch& launch, report::Metrics& metrics)
   }
   if (covers_the_gpu(metrics)) {
     for (const Load& load : loads_in(metrics)) {
-      const std::string_view whole = load.is_compute() ? metrics::compute_throughput : metrics::memory_throughput;
-      add(whole, load.percent);
-      // The model files load and store issue under memory alone. A GPU counts it on both sides.
-      report::Value& busiest = metrics.find(whole)->second;
-      if (busiest.origin == report::Origin::estimated) busiest.number = std::max(busiest.number, load.percent.number);
+      add(load.is_compute() ? metrics::compute_throughput : metrics::memory_throughput, load.percent);
     }
   }
   if (asked == run.settings.end()) return;

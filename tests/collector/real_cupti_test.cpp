@@ -145,6 +145,10 @@ TEST(RealCupti, SourceLinesAgreeButForThoseInCudasHeaders) {
         correlate(&theirs);
         const auto ours = table.find(function, offset);
         if (ours) lines.insert(ours->line);
+        // Only line 3 is inlined, and that at line 6.
+        if (ours) {
+          EXPECT_EQ(ours->calls, ours->line == 3 ? format("6 {}\n", ours->file) : "") << file << ' ' << offset;
+        }
         if (theirs.fileName != nullptr && std::string_view(theirs.fileName).ends_with("lines.cu")) {
           ASSERT_TRUE(ours) << file << ' ' << function << ' ' << offset;
           EXPECT_EQ(ours->line, theirs.lineNumber) << file << ' ' << function << ' ' << offset;

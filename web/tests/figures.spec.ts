@@ -89,7 +89,7 @@ const published = {
   'm60.nvp': [/-- \.\/a\.out/, /lacks the program's arguments/],
   't4-nsys.sqlite': [/--profile-from-start off .*-- python ARGUMENTS/],
   'rtx2070.nsight-cuprof-report': [/20 × 10 blocks/],
-  'rtx3090-full.ncu-rep': [/FFMA/],
+  'rtx3090-full.ncu-rep': [/by opcode.*FFMA/],
 };
 for (const [name, texts] of Object.entries(published)) {
   test(`the kernel view of ${name} says what the file does`, async ({ page, workspace }) => {

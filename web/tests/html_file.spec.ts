@@ -43,3 +43,12 @@ test('past its size, the file keeps the summaries and says what it left out', as
   await tab(page, 'Kernel').click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('kernel_39');
 });
+
+test('a search in a trimmed file says that a match may have been left out', async ({ page, workspace }) => {
+  const { stdout: html } = workspace.run('show', workspace.file('crowd.json', pytorchTrace(1100)), '--format', 'html');
+  // As a file that had room for no more than the timeline's widest zoom.
+  const trimmed = html.replace(/^<script type="application\/json" id="0\/tile\/\d+\/(?!31\/).*$/gm, '');
+  await page.goto(`${pathToFileURL(workspace.file('trimmed.html', trimmed)).href}#view=timeline&find=kernel_39`);
+  await expect(page.getByRole('status')).toHaveText('No match here. It may have been left out of this file.');
+  expect(Buffer.byteLength(html)).toBeLessThan(2.5e6);
+});

@@ -54,8 +54,8 @@ test('the kernel view draws its counts, each with its origin and meaning', async
   await page.goto(`${await workspace.serve(workspace.simulated())}#view=kernel`);
   await expect(region(page, 'Speed of light').locator('.figure.estimated').first()).toHaveText(/^~/);
   await expect(region(page, 'Roofline').getByRole('listitem')).toHaveText([/^DRAM.*FLOP\/B/, /^L2/, /^L1/]);
-  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/2\.00 MiBS global loads/);
-  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/16\.0 MiBS global stores/);
+  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/2\.00 MiB\[S] global loads/);
+  await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/16\.0 MiB\[S] global stores/);
   await expect(region(page, 'Instruction mix')).toContainText(/ld\.global~?16,\d{3}/);
   await expect(region(page, 'Stalls')).toContainText('Only a real GPU');
   await page.getByLabel('Search metrics').fill('global store sectors op_st l1tex');

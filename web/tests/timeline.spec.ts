@@ -79,7 +79,8 @@ testBothWays('dragging selects a stretch, and gives its totals', oneRank, async 
 });
 
 testBothWays('the longest gaps say what the host was doing', oneRank, async (page, url) => {
-  await page.goto(`${url}#view=timeline&panel=gaps`);
+  await page.goto(url);
+  await page.getByRole('link', { name: 'The longest gaps' }).click();
   await expect(listed(page).first()).toContainText(/^1\.00 s.*Mostly its own code/);
   await expect(listed(page).nth(1)).toContainText(/^2\.09 ms.*cudaMalloc, for 95 % of it, within step 7$/);
   await page.goto(`${url}#view=timeline&panel=gaps&select=1007500000-1007600000`);
@@ -135,7 +136,7 @@ test('a GPU has rows for how busy it is, and tracks pin and fold', async ({ page
 
   const labels = page.locator('.row-label');
   await page.getByRole('button', { name: /^Fold Ranges/ }).click();
-  await expect(label(page, 'Ranges')).toContainText(' · +1');
+  await expect(label(page, 'Ranges')).toContainText('trainer · +1');
   await button(page, 'Pin Stream 9').click();
   await page.getByRole('button', { name: /^Fold GPU 0/ }).click();
   await page.getByRole('button', { name: /^Fold Process/ }).click();

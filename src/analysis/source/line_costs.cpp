@@ -20,6 +20,7 @@ constexpr AdviceCounts advice_counts[] = {
       metrics::global_reduction_sectors}},
     {"atomic", {metrics::global_atomic_sectors, metrics::global_reduction_sectors, metrics::shared_atomic_conflicts}},
     {"reuse", {metrics::global_load_sectors}},
+    {"loads", {metrics::global_load_requests}},
     {"store", {metrics::global_store_sectors}},
     {"bank", {metrics::shared_load_conflicts, metrics::shared_store_conflicts, metrics::shared_atomic_conflicts}},
     {"local", {metrics::local_load_sectors, metrics::local_store_sectors}},

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "report/threads.h"
 #include "server/resources/resources.h"
 
 namespace wg::server {
@@ -73,8 +74,14 @@ std::string event_label(OpenReport& open, EventKind kind, report::Id name, size_
 
 Json tracks_resource(OpenReport& open, Arguments& arguments) {
   const int64_t number = arguments.number();
-  Json page = page_of(tracks_in_order(open.zoom()), tracks_in_page, number,
-                      [](const report::Track* track) { return track_json(*track); });
+  const auto thread_names = report::thread_names(open.report());
+  Json page = page_of(tracks_in_order(open.zoom()), tracks_in_page, number, [&](const report::Track* track) {
+    Json row = track_json(*track);
+    const auto name = thread_names.find({track->process->id, track->owner});
+    if (name != thread_names.end() && (track->kind == EventKind::api_call || track->kind == EventKind::nvtx_range))
+      row["thread_name"] = clip(name->second, name_bytes / 2);
+    return row;
+  });
   int64_t end = 0;
   for (const report::Track& track : open.zoom().tracks()) end = std::max(end, track.end);
   page["end"] = end;

@@ -3,8 +3,8 @@ import type { TimeDifference } from '../data/diff_types';
 import type { Origin, Value } from '../data/types';
 import { capitalised, counted, momentText, originMeanings, valueText } from '../format';
 
-// An estimate has its ~ instead.
-const originMarks: Record<Origin, string> = { measured: 'M', simulated: 'S', estimated: '' };
+// An estimate has its ~ instead. A bare letter would read as a unit.
+const originMarks: Record<Origin, string> = { measured: '[M]', simulated: '[S]', estimated: '' };
 
 export function Figure({ of, unit }: { of: Value | undefined; unit?: string }) {
   if (!of) return <span class="figure unknown">–</span>;

@@ -92,6 +92,7 @@ export function metricInfo(name: string): MetricInfo {
 export function fullLabel(name: string): string {
   const { label, part, section } = metricInfo(name);
   if (part === 'stalls') return `waiting for ${label}`;
+  if (part === 'roofs') return `${label} roof`;
   if (part === 'by pipe') return `instructions for ${label}`;
   if (section === 'occupancy' && !part) return `${label} occupancy`;
   return part && section !== 'instructions' ? `${part} ${label}` : label;

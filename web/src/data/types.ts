@@ -61,6 +61,8 @@ export interface Advice extends CodePlace {
   speedup_at_most: Value;
   saving_at_most?: Value & { unit: 'ns' };
   locate_with?: string;
+  /** That the same fix is for. The message names them. */
+  other_places?: { file: string; line: number }[];
   /** The count that shows it best in the source. */
   metric?: string;
 }

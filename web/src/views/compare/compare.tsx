@@ -5,6 +5,7 @@ import { duration } from '../../data/metric_names';
 import { useBaseline } from '../../data/selection';
 import type { Launch, Report } from '../../data/types';
 import { toLaunch } from '../../state';
+import { LikelyTime } from '../kernel/figures';
 import { Charts } from '../kernel/kernel';
 import {
   BaselineWithoutCounters,
@@ -25,7 +26,10 @@ function LaunchTime({ launch }: { launch: Launch }) {
         <Figure of={launch.metrics[duration]} unit="ns" />
         {launch.verdict && <span>limited by {launch.verdict.limit}</span>}
       </p>
-      <p class="faint">{launchLine(launch)}</p>
+      <p class="faint">
+        {launchLine(launch)}
+        <LikelyTime launch={launch} />
+      </p>
     </>
   );
 }

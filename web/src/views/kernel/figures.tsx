@@ -1,9 +1,10 @@
 // What the cards of the Kernel and Compare views have in common.
 import type { BarRow, Tone } from '../../components/bars';
 import { Change, Figure } from '../../components/figure';
+import { durationHigh, durationLow } from '../../data/metric_names';
 import { explanation, metricInfo } from '../../data/metrics';
 import type { Launch, Section } from '../../data/types';
-import { capitalised } from '../../format';
+import { capitalised, valueText } from '../../format';
 
 export interface Compared {
   launch: Launch;
@@ -57,5 +58,19 @@ export function FigureList({ launch, base, names }: Compared & { names: string[]
         </section>
       ))}
     </div>
+  );
+}
+
+/** Nothing unless the launch's time is the model's. */
+export function LikelyTime({ launch: { metrics } }: { launch: Launch }) {
+  const [low, high] = [metrics[durationLow], metrics[durationHigh]];
+  if (!low || !high) return null;
+  return (
+    <small
+      class="likely"
+      data-tip={`Likely range\n${metricInfo(durationLow).meaning.replace('The low end of the', 'The')}`}
+    >
+      likely {valueText(low, 'ns')} to {valueText(high, 'ns')}
+    </small>
   );
 }

@@ -13,7 +13,7 @@ import { isOfSingleLaunches, PairTimes } from '../compare/outcome';
 import { keyText, toEvent } from '../timeline/navigation';
 import { InstructionMix, SpeedOfLight, Stalls } from './bar_cards';
 import { CallStack } from './call_stack';
-import type { Compared } from './figures';
+import { type Compared, LikelyTime } from './figures';
 import {
   BaselineWithoutCounters,
   LaunchCommand,
@@ -47,6 +47,7 @@ function LaunchStats({ launch, base, time }: Compared & { time: TimeDifference |
               tip={explanation(name)}
             >
               <Figure of={launch.metrics[name]} unit={unit} />
+              {name === names.duration && <LikelyTime launch={launch} />}
               {name === names.duration && time ? (
                 <TimeChange of={time} />
               ) : (

@@ -140,7 +140,7 @@ function Chart({ model, base, width }: { model: Model; base: Model | undefined; 
             y1={cy}
             y2={y.at(Math.min(model.top, at.value * bandwidth.value))}
           />
-          <circle class="point toned" r={6} cx={xs[index]} cy={cy} data-tip={explanation(intensity)} />
+          <circle class="point toned" r={8 - 1.75 * index} cx={xs[index]} cy={cy} data-tip={explanation(intensity)} />
         </g>
       ))}
       <text

@@ -153,7 +153,10 @@ function Verdict({ report, kernels }: { report: Report; kernels: Page<Kernel> })
                 'GPU busy\nThe share of the time from its first work to its last in which a kernel, or a copy to or from the host, ran. Start-up is left out.'
               }
             >
-              <Figure of={{ value: (100 * busy) / span, origin }} unit="percent" />
+              <Figure of={{ value: (100 * busy) / span, origin }} unit="percent" />{' '}
+              <small>
+                <Link to={{ view: 'timeline', panel: 'gaps' }}>The longest gaps</Link>
+              </small>
             </Stat>
           )}
         </div>

@@ -22,6 +22,8 @@ const bottomMargin = 8;
 interface Props extends Pick<Scene, 'chosen' | 'tracks' | 'rows' | 'matches' | 'selected' | 'rejections'> {
   navigation: Navigation;
   origin: Origin;
+  /** Whenever it has been drawn with all that it asked for. */
+  onDrawn: () => void;
 }
 
 interface Drag {
@@ -41,7 +43,7 @@ function describe({ name, count, busy, start, end }: Mark, { state }: Track, ori
   return count === 1 ? `${name}\n${time}` : `${withCommas(count)} events, such as ${name}\n${time}. Click to zoom in.`;
 }
 
-export function TimelineCanvas({ navigation, origin, ...props }: Props) {
+export function TimelineCanvas({ navigation, origin, onDrawn, ...props }: Props) {
   const { rows, selected } = props;
   const { whole, span } = navigation;
   const scroller = useRef<HTMLDivElement>(null);
@@ -78,6 +80,7 @@ export function TimelineCanvas({ navigation, origin, ...props }: Props) {
       draw(pen, scene);
       tiles.fetch();
       element.ariaBusy = String(tiles.isBusy);
+      if (!tiles.isBusy) onDrawn();
     });
     return () => cancelAnimationFrame(frame);
   });

@@ -23,10 +23,12 @@ interface Props {
   tracks: Track[];
   report: Report;
   search: string;
+  /** The server answers one request at a time, so a list waits for the tracks. */
+  isDrawn: boolean;
   onZoom: () => void;
 }
 
-export function Panel({ navigation, chosen, tracks, report, search, onZoom }: Props) {
+export function Panel({ navigation, chosen, tracks, report, search, isDrawn, onZoom }: Props) {
   const state = usePageState();
   const shown = tabs.filter(({ id }) => id !== 'ranks' || report.has_collectives);
   const tab =
@@ -72,7 +74,7 @@ export function Panel({ navigation, chosen, tracks, report, search, onZoom }: Pr
           </button>
         )}
       </header>
-      {tab && (
+      {tab && isDrawn && (
         <div class="list">
           <tab.List {...props} />
         </div>

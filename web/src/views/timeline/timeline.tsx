@@ -1,4 +1,4 @@
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Empty, Link, When } from '../../components/basics';
 import { Figure } from '../../components/figure';
 import { useResource, useWholeList } from '../../data/hooks';
@@ -45,6 +45,7 @@ function Timeline({ tracks, end, work, report }: Props) {
     () => layOut(tracks, listIn(state.fold), listIn(state.pin), selected),
     [tracks, state.fold, state.pin, selected],
   );
+  const [isDrawn, setDrawn] = useState(false);
   const search = useEventSearch(navigation, selected);
 
   const zoom = (factor: number) => () => navigation.show(zoomed(whole, navigation.span, factor));
@@ -97,9 +98,10 @@ function Timeline({ tracks, end, work, report }: Props) {
       <TimelineCanvas
         {...{ navigation, chosen, tracks, rows, selected, rejections, origin }}
         matches={search.matches}
+        onDrawn={() => setDrawn(true)}
       />
       <div class={state.panel === 'none' && !state.event ? 'below-tracks closed' : 'below-tracks'}>
-        <Panel {...{ navigation, chosen, tracks, report }} search={search.text} onZoom={zoomToChosen} />
+        <Panel {...{ navigation, chosen, tracks, report, isDrawn }} search={search.text} onZoom={zoomToChosen} />
         {state.event && !isSeeking && <EventDetails {...{ event, navigation, origin }} />}
       </div>
     </>
