@@ -46,6 +46,7 @@ test('a baseline without counters says so', async ({ page, workspace }) => {
   await expect(region(page, 'No counters in the baseline')).toBeVisible();
   await tab(page, 'Kernel').click();
   await expect(region(page, 'All metrics')).toContainText('91.24 %');
+  await page.getByLabel('Search metrics').fill('per_second');
   await expect(region(page, 'All metrics')).toContainText('1.41 GHz');
   const mark = await page
     .locator('.stat .figure.measured')

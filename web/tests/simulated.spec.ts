@@ -57,7 +57,8 @@ test('the kernel view draws its counts, each with its origin and meaning', async
   await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/2\.00 MiB\[S] global loads/);
   await expect(page.getByRole('img', { name: 'Memory diagram' })).toContainText(/16\.0 MiB\[S] global stores/);
   await expect(region(page, 'Instruction mix')).toContainText(/ld\.global~?16,\d{3}/);
-  await expect(region(page, 'Stalls')).toContainText('Only a real GPU');
+  await expect(region(page, 'Stalls').locator('.bars .figure.estimated').first()).toHaveText(/^~/);
+  await expect(region(page, 'Launch')).toContainText(/likely ~[\d.]+ µs to ~[\d.]+ µs/);
   await page.getByLabel('Search metrics').fill('global store sectors op_st l1tex');
   const row = region(page, 'All metrics').locator('tbody tr');
   await expect(row.locator('.figure.simulated')).toHaveText('524,288');
@@ -84,6 +85,7 @@ test('source and PTX are linked both ways, with heat and advice in place', async
   const [lines, instructions] = [region(page, 'Source lines'), region(page, 'Instructions')];
   await expect(lines.locator('.current + .code-note')).toContainText('32 sectors where 4 would do');
   await expect(lines.locator('.current .heat')).toContainText('524 k');
+  await expect(lines.locator('.current .stalls')).toHaveText(/^~\d+ % [a-z]/);
   await expect(lines).toContainText('</script><img src=x');
   await expect(instructions.locator('.linked', { hasText: 'st.global' })).toBeVisible();
   await instructions.getByText('%tid.x').click();

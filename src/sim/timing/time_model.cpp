@@ -167,6 +167,8 @@ TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const Fitt
   add_range(estimate, parts, fitted);
   const double elapsed = estimate.duration_ns * cycles_per_ns;
   add_loads(estimate, metrics::compute_throughput, std::span(units).first(compute_units), elapsed);
+  // Load and store issue comes next, and a GPU counts it on both sides.
+  estimate.loads.back().value = std::max(estimate.loads.back().value, 100 * units[compute_units].cycles / elapsed);
   add_loads(estimate, metrics::memory_throughput, std::span(units).subspan(compute_units), elapsed);
   return estimate;
 }

@@ -45,13 +45,8 @@ export function Stalls(pair: Compared) {
   const { summary, metrics } = sectionOf(launch, 'scheduler');
   const isStall = (name: string) => metricInfo(name).part === 'stalls';
   const stalls = metrics.filter(isStall).slice(0, mostStalls);
-  const isSimulated = launch.metrics[names.gridSize]?.origin === 'simulated';
   if (stalls.length === 0) {
-    return (
-      <Absent title="Stalls">
-        {isSimulated ? 'Only a real GPU can tell why warps wait.' : 'They were not collected for this launch.'}
-      </Absent>
-    );
+    return <Absent title="Stalls">They were not collected for this launch.</Absent>;
   }
   return (
     <Card title="Stalls" summary={summary}>
