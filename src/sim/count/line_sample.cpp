@@ -17,6 +17,19 @@ constexpr auto comes_before = [](const LineEvent& a, const LineEvent& b) {
   return a.turn != b.turn ? a.turn < b.turn : order_of(a) < order_of(b);
 };
 
+uint32_t event_hash(const LineEvent& event) {
+  const uint64_t mixed = (event.turn * 0x2545f4914f6cdd1d + event.line * 0xbf58476d1ce4e5b9) ^
+                         (uint64_t{event.cache} << 20 ^ event.access);
+  return (mixed ^ mixed >> 31) * 0x94d049bb133111eb >> 40;
+}
+
+bool try_to_combine(LineEvent& kept, const LineEvent& event) {
+  if (order_of(kept) != order_of(event)) return false;
+  kept.sectors |= event.sectors;
+  kept.requested += event.requested;
+  return true;
+}
+
 }  // namespace
 
 void LineSample::merge(const LineSample& other) {
@@ -38,23 +51,29 @@ const std::vector<LineEvent>& LineSample::finish() {
   return events_;
 }
 
+// Most repeats come soon. The others are combined in bulk, since a table of all events would not stay in the host's
+// caches.
+void LineSample::keep(const LineEvent& event) {
+  uint16_t& recent = recent_[event_hash(event) % recent_.size()];
+  if (recent < events_.size() && try_to_combine(events_[recent], event)) return;
+  // Growing step by step would copy them all again and again.
+  if (events_.size() == bound_ / 16) events_.reserve(2 * bound_);
+  recent = events_.size();
+  events_.push_back(event);
+  if (events_.size() == 2 * bound_) thin();
+}
+
 void LineSample::combine_repeats() {
   if (distinct_ == events_.size()) return;
   // A hash table of the events' places, counted from 1.
   std::vector<uint32_t> places(std::bit_ceil(3 * events_.size()));
   uint32_t kept = 0;
   for (const LineEvent& event : events_) {
-    const uint64_t mixed = (event.turn * 0x2545f4914f6cdd1d + event.line * 0xbf58476d1ce4e5b9) ^
-                           (uint64_t{event.cache} << 20 ^ event.access);
-    size_t index = (mixed ^ mixed >> 31) * 0x94d049bb133111eb >> 40;
-    while (places[index &= places.size() - 1] != 0 && order_of(events_[places[index] - 1]) != order_of(event)) ++index;
-    if (const uint32_t place = places[index]) {
-      events_[place - 1].sectors |= event.sectors;
-      events_[place - 1].requested += event.requested;
-    } else {
-      events_[kept] = event;
-      places[index] = ++kept;
-    }
+    size_t index = event_hash(event);
+    while (places[index &= places.size() - 1] != 0 && !try_to_combine(events_[places[index] - 1], event)) ++index;
+    if (places[index] != 0) continue;
+    events_[kept] = event;
+    places[index] = ++kept;
   }
   events_.resize(kept);
 }

@@ -33,11 +33,7 @@ class LineSample {
   uint32_t highest_hash(uint64_t turn) const { return turn <= last_turn_ ? UINT32_MAX >> shift_ : 0; }
 
   void add(const LineEvent& event) {
-    if (line_hash(event.line) > UINT32_MAX >> shift_ || event.turn > last_turn_) return;
-    // Growing step by step would copy them all again and again.
-    if (events_.size() == bound_ / 16) events_.reserve(2 * bound_);
-    events_.push_back(event);
-    if (events_.size() == 2 * bound_) thin();
+    if (line_hash(event.line) <= UINT32_MAX >> shift_ && event.turn <= last_turn_) keep(event);
   }
 
   // Brings the sample within its bound.
@@ -52,6 +48,7 @@ class LineSample {
   bool is_cut_short() const { return last_turn_ != UINT64_MAX; }
 
  private:
+  void keep(const LineEvent& event);
   void combine_repeats();
 
   uint32_t shift_;
@@ -59,7 +56,8 @@ class LineSample {
   size_t bound_;
   uint64_t last_turn_ = UINT64_MAX;
   std::vector<LineEvent> events_;
-  size_t distinct_ = 0;  // So many of the first events are.
+  std::array<uint16_t, 256> recent_{};  // By a hash: where an event that the next may repeat was put.
+  size_t distinct_ = 0;                 // So many of the first events are.
 };
 
 }  // namespace wg::sim
