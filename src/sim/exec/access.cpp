@@ -149,7 +149,7 @@ Mask unchanged_lanes(const Access& access) {
 }
 
 // An access that was merged from several is counted as one, as on a GPU, but observed as those that PTX has.
-void report(const Op* op, Warp& warp, const Request& request, Access&& access) {
+void report(const Op* op, Warp& warp, const Request& request, Access access) {
   if (DryGrid* dry = warp.block->grid.dry) {
     dry->budget.spend(work_of_access);
     dry->stores += access.kind == AccessKind::store && access.space == Space::global;
@@ -221,7 +221,7 @@ void locate_in(Space space, const Op* op, Warp& warp, const Request& request, Ma
   Access access(threads_at(op, warp, lanes), space, request.kind, request.bytes, addresses, targets.pointers,
                 worker.allocations, request.counter);
   access.owner = owner.number;
-  report(op, warp, request, std::move(access));
+  report(op, warp, request, access);
 }
 
 }  // namespace

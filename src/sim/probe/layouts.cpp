@@ -63,7 +63,7 @@ std::vector<uint32_t> periods_for(const SharedArray& array, const std::vector<Sh
     if (std::ranges::count(periods, period) == 0) periods.push_back(period);
   }
   // A stride so short is more often a step within a row.
-  std::ranges::stable_partition(periods, [](uint32_t period) { return period > sector_bytes; });
+  std::stable_partition(periods.begin(), periods.end(), [](uint32_t period) { return period > sector_bytes; });
   return periods;
 }
 
