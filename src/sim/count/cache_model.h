@@ -35,8 +35,6 @@ class CacheModel {
 
  private:
   uint32_t highest_hash(uint64_t turn, uint32_t multiprocessor) const;
-  void estimate_l1(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors, LaunchResult& result);
-  void estimate_l2(std::span<const AccessPlan> accesses, LaunchResult& result);
 
   const LaunchConfig& config_;
   LineSample l1_;

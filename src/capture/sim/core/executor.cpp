@@ -81,7 +81,9 @@ std::optional<Outcome> Executor::execute(const KernelCommand& command, const Tic
   sim::LaunchResult result = simulate(command, ticket, visit, printed, evidence);
   std::optional<Outcome> outcome;
   if (!result.fault && !result.is_cancelled) {
-    outcome = estimate(command, ticket.launch, ticket.needs_metrics, result, evidence);
+    outcome = estimates_.find_or(command, ticket.needs_metrics, result, evidence, [&] {
+      return estimate(command, ticket.launch, ticket.needs_metrics, result, evidence);
+    });
     outcome->instructions = result.instructions_executed;
     outcome->textures = result.textures;
     outcome->printed = std::move(printed);
@@ -239,7 +241,8 @@ Outcome Executor::estimate(const KernelCommand& command, const record::Launch& l
   stalls.add_totals(totals);
   std::ranges::copy(evidence.totals, std::back_inserter(totals));
   const std::lock_guard lock(mutex_);
-  return {time.duration_ns, counts_.record(launch, command.function->id, result, std::move(totals), stalls, evidence.accesses.get())};
+  return {time.duration_ns,
+          counts_.record(launch, command.function->id, result, std::move(totals), stalls, evidence.accesses.get())};
 }
 
 }  // namespace wg::capture

@@ -7,6 +7,7 @@
 #include "capture/sim/core/commands.h"
 #include "capture/sim/core/count_recorder.h"
 #include "capture/sim/core/device_state.h"
+#include "capture/sim/core/earlier_estimates.h"
 #include "capture/sim/core/scheduler.h"
 #include "sim/timing/time_model.h"
 
@@ -42,6 +43,7 @@ class Executor {
   DeviceState& device_;
   Scheduler& scheduler_;
   AdviceEvidence evidence_;
+  EarlierEstimates estimates_;
 
   std::mutex mutex_;  // Guards the rest.
   CountRecorder counts_{device_.session.writer, !device_.session.options.no_source};

@@ -1,0 +1,32 @@
+// A launch with other data than an earlier one must be executed, but mostly counts just the same. For a small one, the
+// time model and the metrics would then take longer than executing it did.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "capture/sim/core/advice_evidence.h"
+#include "capture/sim/reuse/recording.h"
+
+namespace wg::capture {
+
+// The last of each kernel and shape. Thread-safe.
+class EarlierEstimates {
+ public:
+  // Calls `estimate` unless all that it depends on is as it was.
+  Outcome find_or(const KernelCommand& command, bool needs_metrics, const sim::LaunchResult& result,
+                  const LaunchEvidence& evidence, const std::function<Outcome()>& estimate);
+
+ private:
+  struct Estimate {
+    std::vector<uint64_t> inputs;
+    std::shared_ptr<const sim::AccessEvidence> accesses;
+    Outcome outcome;
+  };
+
+  std::mutex mutex_;
+  std::map<std::tuple<uintptr_t, sim::Shape, sim::Shape>, Estimate> estimates_;
+  size_t words_ = 0;
+};
+
+}  // namespace wg::capture
