@@ -18,7 +18,7 @@ struct TimedLaunch {
   int64_t stream = 7;
 };
 
-class Timeline : public ::testing::Test {
+class ZoomedTimeline : public ::testing::Test {
  protected:
   const report::ZoomLevels& arrange(const std::vector<TimedLaunch>& launches) {
     const std::string path = format("{}/{}.wgr", folder_.path(), ++files_);
@@ -54,7 +54,7 @@ class Timeline : public ::testing::Test {
   std::optional<report::ZoomLevels> zoom_;
 };
 
-TEST_F(Timeline, AnyStretchHasTheTotalsAndGapsOfItsEvents) {
+TEST_F(ZoomedTimeline, AnyStretchHasTheTotalsAndGapsOfItsEvents) {
   std::mt19937 random(3);
   const auto below = [&](int64_t limit) { return static_cast<int64_t>(random() % limit); };
   constexpr int64_t length = 200'000;
@@ -91,7 +91,7 @@ TEST_F(Timeline, AnyStretchHasTheTotalsAndGapsOfItsEvents) {
   }
 }
 
-TEST_F(Timeline, ClocksAreAlignedThoughCollectivesAreMissing) {
+TEST_F(ZoomedTimeline, ClocksAreAlignedThoughCollectivesAreMissing) {
   for (const int64_t skew : {-700'000'000, 2'150'000, 90'000}) {
     const RankWaits waits = waits_with(skew);
     EXPECT_NEAR(waits.ranks.at(0).clock_offset, -skew, 2000);
@@ -99,7 +99,7 @@ TEST_F(Timeline, ClocksAreAlignedThoughCollectivesAreMissing) {
   }
 }
 
-TEST_F(Timeline, ClocksStayUnlessCollectivesShowAnOffset) {
+TEST_F(ZoomedTimeline, ClocksStayUnlessCollectivesShowAnOffset) {
   EXPECT_EQ(waits_with(0).note_on_clocks, "");
   EXPECT_EQ(waits_with(5'000'000'000, 7'654'321).note_on_clocks, "");
 }
