@@ -41,7 +41,8 @@ TEST(Groups, AKernelThatRanTooFewTimesGetsTheCommandForReplay) {
 
 TEST(Groups, AVerdictClaimsNoMoreThanTheyShow) {
   EXPECT_THAT(DefaultRun("plain").err, HasSubstr("L2 traffic, 90 %"));
-  EXPECT_THAT(DefaultRun("idling/64*2").err, Not(::testing::AnyOf(HasSubstr("latency"), HasSubstr("faster"))));
+  // The size of the grid needs no counters.
+  EXPECT_THAT(DefaultRun("idling/64*2").err, AllOf(Not(HasSubstr("latency")), HasSubstr("a grid of 64 blocks")));
   EXPECT_THAT(DefaultRun("idling/64*3").err, HasSubstr("latency"));
   EXPECT_THAT(DefaultRun("plain texturing*2").err, HasSubstr("too few counters"));
   EXPECT_THAT(DefaultRun("texturing*3").err, HasSubstr("textures, 95 %"));

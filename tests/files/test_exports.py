@@ -77,7 +77,7 @@ class Help(Shell):
     def test_bash_completes_commands_options_and_choices(self):
         self.file(self.warpglass("completion", "bash"), "completion")
         for words, expected in (("di", "diff"), ("show --form", "--format"), ("show --format sa", "sarif"),
-                                ("--gpu rtx309", "rtx3090"), ("ncu --page r", "raw")):
+                                ("--gpu rtx309", "rtx3090 rtx3090ti"), ("ncu --page r", "raw")):
             script = f"source completion; COMP_WORDS=(warpglass {words}); COMP_CWORD={len(words.split())}; _warpglass; "
             self.assertEqual(self.command("bash", "-c", script + 'echo "${COMPREPLY[@]}"').strip(), expected)
 

@@ -163,7 +163,7 @@ class Remote(Shell):
 
     def test_a_gpu_file_is_sent(self):
         rows = (Path(__file__).parents[2] / "data/gpus.tsv").read_text().splitlines()
-        header, row = [line for line in rows if not line.startswith("#")][:2]
+        header, row = [line for line in rows if line.startswith(("short_name\t", "gtx1650\t"))]
         self.file(f"{header}\n{row}\n", "mine.tsv")
         self.warpglass("--remote", "there", "--remote-folder", "~", "--gpu", "mine.tsv", TALK)
         self.assertIn(self.last_run()["devices"][0]["name"], row)

@@ -202,6 +202,23 @@ TEST(FastPaths, ShareWhatOneAccessFoundWithOthersOfItsBase) {
   }
 }
 
+TEST(FastPaths, CheckIndicesIntoATableLongAfterTheyLastRepeated) {
+  constexpr uint32_t rounds = 200, words = Rig::buffer_bytes / 4 - 1024;
+  Rig rig(format(R"(
+    mad.wide.u32 %rd6, tid, 4, in; add.s64 %rd5, out, 4096; mov.u32 %r9, 0;
+    round: ld.global.u32 %r8, [%rd6]; mul.wide.s32 %rd8, %r8, 4; add.s64 %rd7, %rd5, %rd8; red.global.add.u32 [%rd7], 1;
+    add.u64 %rd6, %rd6, 128; add.u32 %r9, %r9, 1; setp.lt.u32 %p1, %r9, {}; @%p1 bra round;)",
+                 rounds));
+  std::mt19937 random(7);
+  std::vector<uint32_t> indices = tabulate(32 * rounds, [&](uint32_t) { return random() % (words - 1); });
+  for (const uint32_t odd : {words - 1, -5U, words}) {
+    indices[32 * 150 + 9] = odd;
+    rig.set_input(indices);
+    EXPECT_EQ(rig.run().out_of_bounds.size(), odd == words);
+    EXPECT_TRUE(odd == words || rig.output(words + 1024)[odd + 1024] == 1);
+  }
+}
+
 TEST(FastPaths, DoNotTakeAnIndexThatWrapsForANegativeOne) {
   // Lane 31's index is 4,294,967,295 in the last round, where the pattern of the earlier ones would put it at -1.
   const Fault fault = fault_of(R"(

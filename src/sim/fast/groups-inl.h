@@ -8,6 +8,14 @@ HWY_NOINLINE void place_any(const Op* op, Warp& warp) {
   const auto& group = op->detail<AccessGroup>();
   const Addresses addresses = Addresses::of(op, warp);
   Placement& placement = *warp.row<Placement>(op->slot[0]);
+  if constexpr (std::is_same_v<Addresses, Indices>) {
+    KnownPatterns* known = warp.access_caches[op->counter].known.get();
+    if (known && !looks_for_pattern(*known) &&
+        place_in_table({warp, group, op->counter, warp.active, placement}, addresses)) {
+      ++known->misses;
+      return;
+    }
+  }
   if (place({warp, group, op->counter, warp.active, placement, is_fixed}, addresses)) {
     // Its one access takes a turn, wherever it is.
     if (group.space == ptx::Space::generic && placement.is_shared) warp.counters.give_back_turn();

@@ -33,6 +33,13 @@ HWY_INLINE uint32_t hash_of(const PerLane<int32_t>& offsets, Mask lanes) {
   return (hash ^ hash >> 15) * 0x9e3779b9;
 }
 
+// Where addresses come from data, looking for a pattern only now and then is enough.
+constexpr uint32_t misses_to_give_up = 64;
+HWY_INLINE bool looks_for_pattern(const KnownPatterns& known) {
+  constexpr uint32_t tries = 8, period = 256;
+  return known.misses < misses_to_give_up || known.misses % period < tries;
+}
+
 // That of the spare offsets. Null unless they have been seen before.
 HWY_INLINE Pattern* find_pattern(const PlacementJob& job, KnownPatterns& known) {
   const PerLane<int32_t>& offsets = known.spare_offsets.bytes;
@@ -72,6 +79,13 @@ HWY_INLINE void put_placement(const PlacementJob& job, std::byte* origin, std::o
   placement.offsets = &job.cache().known->spare_offsets;
   for (uint32_t chunk = 0; lead && chunk < chunks; ++chunk)
     placement.starts[chunk] = origin - *lead + chunk * chunk_lanes * job.group.bytes;
+}
+
+// The loads can then overlap with the counting.
+HWY_INLINE void prefetch_lanes(const TrackedRange& range, const std::byte* origin, const LaneOffsets& offsets) {
+  constexpr uint64_t cached_bytes = 256 << 10;
+  if (range.size <= cached_bytes) return;
+  for (const int32_t offset : offsets.bytes) __builtin_prefetch(origin + offset);
 }
 
 // In this and the next, a request with no pattern has the spare offsets. Shared memory's margins have room for padding.
@@ -117,10 +131,7 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
     const std::optional<uint32_t> lead = lead_of_consecutive(job, offsets, extent.highest_offset);
     const bool has_room = lead && range.holds(lowest - *lead, (warp_size - 1) * group.bytes + group.span);
     put_placement(job, origin, has_room ? lead : std::nullopt);
-    // The loads can then overlap with the counting.
-    constexpr uint64_t cached_bytes = 256 << 10;
-    for (uint32_t lane = 0; range.size > cached_bytes && !lead && lane < warp_size; ++lane)
-      __builtin_prefetch(origin + offsets.bytes[lane]);
+    if (!lead) prefetch_lanes(range, origin, offsets);
   }
   placement.is_shared = false;
   AccessCaches& caches = warp.block->worker.access_caches;
@@ -130,6 +141,35 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
   }
   for (const AccessGroup::Member& member : group.members)
     count_global(warp.counters, member, range, lowest + member.offset, offsets.bytes, lanes, group);
+  return true;
+}
+
+// For an index into the allocation that was used last, where patterns have not come again. Offsets are then simply from
+// the allocation's start. False, with nothing counted, unless all lanes are active and inside it.
+HWY_NOINLINE inline bool place_in_table(const PlacementJob& job, const Indices& addresses) {
+  const AccessGroup& group = job.group;
+  AccessCache& cache = job.cache();
+  const TrackedRange& range = cache.allocation;
+  const uint64_t first = addresses.at(0, 0), room = range.begin + range.size - first;
+  if (job.lanes != all_lanes || range.size > 1 << 30 || !range.holds(first, group.span) ||
+      ((first | group.unit) & (group.bytes - 1)) != 0) {
+    return false;
+  }
+  LaneOffsets& offsets = cache.known->spare_offsets;
+  U32 most = splat<U32>(0);
+  WG_FOR_EACH_VECTOR(i, U32) {
+    most = hn::Max(most, vector_at<U32>(addresses.row, i));
+    put_vector(offsets.bytes.data(), i, vector_at<U32>(addresses.row, i) * splat<U32>(group.unit));
+  }
+  const U32 last = splat<U32>(static_cast<uint32_t>(room - group.span) / group.unit);
+  if (!hn::AllTrue(Tag<uint32_t>(), hn::Min(most, last) == most)) return false;
+  std::byte* origin = range.pointer_to(first);
+  prefetch_lanes(range, origin, offsets);
+  put_placement(job, origin, std::nullopt);
+  job.placement.is_shared = false;
+  job.placement.cache = &cache;
+  for (const AccessGroup::Member& member : group.members)
+    count_global(job.warp.counters, member, range, first + member.offset, offsets.bytes, all_lanes, group);
   return true;
 }
 
@@ -147,12 +187,9 @@ HWY_NOINLINE bool place(const PlacementJob& job, const Addresses& addresses) {
   if (extent.lowest == nowhere || (extent.lowest & (group.bytes - 1)) != 0) {
     extent = take_offsets(addresses, job.lanes, group.bytes, group.unit, known.spare_offsets.bytes);
     if (extent.lowest == nowhere) return false;
-    // Where addresses come from data, looking for a pattern only now and then is enough.
-    constexpr uint32_t misses_to_give_up = 64, tries = 8;
-    const bool has_given_up = known.misses >= misses_to_give_up;
-    pattern = !has_given_up || known.misses % misses_to_give_up < tries ? find_pattern(job, known) : nullptr;
+    pattern = looks_for_pattern(known) ? find_pattern(job, known) : nullptr;
     known.misses = pattern ? 0 : known.misses + 1;
-    if (pattern || has_given_up) cache.last = pattern ? pattern : &no_pattern;
+    if (pattern || known.misses >= misses_to_give_up) cache.last = pattern ? pattern : &no_pattern;
   }
   if (group.space == ptx::Space::shared) return place_in_shared(job, extent, pattern);
   if (group.space != ptx::Space::generic || extent.lowest < shared_window) return place_in_global(job, extent, pattern);

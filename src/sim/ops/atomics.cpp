@@ -77,6 +77,14 @@ template <class T, auto update>
   std::byte* const own = placement.is_shared ? placement.origin
                                              : worker.deferred_sums.place_of(
                                                    placement.origin, placement.cache->allocation, worker.allocations);
+  if constexpr (update == added<T>) {
+    if (own && op->detail<Atomic>().kind == AccessKind::reduction) {
+      const int32_t* offsets = placement.offsets->bytes.data();
+      const WordOf<T>* operands = warp.row<WordOf<T>>(op->slot[2]);
+      return for_each_lane(warp.active,
+                           [=](uint32_t lane) { *reinterpret_cast<T*>(own + offsets[lane]) += operands[lane]; });
+    }
+  }
   update_lanes<T, update>(op, warp, own ? 0 : warp.active,
                           [origin = own ? own : placement.origin, offsets = placement.offsets->bytes.data()](
                               uint32_t lane) { return origin + offsets[lane]; });

@@ -21,16 +21,18 @@ class Repeats {
 
   const Of& operator[](uint32_t position) const { return sites_[position]; }
 
-  const Of& enter(const MachineCost& cost, double runs) {
+  // `takes_from_queue` is for the start of a loop that gets its next piece of work from an atomic.
+  const Of& enter(const MachineCost& cost, double runs, bool takes_from_queue) {
     if (cost.starts_function) {
       const double calls = std::max(runs / blocks_ / warps_, std::min(1.0, runs / blocks_));
       scopes_ = {{{runs, calls, std::max(1.0, calls)}, true}};
     }
     scopes_.resize(std::clamp<size_t>(1 + cost.loops - cost.loops_begun.size(), 1, scopes_.size()));
     for (const LoopStart& loop : cost.loops_begun) {
-      // The warps that enter a loop share its passes, however few they are.
-      const Of entry =
-          loop.entered_from && sites_[*loop.entered_from].runs > 0 ? sites_[*loop.entered_from] : scopes_.back().start;
+      // The warps that enter a loop share its passes, however few they are. But the first warps to run here empty a
+      // queue that all would share on a GPU.
+      const bool is_known = loop.entered_from && sites_[*loop.entered_from].runs > 0 && !takes_from_queue;
+      const Of entry = is_known ? sites_[*loop.entered_from] : scopes_.back().start;
       const double passes = runs / std::max(1.0, entry.runs);
       scopes_.push_back({{runs, entry.in_block * passes, entry.in_grid * passes, passes}, loop.has_barrier});
     }

@@ -46,7 +46,7 @@ class Walker {
 
   void run(const SiteCounts& site) {
     const MachineCost& cost = *site.site->machine;
-    const Repeats::Of& repeats = repeats_.enter(cost, site.counts[Counter::warp_instructions]);
+    const Repeats::Of& repeats = repeats_.enter(cost, site.counts[Counter::warp_instructions], takes_from_queue(site));
     path.sites.emplace_back();
     if (cost.starts_block) start_block();
     const bool is_control = cost.wait >= Wait::branch;
@@ -96,6 +96,17 @@ class Walker {
     Delay ready;
     Wait wait = Wait::nothing;
   };
+
+  bool takes_from_queue(const SiteCounts& first) const {
+    const MachineCost& start = *first.site->machine;
+    if (start.loops_begun.empty() || !result_.order_dependent) return false;
+    for (const SiteCounts& site : std::span(&first, std::to_address(result_.sites.end()))) {
+      const MachineCost& cost = *site.site->machine;
+      if (&site != &first && cost.loops - cost.loops_begun.size() <= start.loops - start.loops_begun.size()) break;
+      if (site.counts[Counter::global_atomic_requests] > 0 && !site.site->form.has(ptx::Flag::cas)) return true;
+    }
+    return false;
+  }
 
   void start_block() { earliest_ = issued_ = now_; }
 
