@@ -219,6 +219,19 @@ TEST(FastPaths, CheckIndicesIntoATableLongAfterTheyLastRepeated) {
   }
 }
 
+TEST(FastPaths, CountTheSectorsOfAtomicsInASmallTable) {
+  std::mt19937 random(8);
+  for (const uint32_t words : {100, 4096, 200'000}) {
+    Rig rig(R"(
+      mad.wide.u32 %rd6, gid, 4, in; ld.global.u32 %r8, [%rd6]; mul.wide.u32 %rd8, %r8, 4; mov.u64 %rd5, table;
+      add.s64 %rd7, %rd5, %rd8; atom.global.max.u32 %r0, [%rd7], 0; red.global.or.b32 [%rd7], 0;)",
+            format(".global .align 4 .b8 table[{}];", 4 * words));
+    rig.set_input(tabulate(256 * 32, [&](uint32_t) { return random() % words; }));
+    rig.run(256, 32);
+    EXPECT_GT(rig.count(global_reduction_sectors), 10 * rig.count(global_reduction_requests));
+  }
+}
+
 TEST(FastPaths, DoNotTakeAnIndexThatWrapsForANegativeOne) {
   // Lane 31's index is 4,294,967,295 in the last round, where the pattern of the earlier ones would put it at -1.
   const Fault fault = fault_of(R"(

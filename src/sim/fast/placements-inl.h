@@ -151,8 +151,8 @@ HWY_NOINLINE inline bool place_in_table(const PlacementJob& job, const Indices& 
   AccessCache& cache = job.cache();
   const TrackedRange& range = cache.allocation;
   const uint64_t first = addresses.at(0, 0), room = range.begin + range.size - first;
-  if (job.lanes != all_lanes || range.size > 1 << 30 || !range.holds(first, group.span) ||
-      ((first | group.unit) & (group.bytes - 1)) != 0) {
+  if (job.lanes != all_lanes || range.size > 1 << 30 || !std::has_single_bit(group.unit) ||
+      !range.holds(first, group.span) || ((first | group.unit) & (group.bytes - 1)) != 0) {
     return false;
   }
   LaneOffsets& offsets = cache.known->spare_offsets;
@@ -161,7 +161,7 @@ HWY_NOINLINE inline bool place_in_table(const PlacementJob& job, const Indices& 
     most = hn::Max(most, vector_at<U32>(addresses.row, i));
     put_vector(offsets.bytes.data(), i, vector_at<U32>(addresses.row, i) * splat<U32>(group.unit));
   }
-  const U32 last = splat<U32>(static_cast<uint32_t>(room - group.span) / group.unit);
+  const U32 last = splat<U32>((room - group.span) >> std::countr_zero(group.unit));
   if (!hn::AllTrue(Tag<uint32_t>(), hn::Min(most, last) == most)) return false;
   std::byte* origin = range.pointer_to(first);
   prefetch_lanes(range, origin, offsets);

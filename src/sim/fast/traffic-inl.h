@@ -82,14 +82,18 @@ HWY_INLINE void count_global(Counters& counters, const AccessGroup::Member& memb
     const U32 hashes = hashes_of(first_line, hn::ShiftRight<std::countr_zero(line_bytes)>(place));
     unsampled |= lanes_at<U32>(splat<U32>(counters.highest_hash()) < hashes, i);
   }
-  const Chunks parts(places, active);
-  const Mask sectors = parts.one_lane_of_each(sector_bytes);
   // Nothing shows the ideal of an atomic.
   const bool has_ideal = group.kind == AccessKind::load || group.kind == AccessKind::store;
-  counters.on_sectors(member, range, first_line, places, sectors, sectors & ~unsampled,
-                      {static_cast<uint32_t>(std::popcount(sectors)),
-                       has_ideal ? sectors_for(std::popcount(parts.one_lane_of_each(1)) * group.bytes) : 0,
-                       static_cast<uint32_t>(std::popcount(parts.one_lane_of_each(line_bytes)))});
+  const Chunks parts(places, active);
+  const Mask sectors = parts.one_lane_of_each(sector_bytes);
+  const Traffic traffic{static_cast<uint32_t>(std::popcount(sectors)),
+                        has_ideal ? sectors_for(std::popcount(parts.one_lane_of_each(1)) * group.bytes) : 0,
+                        static_cast<uint32_t>(std::popcount(parts.one_lane_of_each(line_bytes)))};
+  // One lane repeats no other. The processor then learns early whether a line is sampled, which it cannot predict.
+  const Mask sampled = ~unsampled;
+  if ((sampled & (sampled - 1)) == 0)
+    return counters.on_sectors(member, range, first_line, places, sectors, sampled, traffic);
+  counters.on_sectors(member, range, first_line, places, sectors, sampled & sectors, traffic);
 }
 
 // The most of `lanes` in any one bank.
