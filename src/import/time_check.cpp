@@ -11,8 +11,8 @@ constexpr size_t most_streams = 4096;
 
 // The kernels of one graph launch share a correlation, and may run side by side.
 bool TimeCheck::Span::covers(const Span& later) const {
-  return start < later.start && start + duration > later.start + later.duration &&
-         duration - later.duration > slack_ns && (!correlation || correlation != later.correlation);
+  return start < later.start && start + duration - (later.start + later.duration) > slack_ns &&
+         (!correlation || correlation != later.correlation);
 }
 
 void TimeCheck::add(const report::LaunchRow& launch, std::string_view kernel) {

@@ -168,8 +168,8 @@ class Masker {
 };
 
 // A shell has already put them in, as with ./app $HF_TOKEN.
-void mask_variables(std::span<std::string> words) {
-  for (const auto& [name, value] : platform::environment()) {
+void mask_variables(std::span<std::string> words, const std::map<std::string, std::string>& variables) {
+  for (const auto& [name, value] : variables) {
     // A path, such as that in PWD, is no secret.
     if (value.size() < shortest_variable_value || value.starts_with('/') || !is_secret(name, value)) continue;
     for (std::string& word : words) word = base::replaced(word, value, mask);
@@ -178,14 +178,16 @@ void mask_variables(std::span<std::string> words) {
 
 }  // namespace
 
-std::vector<std::string> without_secrets(std::vector<std::string> words) {
+std::vector<std::string> without_secrets(std::vector<std::string> words,
+                                         const std::map<std::string, std::string>& recorded) {
   std::string before;
   for (std::string& word : words) {
     const bool is_script = before == "-c" || before == "-lc" || before == "-ec";
     std::string masked = is_secret_after(before, word) ? std::string(mask) : Masker(word, !is_script).masked();
     before = std::exchange(word, std::move(masked));
   }
-  mask_variables(words);
+  mask_variables(words, platform::environment());
+  mask_variables(words, recorded);
   return words;
 }
 

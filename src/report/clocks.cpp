@@ -51,6 +51,11 @@ int64_t median_of(std::vector<int64_t> numbers) {
   return *middle;
 }
 
+std::span<const Collective> of_kernel(std::span<const Collective> all, const Collective& example) {
+  return {std::ranges::lower_bound(all, example.kernel, {}, &Collective::kernel),
+          std::ranges::upper_bound(all, example.kernel, {}, &Collective::kernel)};
+}
+
 // Tries a few collectives against those at about the same place in the reference, and keeps the offset under which
 // most others end close together.
 int64_t likeliest_offset(std::span<const Collective> own, std::span<const Collective> reference) {
@@ -64,8 +69,7 @@ int64_t likeliest_offset(std::span<const Collective> own, std::span<const Collec
   int64_t best = 0;
   double best_score = score_of(0);
   for (const Collective& anchor : evenly_spread(own, anchors_in_fit)) {
-    const auto ours = std::ranges::equal_range(own, anchor.kernel, {}, &Collective::kernel);
-    const auto theirs = std::ranges::equal_range(reference, anchor.kernel, {}, &Collective::kernel);
+    const std::span ours = of_kernel(own, anchor), theirs = of_kernel(reference, anchor);
     const int64_t place = std::ranges::lower_bound(ours, anchor.end, {}, &Collective::end) - ours.begin();
     const int64_t expected = place * std::ssize(theirs) / std::ssize(ours);
     const int64_t last = std::min(expected + most_skipped_collectives, std::ssize(theirs) - 1);

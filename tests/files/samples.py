@@ -178,7 +178,7 @@ def nsys_events(launches=2):
     ]
 
 
-def nsys_report(*batches, variables=(), is_new=False):
+def nsys_report(*batches, variables=(), arguments=(), is_new=False):
     def plain(data):
         return varint(len(data)) + data
 
@@ -190,8 +190,8 @@ def nsys_report(*batches, variables=(), is_new=False):
     environment = [(30, message((1, name), (2, value))) for name, value in (("TOKEN", "secret"), *variables)]
     offsets = [(1, message((1, old), (2, new), (5, str(offset))))
                for old, new, offset in ((7, 1, -600), (1, 3, 2**64 - 400), (3, 9, 2**64 - 2 * 10**18 + 1000))]
-    session = message((2, message((9, "node"), (26, message((10, "./app\0"), *environment)))), (17, 600),
-                      (16, b"" if is_new else message(*offsets)))
+    program = message((10, "./app\0"), *((11, word) for word in arguments), *environment)
+    session = message((2, message((9, "node"), (26, program))), (17, 600), (16, b"" if is_new else message(*offsets)))
     readings = message((2, message((1, message((3, message((1, message((1, 2 * 10**18 - 100), (2, 500))))))))))
     events = plain(session) + plain(message((9, "lz4")))
     events += b"".join(packed(message(*((1, event) for event in batch))) for batch in batches or [nsys_events()])

@@ -23,6 +23,10 @@ class NcuText(Shell):
             self.assertEqual(values["smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio"], 6.5)
         self.assertRegex(self.warpglass("show", "input"), "DRAM, 92 %")
 
+    def test_a_log_with_a_rank_before_each_line_is_refused(self):
+        for text in (logs.NCU_TEXT, logs.NVPROF_SUMMARY):
+            self.refuses(["show", self.file(re.sub("(?m)^", "0: ", text))], "before each line")
+
     def test_an_old_release_in_another_locale(self):
         [launch] = self.show(logs.NCU_OLD_TEXT)["launches"]
         self.assertEqual((launch["kernel"], values_of(launch)[TIME], values_of(launch)[SECTORS]),

@@ -25,6 +25,10 @@ class NsysReports(Shell):
         kept, shared = ((self.folder / name).read_bytes() for name in ("kept.wgr", "shared.wgr"))
         self.assertEqual((b"secret" in kept, b"worker" in kept, b"worker" in shared), (False, True, False))
 
+    def test_a_secret_of_the_recorded_environment_is_masked_in_the_command(self):
+        report = nsys_report(variables=[("DB_PASSWORD", "made-up-word")], arguments=["-o", "made-up-word"])
+        self.assertEqual(self.show(report)["command"], "./app -o '***'")
+
     def test_a_corrupt_block_costs_only_itself(self):
         events = nsys_events(3)
         report = self.show(nsys_report(events[:-2], [events[-2], b"\xff" * 20], events[-1:]))

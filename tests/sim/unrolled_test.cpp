@@ -154,6 +154,18 @@ TEST(DeferredSums, AreSeenByALaterLoadOfTheSameThread) {
   EXPECT_EQ(rig.output(17)[16], 32'000);
 }
 
+TEST(DeferredSums, AreNotForAKernelThatReleasesThem) {
+  const auto deferred_bytes = [](const char* ending) {
+    const Rig rig(format("red.global.add.u32 [mine], 1; {}", ending));
+    const Kernel& kernel = *rig.module.find_kernel("kernel");
+    return kernel.image->program_to_launch(kernel.function, {}, false).deferred_word_bytes;
+  };
+  EXPECT_EQ(deferred_bytes("st.global.u32 [in], 1;"), best_fast_paths() == FastPaths::none ? 0 : 4);
+  for (const char* ending :
+       {"st.release.gpu.global.u32 [in], 1;", "red.release.gpu.global.add.u32 [in], 1;", "membar.gl;"})
+    EXPECT_EQ(deferred_bytes(ending), 0) << ending;
+}
+
 TEST(DeferredSums, LoseNothingAcrossThreads) {
   Rig rig("and.b32 %r1, gid, 63; mad.wide.u32 %rd0, %r1, 8, out; red.global.add.u64 [%rd0], 0x100000001;");
   rig.config.threads = 3;

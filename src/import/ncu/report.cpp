@@ -8,6 +8,7 @@
 #include "import/ncu/result.h"
 #include "import/ncu/vocabulary.h"
 #include "import/readers.h"
+#include "import/terminator.h"
 #include "platform/child.h"
 
 namespace wg::import {
@@ -83,7 +84,7 @@ class NcuReportReader {
     read_session(header[block_field::session]);
     const Message process = header[block_field::process];
     pid_ = process.integer(1);
-    if (pid_) sink_.name_process(*pid_, platform::shell_line({std::string(process.bytes(3))}));
+    if (pid_) sink_.name_process(*pid_, platform::shell_line({up_to_null(process.bytes(3))}));
     ranges_ += header.integer(block_field::ranges).value_or(0);
     const uint64_t payload = header.integer(block_field::payload_bytes).value_or(0);
     const int64_t modules = header.integer(block_field::modules).value_or(0);

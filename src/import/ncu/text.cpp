@@ -78,6 +78,11 @@ class NcuTextReader {
     while (lines_.next_plain()) read_line();
     if (!ends_.empty() && launch_) sink_.note_damage(format("it is cut short at line {}", lines_.number() - 1));
     end_launch();
+    if (has_heading_ && mentions_section_ && !has_rule_) {
+      throw Unreadable(
+          "its tables have lost their layout. Remove what was put before each line, such as a rank or a time, and keep "
+          "ncu's spaces");
+    }
     if (!has_launches_ && has_sections_) {
       throw Unreadable("it is a part of what ncu prints, without the line that names the kernel above its sections");
     }
@@ -96,11 +101,13 @@ class NcuTextReader {
   void read_line() {
     const std::string line = base::trimmed(lines_.text());
     if (line.empty()) return;
+    mentions_section_ |= base::contains(line, "Section:");
     const std::string before = std::exchange(last_line_, line);
     if (auto ends = column_ends(lines_.text()); ends.size() >= 3) return read_rule(std::move(ends));
     if (auto launch = launch_headed(line)) {
       end_launch();
       launch_ = std::move(launch);
+      has_heading_ = true;
       // A heading that was pasted may have been broken before its shape.
       if (launch_->kernel.empty()) launch_->kernel = before;
       launch_->event.pid = pid_;
@@ -128,6 +135,7 @@ class NcuTextReader {
 
   // A table has a rule above and below it, and since 2023 one more under its headings.
   void read_rule(std::vector<size_t> ends) {
+    has_rule_ = true;
     if (!ends_.empty() && !is_at_headings_) return end_table();
     ends_ = std::move(ends);
     is_at_headings_ = false;
@@ -201,6 +209,9 @@ class NcuTextReader {
   std::optional<Row> row_;  // Its name may go on in the next line.
   bool has_launches_ = false;
   bool has_sections_ = false;
+  bool has_heading_ = false;
+  bool has_rule_ = false;
+  bool mentions_section_ = false;  // Anywhere in a line.
 };
 
 }  // namespace

@@ -81,11 +81,11 @@ class NsysReportReader {
     sink_.run.directory = program.bytes(12);
     std::vector<std::string> command{std::string(program.bytes(10))};
     for (const std::string_view argument : program.all(11)) command.emplace_back(argument);
-    session_.set_command(command);
     for (const std::string_view bytes : program.all(30)) {
       const Message variable(bytes);
       session_.note_variable(variable.bytes(1), variable.bytes(2));
     }
+    session_.set_command(command);
   }
 
   // A thread's name, or a machine with its GPUs.

@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/text.h"
 #include "cupti/activity_kinds.h"
+#include "import/terminator.h"
 #include "platform/child.h"
 #include "record/launchers.h"
 #include "record/secrets.h"
@@ -29,9 +30,6 @@ int64_t pid_in(int64_t global_id) { return global_id >> 24 & id_mask; }
 // Nsight Systems counts kinds of memory from 0, and CUPTI from 1.
 Memory nsys_memory(Maybe kind) { return cupti::memory_of(later_by(kind, 1).value_or(0)); }
 
-// Text from Windows may keep its terminator.
-std::string up_to_null(std::string_view text) { return std::string(text.substr(0, text.find('\0'))); }
-
 }  // namespace
 
 void describe_nsys_gpu(report::Device& device, std::string_view name, std::string_view chip, Maybe hertz,
@@ -49,13 +47,12 @@ NsysSession::NsysSession(Sink& sink) : sink_(sink) { sink.run.tool = "Nsight Sys
 void NsysSession::set_command(std::vector<std::string> words) {
   for (std::string& word : words) word = up_to_null(word);
   if (!words.empty() && !words.front().empty())
-    sink_.run.command = platform::shell_line(record::without_secrets(words));
+    sink_.run.command = platform::shell_line(record::without_secrets(words, variables_));
 }
 
 void NsysSession::note_variable(std::string_view name, std::string_view value) {
-  for (const record::LauncherVariables& launcher : record::launchers) {
-    if (name == launcher.rank || name == launcher.size) launcher_variables_[std::string(name)] = value;
-  }
+  constexpr size_t most_variables = 1 << 14;
+  if (variables_.size() < most_variables) variables_[std::string(name)] = up_to_null(value);
 }
 
 Event NsysSession::placed(Event event, Maybe global_thread, Maybe global_process) {
@@ -128,7 +125,7 @@ void NsysSession::finish() {
   for (Range& range : waiting_) add_range(std::move(range));
   sink_.order_launches();
   if (starts_with_profiler_) sink_.writer().add_setting("--profile-from-start", "off");
-  const auto place = record::rank_in([&](const char* name) { return base::value_at(launcher_variables_, name); });
+  const auto place = record::rank_in([&](const char* name) { return base::value_at(variables_, name); });
   if (place) sink_.run.rank = static_cast<int64_t>(place->rank);
 }
 

@@ -18,9 +18,9 @@ class NsysSession {
 
   // These come before the events.
   void set_start(int64_t nanoseconds) { start_ = nanoseconds; }  // Since 1970.
-  void set_command(std::vector<std::string> words);
-  // Only the rank is taken from the environment.
+  // Only the rank is taken from the environment. It must come before the command, which may hold its secrets.
   void note_variable(std::string_view name, std::string_view value);
+  void set_command(std::vector<std::string> words);
   // Events number GPUs as their process sees them, which CUDA_VISIBLE_DEVICES changes.
   void map_gpu(int64_t pid, int64_t cuda_id, int64_t gpu) { gpu_ids_[{pid, cuda_id}] = gpu; }
 
@@ -52,7 +52,7 @@ class NsysSession {
   Maybe last_time_;
   Maybe first_call_;
   bool starts_with_profiler_ = false;
-  ByName<std::string> launcher_variables_;
+  std::map<std::string, std::string> variables_;
   std::map<std::pair<int64_t, Maybe>, int64_t> gpu_ids_;
   std::map<std::pair<int64_t, int64_t>, std::string> domains_;  // By process.
   std::vector<Range> waiting_;  // For the end of the recording, or for their domain's name.

@@ -66,6 +66,11 @@ bool NvprofRows::take_header() {
                         : has_all({"device", "context", "stream", "kernel"}) ? Table::counter_trace
                                                                              : Table::none;
     if (table == Table::none) continue;
+    if (cells_.front().ends_with(':') || cells_.front().find_first_of(digits) != std::string::npos) {
+      throw Unreadable(format(
+          "line {} has '{}' before nvprof's table. Remove what was put before each line, such as a rank or a time",
+          lines.number(), cells_.front()));
+    }
     table_ = table;
     separator_ = separator;
     columns_ = std::move(columns);
@@ -103,8 +108,15 @@ bool NvprofRows::next() {
   if (is_text && has("type") && !cells_.front().ends_with(':')) cells_.insert(cells_.begin(), "");
   // nvprof ends each line, and closes each quote.
   const bool is_short = cells_.size() < header_.size();
-  is_cut_ = !lines.has_end() && lines.text().find_first_of(digits) != std::string::npos &&
-            (is_text ? is_short && cells_.size() > 2 : is_short || std::ranges::count(lines.text(), '"') % 2 != 0);
+  const auto count = [&](char letter) { return std::ranges::count(lines.text(), letter); };
+  const size_t first = has("type") ? 1 : 0;
+  // An editor may have ended the line.
+  const bool starts_as_row = cells_.size() > first && !suffix_of(cells_[first]).empty();
+  const bool is_open =
+      count('"') % 2 != 0 || count('(') > count(')') || count('<') > count('>') || count('[') > count(']');
+  is_cut_ = lines.has_end() ? is_text && is_short && starts_as_row && cells_.size() > 2
+                            : lines.text().find_first_of(digits) != std::string::npos &&
+                                  (is_text && is_short ? cells_.size() > 2 : is_short || is_open);
   // Some writers of CSV leave out the empty cells at the end of a row.
   is_row_ = !is_cut_ && (!is_short || !is_text);
   return true;

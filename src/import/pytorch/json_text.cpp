@@ -74,7 +74,8 @@ void resolve_escapes(std::string& text) {
         code = 0x10000 + ((*code & 0x3ff) << 10 | (*low & 0x3ff));
         index += 6;
       }
-      append_utf8(resolved, *code);
+      // Half of a pair has no UTF-8.
+      append_utf8(resolved, *code >> 11 == 0x1b ? 0xfffd : *code);
     } else if (++index < text.size() && escapes.find(text[index]) != std::string_view::npos) {
       resolved += meanings[escapes.find(text[index])];
     } else {

@@ -7,6 +7,7 @@
 #include "import/readers.h"
 #include "import/sqlite/cupti_rows.h"
 #include "import/sqlite/nvprof_sites.h"
+#include "import/terminator.h"
 
 namespace wg::import {
 namespace {
@@ -38,7 +39,7 @@ class NvprofReader {
     each("NAME", [&](const ForeignRow& row) {
       if (row["objectKind"] != CUPTI_ACTIVITY_OBJECT_PROCESS) return;
       pid_ = word_in(row.text("objectId"), 0);
-      sink_.name_process(pid_, string(row["name"]));
+      sink_.name_process(pid_, up_to_null(string(row["name"])));
     });
     each("DEVICE", [&](const ForeignRow& row) {
       report::Device& device = sink_.device(row.integer("id"));

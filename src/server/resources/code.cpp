@@ -27,7 +27,7 @@ std::vector<std::string_view> columns_of(const SourceCosts& costs) {
   };
   std::vector<std::string_view> names;
   for (const auto& [name, total] : costs.totals) names.push_back(name);
-  std::ranges::stable_partition(names, is_known);
+  std::stable_partition(names.begin(), names.end(), is_known);
   names.resize(std::min(names.size(), most_columns));
   return names;
 }

@@ -191,6 +191,8 @@ class Grouper {
 uint32_t find_deferred_word_bytes(const Program& program) {
   uint32_t sizes = 0;
   for (const AccessPlan& access : program.accesses) {
+    // A store may release the sums to another kernel, or to the host.
+    if (access.kind == AccessKind::store && access.ordered) return 0;
     if (access.kind == AccessKind::load || access.kind == AccessKind::store || access.only_shared) continue;
     if (access.summed_bytes == 0) return 0;
     sizes |= access.summed_bytes;

@@ -19,7 +19,6 @@ Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
   warps_.resize((threads_ + warp_size - 1) / warp_size);
   registers_.resize(register_lines * warps_.size());
   shared_.resize((shared_bytes + 2 * shared_margin) / sizeof(Line) + 1);
-  constexpr uintptr_t stack_allowance = 16 << 10;
 
   for (uint32_t i = 0; i < warps_.size(); ++i) {
     Warp& warp = warps_[i];
@@ -32,7 +31,6 @@ Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
     warp.shared = shared_[shared_margin / sizeof(Line)].bytes;
     warp.shared_bytes = shared_bytes;
     warp.scratch = worker.scratch->bytes;
-    warp.stack_floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_allowance;
     prepare(warp);
   }
 }
@@ -74,6 +72,12 @@ void Block::start(uint64_t block_number) {
 }
 
 Block::State Block::run() {
+  // Each round of a sample may have another thread.
+  constexpr uintptr_t stack_allowance = 16 << 10;
+  const uintptr_t stack_floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_allowance;
+  if (warps_[0].stack_floor != stack_floor) {
+    for (Warp& warp : warps_) warp.stack_floor = stack_floor;
+  }
   while (Warp* warp = next_runnable()) {
     for (const Op* op = warp->resume; op;) op = op->run(op, *warp);
     worker.note_turn(*warp);

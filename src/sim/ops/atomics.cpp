@@ -105,6 +105,7 @@ Handler handler_of(const Atomic& atomic) {
 
 void decode_atomic(Decoder& d) {
   const size_t first = d.is(Opcode::atom) ? 1 : 0;
+  const bool releases = d.form.has(Flag::release) || d.form.has(Flag::acq_rel);
   accept_ordering(d);
   accept_cache_hints(d);
   d.accept("noftz");
@@ -147,7 +148,7 @@ void decode_atomic(Decoder& d) {
                                      .racy = is_read,
                                      .may_wait = may_wait,
                                      .only_shared = address.space == ptx::Space::shared,
-                                     .summed_bytes = is_sum ? bytes : uint8_t{0},
+                                     .summed_bytes = is_sum && !releases ? bytes : uint8_t{0},
                                      .is_increment = is_sum && bytes == sizeof(uint32_t) && step == 1})});
   }
   if (signals) complete_transaction(d, d.address(2, address.space), type.bytes());

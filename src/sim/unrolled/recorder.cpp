@@ -8,7 +8,7 @@ namespace wg::sim::unrolled {
 namespace {
 
 constexpr size_t most_steps = 1 << 13;
-constexpr uint64_t most_ops_run = 1 << 15, most_lines = 1 << 14;
+constexpr uint64_t most_ops_run = 1 << 15, most_lines = 1 << 16;
 
 using Need = Step::Need;
 
@@ -163,7 +163,11 @@ void Recorder::add_to_stream(const KnownGroup& known, const Slope& slope) {
   });
   if (stream == recording_.streams.end()) stream = recording_.streams.insert(stream, {range, slope});
   stream->groups.push_back(known);
-  lines_ += known.group->members.size() * (placement.layout == LaneLayout::scattered ? warp_size : chunks);
+  // A stream lists them for each place in a line at which it may start.
+  uint64_t weights = line_bytes;
+  for (const int64_t weight : slope) weights |= weight;
+  lines_ += known.group->members.size() * (placement.layout == LaneLayout::scattered ? warp_size : chunks) *
+            (line_bytes >> std::countr_zero(weights));
 
   // All that its moves may touch must stay within the allocation.
   const std::byte *lowest = placement.origin, *highest = lowest + std::ranges::max(known.offsets.bytes);
