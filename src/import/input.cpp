@@ -29,13 +29,13 @@ Input::Input(const std::string& path, OnProgress on_progress)
     : file_(gzopen(path.c_str(), "rbe")),
       on_progress_(std::move(on_progress)),
       buffer_(buffer_bytes),
-      rest_(buffer_.data(), 0) {
+      rest_(buffer_.data(), buffer_.data()) {
   if (file_ == nullptr) throw Unreadable(std::strerror(errno));
   file_bytes_ = std::filesystem::file_size(path);
   if (!starts_as_zstd(buffered())) return;
   zstd_.reset(ZSTD_createDCtx());
   packed_buffer_ = std::exchange(buffer_, std::vector<char>(buffer_bytes));
-  packed_ = std::exchange(rest_, {buffer_.data(), 0});
+  packed_ = std::exchange(rest_, std::string_view(buffer_.data(), buffer_.data()));
   bytes_read_ = 0;
 }
 

@@ -105,7 +105,8 @@ TEST_F(ZoomedTimeline, ClocksStayUnlessCollectivesShowAnOffset) {
 }
 
 TEST(CommonLines, SurviveInsertionsRepeatsAndIndentation) {
-  const std::vector<std::string> now{"}", "a", "new", "}", "  b", "}", "c"}, before{"}", "a", "}", "b", "}", "old", "c"};
+  const std::vector<std::string> now{"}", "a", "new", "}", "  b", "}", "c"},
+      before{"}", "a", "}", "b", "}", "old", "c"};
   std::vector<std::array<size_t, 3>> runs;
   for (const auto& [line, other, count] : common_lines(now, before)) runs.push_back({line, other, count});
   EXPECT_EQ(runs, (std::vector<std::array<size_t, 3>>{{1, 1, 2}, {4, 3, 3}, {7, 7, 1}}));

@@ -41,7 +41,8 @@ bool may_follow(JsonPlace place, std::string_view rest) {
 // Whether what follows a backslash and a quote could not be within a string, as after "C:\data\".
 bool must_follow(std::string_view rest) {
   if (rest.starts_with('\n') || rest.starts_with("\r\n")) return is_any_of(take_letter(rest), "}]");
-  if (take_letter(rest) != ',' || take_letter(rest) != '"' || rest.empty()) return false;
+  if (take_letter(rest) != ',') return false;
+  if (take_letter(rest) != '"' || rest.empty()) return false;
   return std::isalpha(static_cast<unsigned char>(rest.front())) != 0 &&
          rest.substr(std::min(rest.find('"'), rest.size())).starts_with("\":");
 }

@@ -177,8 +177,8 @@ void replay_l2(LineSample& sample, const LaunchTraffic& traffic, CacheRates& rat
   rates.dram_reads = reads.value_or(1);
   rates.dram_writes = writes.value_or(0);
 
-  const double read = traffic.result.distinct_bytes_read / sector_bytes,
-               written = traffic.result.distinct_bytes_written / sector_bytes;
+  const double read = 1.0 * traffic.result.distinct_bytes_read / sector_bytes,
+               written = 1.0 * traffic.result.distinct_bytes_written / sector_bytes;
   double all = 0;
   for_each_access(traffic, rates, [&](uint32_t access, SiteRates& /*site*/) { all += traffic.sectors[access]; });
   for_each_access(traffic, rates, [&](uint32_t access, SiteRates& site) {
@@ -188,7 +188,7 @@ void replay_l2(LineSample& sample, const LaunchTraffic& traffic, CacheRates& rat
   if (!sample.is_cut_short() || (read + written) * sector_bytes <= l2_bytes) return;
   // The rest of the launch is taken to miss as often as the second half of the sample did.
   if (read > 0) rates.dram_reads = std::max(rates.dram_reads, warm_misses.value_or(0) * all / read);
-  if (written > 0) rates.dram_writes = std::max(rates.dram_writes, 1 - l2_bytes / sector_bytes / written);
+  if (written > 0) rates.dram_writes = std::max(rates.dram_writes, 1 - l2_bytes / (sector_bytes * written));
 }
 
 }  // namespace
@@ -225,8 +225,8 @@ CounterValues counts_at(const CacheRates& rates, const LaunchTraffic& traffic) {
   double read_on_device = 0, written_on_device = 0;
   for (const AllocationUse& use : result.memory) {
     if (is_host_memory(use.allocation)) continue;
-    read_on_device += use.bytes_read / sector_bytes;
-    written_on_device += use.bytes_written / sector_bytes;
+    read_on_device += 1.0 * use.bytes_read / sector_bytes;
+    written_on_device += 1.0 * use.bytes_written / sector_bytes;
   }
 
   using enum Counter;

@@ -50,7 +50,8 @@ MachineCost expand_single_division(const Form& form, bool by_constant) {
     return divides ? with_singles(cost, {0, 1, 0}) : cost;
   }
   const float steps = special_steps + branch_steps;
-  if (divides) return with_singles(sequence({.fma = 5, .xu = by_constant ? 1.0F : 2.0F, .other = 3}, steps + 5), {0, 0, 5});
+  if (divides)
+    return with_singles(sequence({.fma = 5, .xu = by_constant ? 1.0F : 2.0F, .other = 3}, steps + 5), {0, 0, 5});
   if (form.opcode == Opcode::rcp)
     return with_singles(sequence({.alu = 3, .fma = 3, .xu = 1, .other = 3}, steps + 6), {1, 0, 2});
   return with_singles(sequence({.alu = 2, .fma = 4, .xu = 1, .other = 3}, steps + 3), {0, 2, 2});
@@ -62,7 +63,8 @@ MachineCost expand_division(const ptx::Instruction& instruction) {
   if (form.type == ptx::f64) return expand_double_division(form);
   if (form.type == ptx::f32) return expand_single_division(form, by_constant);
   if (is_wide_integer(form))
-    return by_constant ? sequence({.alu = 8, .imad = 6}, 8) : sequence({.alu = 40, .xu = 3, .imad = 30, .other = 2}, 60);
+    return by_constant ? sequence({.alu = 8, .imad = 6}, 8)
+                       : sequence({.alu = 40, .xu = 3, .imad = 30, .other = 2}, 60);
   if (by_constant) return sequence({.alu = 3, .imad = 1}, 3);
   return sequence({.alu = form.type.is_signed() ? 14.0F : 9.0F, .xu = 3, .imad = 6}, 3 * special_steps + 12);
 }
@@ -146,7 +148,8 @@ MachineCost expansion_of(const ptx::Instruction& instruction, const SiteCost& co
   if (cost.latency == ptx::Latency::index_register) return {.instructions = {.other = 1}, .wait = Wait::on_chip};
   if (form.opcode == Opcode::cvt) return expand_conversion(form, cost.pipe);
   // Most copies vanish, and most parameters are operands. The rest take an instruction.
-  if (form.opcode == Opcode::mov && form.type == ptx::f64 && has_literal(instruction)) return {.instructions = {.move = 2}};
+  if (form.opcode == Opcode::mov && form.type == ptx::f64 && has_literal(instruction))
+    return {.instructions = {.move = 2}};
   if (cost.pipe == ptx::Pipe::none && (form.opcode == Opcode::mov || form.space == ptx::Space::param))
     return {.instructions = {.move = 0.5}};
   if (cost.pipe == ptx::Pipe::none) return {};
@@ -155,10 +158,12 @@ MachineCost expansion_of(const ptx::Instruction& instruction, const SiteCost& co
     return {.instructions = {.texture = 1}, .wait = Wait::memory, .loaded_words = 2};
   switch (cost.pipe) {
     case ptx::Pipe::alu: return expand_integer(form, cost.pipe);
-    case ptx::Pipe::fma: return form.info().family == ptx::Family::floats ? sequence({.fma = 1}, 1) : expand_integer(form, cost.pipe);
+    case ptx::Pipe::fma:
+      return form.info().family == ptx::Family::floats ? sequence({.fma = 1}, 1) : expand_integer(form, cost.pipe);
     case ptx::Pipe::fp64:
-      return form.opcode == Opcode::fmin || form.opcode == Opcode::fmax ? expand_integer(form, ptx::Pipe::alu)
-                                                                        : sequence({.fp64 = 1, .move = has_literal(instruction) ? 2.0F : 0.0F}, 0, 1);
+      return form.opcode == Opcode::fmin || form.opcode == Opcode::fmax
+                 ? expand_integer(form, ptx::Pipe::alu)
+                 : sequence({.fp64 = 1, .move = has_literal(instruction) ? 2.0F : 0.0F}, 0, 1);
     case ptx::Pipe::xu: return expand_special(form);
     case ptx::Pipe::fp16: return sequence({.fp16 = 1}, 1);
     case ptx::Pipe::tensor: return {.instructions = {.other = 1}, .wait = Wait::tensor};

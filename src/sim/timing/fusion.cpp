@@ -72,9 +72,11 @@ class Fuser {
     const ptx::Form& form = flow_.at(site).form;
     const auto readers = flow_.readers_of(site);
     const bool scales = form.opcode == Opcode::shl || (form.opcode == Opcode::mul && form.has(Flag::wide));
-    if (!scales || !std::ranges::all_of(readers, [&](uint32_t reader) { return is_any(reader, {Opcode::add}); })) return;
+    if (!scales || !std::ranges::all_of(readers, [&](uint32_t reader) { return is_any(reader, {Opcode::add}); }))
+      return;
     for (const uint32_t reader : readers) {
-      if (form.opcode == Opcode::mul && reader > site) costs_[reader].instructions = {.imad = 1}, costs_[reader].chain = 1;
+      if (form.opcode == Opcode::mul && reader > site)
+        costs_[reader].instructions = {.imad = 1}, costs_[reader].chain = 1;
       is_full_[reader] = true;
     }
     remove(site);

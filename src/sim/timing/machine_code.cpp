@@ -17,7 +17,8 @@ void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> 
   for (uint32_t number = 0; number < blocks.size(); ++number) {
     const ptx::BasicBlock& block = blocks[number];
     sites_end += block.end - block.begin;
-    if (block.begin == block.end || flow.at(sites_end - 1).form.opcode != Opcode::bra || block.targets.empty()) continue;
+    if (block.begin == block.end || flow.at(sites_end - 1).form.opcode != Opcode::bra || block.targets.empty())
+      continue;
     const uint32_t furthest = std::max(block.targets[0], block.next.value_or(0));
     if (std::min(block.targets[0], block.next.value_or(UINT32_MAX)) <= number) continue;
     float skipped = 0;
@@ -72,7 +73,8 @@ class Dependencies {
     const Form& form = flow_.at(site).form;
     const ptx::Space space = form.space == ptx::Space::generic ? ptx::Space::global : form.space;
     const auto store = last_stores_.find(space);
-    if (store != last_stores_.end() && !form.has(Flag::nc) && !(form.opcode == Opcode::ld && are_apart(site, store->second)))
+    if (store != last_stores_.end() && !form.has(Flag::nc) &&
+        !(form.opcode == Opcode::ld && are_apart(site, store->second)))
       cost.after = first_site_ + store->second;
     if (form.opcode != Opcode::ld && form.opcode != Opcode::wmma) last_stores_[space] = site;
   }

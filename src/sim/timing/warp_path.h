@@ -1,6 +1,8 @@
 // Follows a warp through the instructions that a launch executed, as if it never had to share a unit.
 #pragma once
 
+#include <cmath>
+
 #include "gpu/rates.h"
 #include "sim/count/cache_rates.h"
 #include "sim/launch.h"
@@ -43,7 +45,7 @@ struct GridLoad {
   uint32_t local_bytes = 0;
   uint32_t spilled_bytes = 0;  // Among those.
 
-  double warps_per_block() const { return (std::max(1U, threads_per_block) + gpu::warp_size - 1) / gpu::warp_size; }
+  double warps_per_block() const { return std::ceil(1.0 * std::max(1U, threads_per_block) / gpu::warp_size); }
 };
 
 // The part of a thread's stack that the PTX does not declare, apart from what aligns it.

@@ -26,7 +26,8 @@ class CountRecorder {
   // Returns the launch whose records have the metrics: this one, or an earlier one of this function that had the same.
   // Those that are scaled up from a part of the grid are all estimates. `evidence` may be null.
   record::LaunchKey record(const record::Launch& launch, uintptr_t function, const sim::LaunchResult& result,
-                           std::vector<sim::Metric> totals, const sim::Stalls& stalls, const sim::AccessEvidence* evidence);
+                           std::vector<sim::Metric> totals, const sim::Stalls& stalls,
+                           const sim::AccessEvidence* evidence);
 
  private:
   using Place = uint32_t;  // In `places_`. Sites that a report cannot tell apart share one.
