@@ -101,6 +101,7 @@ class Sink {
   // Something that the file holds and the report cannot. analysis/causes/imports.cpp lists the kinds.
   void note_left_out(evidence::LeftOut kind, uint64_t count);
 
+  TimeCheck& time_check() { return time_check_; }
   report::Writer& writer() { return writer_; }
   void finish();
 

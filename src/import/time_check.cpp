@@ -1,5 +1,7 @@
 #include "import/time_check.h"
 
+#include <cmath>
+
 namespace wg::import {
 namespace {
 
@@ -10,8 +12,9 @@ constexpr size_t most_streams = 4096;
 }  // namespace
 
 // The kernels of one graph launch share a correlation, and may run side by side.
-bool TimeCheck::Span::covers(const Span& later) const {
-  return start < later.start && start + duration - (later.start + later.duration) > slack_ns &&
+bool TimeCheck::Span::covers(const Span& later, double rounding) const {
+  const int64_t slack = slack_ns + static_cast<int64_t>(rounding * static_cast<double>(start + duration));
+  return start < later.start && start + duration - (later.start + later.duration) > slack &&
          (!correlation || correlation != later.correlation);
 }
 
@@ -23,13 +26,16 @@ void TimeCheck::add(const report::LaunchRow& launch, std::string_view kernel) {
   next_.duration = *launch.duration_ns;
   next_.correlation = launch.correlation;
   const bool is_first = latest.duration < 0;
-  if (!is_first && latest.covers(next_)) ++latest.outlasted;
+  if (!is_first && latest.covers(next_, rounding_)) ++latest.outlasted;
   if (!is_first && next_.start + next_.duration <= latest.start + latest.duration) return;
   next_.kernel = kernel;
-  next_.outlasted = !is_first && next_.covers(latest) ? 1 : 0;
+  next_.outlasted = !is_first && next_.covers(latest, rounding_) ? 1 : 0;
   judge(latest);
   std::swap(latest, next_);
 }
+
+// Two starts and two durations may each be out by half of the last digit.
+void TimeCheck::allow_rounding_to(int digits) { rounding_ = 2 * std::pow(10.0, 1 - digits); }
 
 void TimeCheck::add_untimed(std::string_view kernel) {
   if (untimed_++ == 0) first_untimed_ = kernel;

@@ -23,6 +23,12 @@ class NcuText(Shell):
             self.assertEqual(values["smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio"], 6.5)
         self.assertRegex(self.warpglass("show", "input"), "DRAM, 92 %")
 
+    def test_tabs_in_place_of_spaces(self):
+        tabbed = "\n".join("".join(re.sub("  +$", "\t", line[at:at + 8]) if at + 8 < len(line) else line[at:]
+                                   for at in range(0, len(line), 8)) for line in logs.NCU_TEXT.split("\n"))
+        self.assertIn("Duration\t", tabbed)
+        self.assertEqual(self.show(tabbed)["launches"], self.show(logs.NCU_TEXT)["launches"])
+
     def test_a_log_with_a_rank_before_each_line_is_refused(self):
         for text in (logs.NCU_TEXT, logs.NVPROF_SUMMARY):
             self.refuses(["show", self.file(re.sub("(?m)^", "0: ", text))], "before each line")
@@ -67,6 +73,13 @@ class NvprofLogs(Shell):
                              ("scan", [20, 10, 1], 134_400_000, 4_300_000))
             self.assertEqual(([gpu["name"] for gpu in report["devices"]], report["transfers"][0]["count"]),
                              (["Tesla K80"], 1))
+
+    def test_rounded_times_are_not_impossible(self):
+        [row] = re.findall("134.40ms.*\n", logs.NVPROF_TRACE)
+        for duration, is_impossible in (("1.4000ms", False), ("1.00000s", True)):
+            rows = [row.replace("134.40ms  4.3000ms", times).replace(" [94]", "")
+                    for times in (f"134.400s  {duration}", "134.401s  2.0000us")]
+            self.assertEqual(bool(self.show(logs.NVPROF_TRACE.replace(row, "".join(rows)))["causes"]), is_impossible)
 
     def test_metrics_have_their_own_names_and_todays(self):
         launches = self.show(logs.NVPROF_METRICS)["launches"]

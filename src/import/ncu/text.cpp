@@ -143,7 +143,9 @@ class NcuTextReader {
 
   void read_row() {
     if (!lines_.has_end()) return;
-    const std::string_view line = lines_.text();
+    std::string line(lines_.text());
+    // Editors and terminals turn runs of spaces into tabs.
+    for (size_t tab = 0; (tab = line.find('\t', tab)) < ends_.back();) line.replace(tab, 1, 8 - tab % 8, ' ');
     const auto cell = [&](size_t start, size_t end) {
       return base::trimmed(line.substr(std::min(start, line.size()), end - start));
     };

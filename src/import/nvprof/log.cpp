@@ -241,6 +241,7 @@ class NvprofLogReader {
   void read_launch(const Event& event, std::string_view name) {
     process_.has_gpu_trace = true;
     const bool is_text = rows_.has("gridsize");
+    if (is_text) sink_.time_check().allow_rounding_to(5);
     const auto shape = [&](const std::string& what) {
       return is_text ? shape_in_text(rows_.cell(what + "size"))
                      : std::array{rows_.whole(what + "x"), rows_.whole(what + "y"), rows_.whole(what + "z")};
