@@ -25,6 +25,9 @@ class StackWalker {
   std::unordered_map<uint64_t, uint64_t> next_slots_;
 };
 
+// Whether the calling thread is on its own stack, and not on a coroutine's, with so many bytes of it left.
+bool has_stack_room(uint64_t bytes);
+
 struct PythonFrame {
   std::string function;
   std::string file;

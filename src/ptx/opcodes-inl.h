@@ -165,6 +165,8 @@ WG_OPCODE(vmad,           "vmad",           video,      fma,     pipe,    pure, 
 
 // Not in PTX: the parts into which the decoder splits its instructions. Their cost is that of the whole.
 WG_OPCODE(compute,        "",               internal,   none,    pipe,    pure,       next)  // Any other arithmetic.
+WG_OPCODE(pack,           "",               internal,   none,    pipe,    pure,       next)  // mov d, {a, b}
+WG_OPCODE(unpack,         "",               internal,   none,    pipe,    pure,       next)  // mov {a, b}, d
 WG_OPCODE(ld_fixed,       "",               internal,   none,    pipe,    pure,       next)  // A parameter or constant.
 WG_OPCODE(shfl_source,    "",               internal,   none,    pipe,    per_thread, next)
 WG_OPCODE(read_launch,    "",               internal,   none,    pipe,    pure,       next)  // %ntid and the like.

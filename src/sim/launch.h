@@ -87,6 +87,8 @@ struct LaunchConfig {
   std::function<bool(LaunchProgress)> progress;
   std::function<void(const LaunchResult& scaled)> interim;
   std::function<bool()> is_cancelled;  // Asked after `progress`. True stops the launch where it is.
+  // Whether no other launch is running. That may change only within `progress` and `start_children`.
+  std::function<bool()> is_alone;
   // Takes the children so far, to run them beside a launch that seems to wait for them. Tail launches are not among
   // them.
   std::function<void(std::vector<ChildLaunch>)> start_children;

@@ -105,6 +105,15 @@ std::optional<Allocation> DeviceMemory::nearest(uint64_t address) const {
   return before.distance_to(address) <= after->first - address ? before : after->second.allocation;
 }
 
+bool DeviceMemory::still_has(const Allocation& allocation) const {
+  const auto traits_of = [](const Allocation& some) {
+    return std::tie(some.serial, some.size, some.is_aliased, some.is_read_only, some.residence);
+  };
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(allocation.address);
+  return found != entries_.end() && traits_of(found->second.allocation) == traits_of(allocation);
+}
+
 DeviceMemory::Lease::Lease(DeviceMemory& memory) : memory_(memory) {
   const std::lock_guard lock(memory_.mutex_);
   ++memory_.leases_;

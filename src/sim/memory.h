@@ -56,6 +56,10 @@ struct Allocation {
   std::shared_ptr<const Residence> residence;  // Null if every GPU may use it.
 
   bool admits(uint32_t device) const { return !residence || residence->admits(device); }
+  // Other addresses or other processes may reach its bytes.
+  bool may_be_aliased() const { return is_aliased || kind == MemoryKind::registered; }
+  // Only kernels and copies reach it. The host may watch other kinds of memory while a kernel runs.
+  bool is_private() const { return (kind == MemoryKind::device || kind == MemoryKind::variable) && !is_aliased; }
   bool has_margins() const { return kind != MemoryKind::registered && kind != MemoryKind::mapped; }
   bool holds(uint64_t start, uint64_t bytes) const { return bytes <= size && start - address <= size - bytes; }
   uint64_t distance_to(uint64_t other) const;
@@ -111,6 +115,8 @@ class DeviceMemory {
 
   std::optional<Allocation> find(uint64_t address) const;
   std::optional<Allocation> nearest(uint64_t address) const;
+  // Whether it is still there, just as it was.
+  bool still_has(const Allocation& allocation) const;
 
   Heap& heap() { return heap_; }
 

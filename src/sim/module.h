@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ class Image;
 struct Parameter {
   uint32_t offset;
   uint32_t size;
+  friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 
 // Valid as long as its Module.
@@ -36,9 +38,19 @@ struct Kernel {
   uint32_t function = 0;
 };
 
+// Besides the shape of its launch, all that a kernel's branches and addresses follow from.
+struct DecidingInputs {
+  std::vector<Parameter> parameters;                     // Or parts of them.
+  std::vector<std::pair<uint64_t, uint32_t>> constants;  // The address and the size of each.
+
+  // Appends the values that they now have.
+  void append_to(std::string& key, std::span<const std::byte> all_parameters) const;
+};
+
 struct KernelResources {
   uint32_t static_shared_bytes = 0;
   uint32_t local_bytes_per_thread = 0;
+  std::optional<DecidingInputs> deciding;
 };
 
 // Decodes the kernel. Throws ptx::Error if its text is wrong.

@@ -40,7 +40,7 @@ std::string spelling_of(const ptx::Form& form) {
     }
   };
   add_type(form.type);
-  if (form.opcode == ptx::Opcode::cvt) add_type(form.source_type);
+  if (form.opcode == ptx::Opcode::cvt || form.opcode == ptx::Opcode::dp4a) add_type(form.source_type);
   return text;
 }
 
@@ -61,7 +61,7 @@ Widths widths_of(const std::string& name) {
   if (name.starts_with("mul.wide")) return {2 * last, {last, last}};
   if (name.starts_with("mad.wide")) return {2 * last, {last, last, 2 * last}};
   const size_t count = is("bfi")                                           ? 4
-                       : is("mad|fma|bfe|prmt|shf")                        ? 3
+                       : is("mad|fma|bfe|prmt|shf|dp4a")                   ? 3
                        : is("mov|abs|neg|not|popc|rcp|sqrt|rsqrt|ex2|lg2") ? 1
                                                                            : 2;
   return {last, std::vector(count, last)};

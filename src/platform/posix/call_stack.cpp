@@ -3,6 +3,7 @@
 #include "platform/call_stack.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <unwind.h>
 
 #include <span>
@@ -16,20 +17,20 @@ constexpr size_t deepest_stack = 128;
 constexpr size_t most_slots_kept = 1 << 18;
 constexpr uint64_t end_of_stack = 0;
 
-struct CodeSpan {
+struct AddressSpan {
   uint64_t start, bytes;
 
   bool holds(uint64_t address) const { return address - start < bytes; }
 };
 
 // Empty without Python.
-CodeSpan find_interpreter() {
-  CodeSpan found{reinterpret_cast<uint64_t>(&Py_IsInitialized), 0};
+AddressSpan find_interpreter() {
+  AddressSpan found{reinterpret_cast<uint64_t>(&Py_IsInitialized), 0};
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t /*size*/, void* result) {
-        CodeSpan& wanted = *static_cast<CodeSpan*>(result);
+        AddressSpan& wanted = *static_cast<AddressSpan*>(result);
         for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-          const CodeSpan code{info->dlpi_addr + segment.p_vaddr, segment.p_memsz};
+          const AddressSpan code{info->dlpi_addr + segment.p_vaddr, segment.p_memsz};
           if (segment.p_type != PT_LOAD || !code.holds(wanted.start)) continue;
           wanted = code;
           return 1;
@@ -40,8 +41,19 @@ CodeSpan find_interpreter() {
   return found;
 }
 
+// Empty if the C library cannot tell.
+AddressSpan find_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uint64_t>(lowest), bytes};
+}
+
 bool is_in_interpreter(uint64_t address) {
-  static const CodeSpan interpreter = find_interpreter();
+  static const AddressSpan interpreter = find_interpreter();
   return interpreter.holds(address);
 }
 
@@ -88,6 +100,12 @@ _Unwind_Reason_Code add_slot(_Unwind_Context* context, void* state) {
   for (const uint64_t slot : unwinding.slots) follow(next_slots_[digest] = slot);
   next_slots_[digest] = end_of_stack;
   return calls_;
+}
+
+bool has_stack_room(uint64_t bytes) {
+  thread_local const AddressSpan stack = find_stack();
+  const auto here = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  return stack.holds(here) && stack.holds(here - bytes);
 }
 
 }  // namespace wg::platform

@@ -91,7 +91,9 @@ void UndefinedValues::follow(const Operation& operation) {
 
   budget_->spend(work_of_undefined_result);
   Results results(instruction.results.size());
-  const Form& form = instruction.is(Opcode::compute) ? operation.threads().instruction->form : instruction.form;
+  const bool is_part =
+      instruction.is(Opcode::compute) || instruction.is(Opcode::pack) || instruction.is(Opcode::unpack);
+  const Form& form = is_part ? operation.threads().instruction->form : instruction.form;
   if (instruction.is(Opcode::shfl)) {
     follow_shuffle(operation, lanes, results);
   } else if (operation.can_evaluate() && dependence_of(form) != Dependence::whole) {

@@ -8,12 +8,9 @@ namespace wg::sim {
 namespace {
 
 constexpr size_t most_events = 1 << 14;
-constexpr uint32_t multiprocessors_per_l1_sampled = 48;
 constexpr uint32_t long_l1_shift = 4;
 constexpr uint32_t first_l2_shift = 6;
 constexpr uint64_t fewest_l2_lines = 64;
-
-bool feeds_l1(uint32_t multiprocessor) { return multiprocessor % multiprocessors_per_l1_sampled == 0; }
 
 uint32_t last_l2_shift(uint64_t l2_bytes) {
   return std::max<int>(std::bit_width(l2_bytes / line_bytes / fewest_l2_lines), 1) - 1;
@@ -38,14 +35,6 @@ uint32_t CacheModel::highest_hash(uint64_t turn, uint32_t multiprocessor) const 
   if (config_.cache_rates) return 0;
   if (!feeds_l1(multiprocessor)) return l2_.highest_hash(turn);
   return std::max({l1_.highest_hash(turn), long_l1_.highest_hash(turn), l2_.highest_hash(turn)});
-}
-
-void CacheModel::add(SmSlot& slot, uint32_t turns_ahead, uint32_t access, uint64_t allocation, LineUse use) {
-  LineEvent event{slot.turn + turns_ahead, 0, access, allocation, use.line, use.sectors, sectors_in(use.sectors)};
-  l2_.add(event);
-  event.cache = slot.multiprocessor;
-  if (feeds_l1(slot.multiprocessor)) l1_.add(event), long_l1_.add(event);
-  slot.highest_hash = highest_hash(slot.turn, slot.multiprocessor);
 }
 
 void CacheModel::settle() {

@@ -25,7 +25,16 @@ class CacheModel {
   SmSlot slot_of(uint64_t block) const;
 
   // For the request that is so many turns ahead of the slot's. May lower the slot's highest hash.
-  void add(SmSlot& slot, uint32_t turns_ahead, uint32_t access, uint64_t allocation, LineUse use);
+  void add(SmSlot& slot, uint32_t turns_ahead, uint32_t access, uint64_t allocation, LineUse use) {
+    LineEvent event{slot.turn + turns_ahead, 0, access, allocation, use.line, use.sectors, sectors_in(use.sectors)};
+    bool may_want_less = l2_.add(event);
+    if (feeds_l1(slot.multiprocessor)) {
+      event.cache = slot.multiprocessor;
+      may_want_less |= l1_.add(event);
+      may_want_less |= long_l1_.add(event);
+    }
+    if (may_want_less) slot.highest_hash = highest_hash(slot.turn, slot.multiprocessor);
+  }
 
   // Does on the calling thread what merging would otherwise do for all.
   void settle();
@@ -38,6 +47,9 @@ class CacheModel {
   void estimate(std::span<const AccessPlan> accesses, std::span<const uint64_t> sectors, LaunchResult& result);
 
  private:
+  static bool feeds_l1(uint32_t multiprocessor) { return multiprocessor % multiprocessors_per_l1_sampled == 0; }
+  static constexpr uint32_t multiprocessors_per_l1_sampled = 48;
+
   uint32_t highest_hash(uint64_t turn, uint32_t multiprocessor) const;
 
   const LaunchConfig& config_;

@@ -7,8 +7,8 @@
 
 namespace wg::sim {
 
-Counters::Counters(LaunchSums& sums)
-    : segments_(sums.segments_.data()), accesses_(sums.accesses_.data()), sums_(&sums) {}
+Counters::Counters(LaunchSums& sums, bool is_repeat)
+    : segments_(sums.segments_.data()), accesses_(sums.accesses_.data()), sums_(&sums), is_repeat_(is_repeat) {}
 
 // Since Ampere, one instruction counts the lanes that increment each word.
 AccessKind Counters::bank_rule_of(uint32_t access, AccessKind kind) const {
@@ -48,11 +48,16 @@ void Counters::on_access(const Access& access) {
 }
 
 void Counters::on_group(const TrackedRange& range, uint64_t lowest, GroupTraffic& traffic) {
+  if (is_repeat_) return;
   const uint64_t first_line = range.line_of(lowest);
   if (!try_on_group(range, first_line, traffic)) {
     ++traffic.times;
     for (const auto [line, sectors] : traffic.runs) range.footprint->touch(first_line + line, sectors);
   }
+  sample_group(range, first_line, traffic);
+}
+
+void Counters::sample_group(const TrackedRange& range, uint64_t first_line, const GroupTraffic& traffic) {
   // It only falls.
   const uint32_t highest = slot_.highest_hash;
   if (highest == 0) return;
@@ -71,13 +76,14 @@ void Counters::on_group(const TrackedRange& range, uint64_t lowest, GroupTraffic
   }
 }
 
-void Counters::sample_sectors(const AccessGroup::Member& member, const TrackedRange& range, uint64_t first_line,
-                              const PerLane<int32_t>& places, Mask lanes) {
-  for (const uint32_t lane : Lanes(lanes)) {
-    const uint32_t place = places[lane];
-    sums_->caches().add(slot_, member.turn, member.access, range.begin,
-                        {first_line + place / line_bytes, lane_bit(place % line_bytes / sector_bytes)});
-  }
+void Counters::sample_sector(SmSlot& slot, const AccessGroup::Member& member, const TrackedRange& range,
+                             uint64_t sector) const {
+  sums_->caches().add(slot, member.turn, member.access, range.begin,
+                      {sector / line_sectors, lane_bit(sector % line_sectors)});
+}
+
+void Counters::on_shared(uint32_t access, uint32_t requests, uint32_t conflicts) const {
+  sums_->add_shared(access, requests, conflicts, conflicts);
 }
 
 }  // namespace wg::sim

@@ -43,13 +43,13 @@ struct alignas(64) AccessSums {
 class Counters final : public Observer {
  public:
   Counters() = default;
-  explicit Counters(LaunchSums& sums);
+  explicit Counters(LaunchSums& sums, bool is_repeat = false);
+
+  // The launch has its counts already, so whatever is costly to count may be left out.
+  bool is_repeat() const { return is_repeat_; }
 
   void on_start(SmSlot slot) { slot_ = slot; }
-  void start_ahead_of(const Counters& other, uint64_t turns) {
-    slot_ = other.slot_;
-    slot_.turn += turns;
-  }
+
   void on_access(const Access& access) override;
 
   void on_segment(uint32_t segment, Mask lanes) const {
@@ -77,7 +77,9 @@ class Counters final : public Observer {
   // The global requests of a group, which are all inside `range`.
   void on_group(const TrackedRange& range, uint64_t lowest, GroupTraffic& traffic);
 
-  // The same if none of its lines is sampled. It calls nothing, and may give false with nothing counted.
+  // Only their part in the cache model.
+  void sample_group(const TrackedRange& range, uint64_t first_line, const GroupTraffic& traffic);
+  // All of on_group, if none of its lines is sampled. It calls nothing, and may give false with nothing counted.
   [[gnu::always_inline]] static bool try_on_group(const TrackedRange& range, uint64_t first_line,
                                                   GroupTraffic& traffic) {
     const uint64_t address = range.begin + first_line * line_bytes;
@@ -95,11 +97,15 @@ class Counters final : public Observer {
     return true;
   }
 
-  // For one member's request, where it has no pattern. `places` are from the start of the first line, and `lanes` has
-  // one for each sector of a line whose hash is no higher than the highest.
-  void on_global(uint32_t access, Traffic traffic) const { accesses_[access].global.add(traffic); }
-  void sample_sectors(const AccessGroup::Member& member, const TrackedRange& range, uint64_t first_line,
-                      const PerLane<int32_t>& places, Mask lanes);
+  // For requests that have no pattern: their sums, and each of their sectors that the slot's highest hash lets pass.
+  [[gnu::always_inline]] void on_global(uint32_t access, Traffic traffic, uint32_t requests = 1) const {
+    accesses_[access].global.add(traffic);
+    accesses_[access].global.requests += requests - 1;
+  }
+  void sample_sector(SmSlot& slot, const AccessGroup::Member& member, const TrackedRange& range, uint64_t sector) const;
+  // The same in shared memory.
+  void on_shared(uint32_t access, uint32_t requests, uint32_t conflicts) const;
+  SmSlot& slot() { return slot_; }
   uint32_t highest_hash() const { return slot_.highest_hash; }
 
   // None of those takes the request's turn: its access does.
@@ -116,6 +122,7 @@ class Counters final : public Observer {
   AccessSums* accesses_ = nullptr;
   SmSlot slot_;
   LaunchSums* sums_ = nullptr;
+  bool is_repeat_ = false;
 };
 
 }  // namespace wg::sim

@@ -33,6 +33,26 @@ void Footprint::touch_line_by_line(uint64_t line, uint64_t sectors) {
   }
 }
 
+void Footprint::touch_bytes(uint64_t begin, uint64_t end) {
+  const uint64_t first = begin / sector_bytes, last = (end - 1) / sector_bytes;
+  for (uint64_t word = first / 64; word <= last / 64; ++word) {
+    const uint64_t from_first = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX,
+                   to_last = word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
+    touch(word * 64 / line_sectors, from_first & to_last);
+  }
+}
+
+bool Footprint::has_all(uint64_t first_sector, uint64_t last_sector, TouchedRun& known) const {
+  if (first_sector < known.begin || first_sector > known.end) known = {first_sector, first_sector};
+  while (known.end <= last_sector) {
+    const Page* page = pages_[known.end / page_sectors].get();
+    const int more = page ? std::countr_one((*page)[known.end % page_sectors / 64] >> known.end % 64) : 0;
+    if (more == 0) return false;
+    known.end += more;
+  }
+  return true;
+}
+
 void Footprint::merge(const Footprint& other) {
   for (size_t i = 0; i < std::min(pages_.size(), other.pages_.size()); ++i) {
     if (!other.pages_[i]) continue;

@@ -8,6 +8,12 @@
 
 namespace wg::sim {
 
+// Sectors that are all known to be touched. In a table that is used at random, soon all are.
+struct TouchedRun {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
 // Sectors and lines are numbered from the start of the allocation's first line.
 class Footprint {
  public:
@@ -28,6 +34,9 @@ class Footprint {
     if (!try_touch(line, sectors)) touch_line_by_line(line, sectors);
   }
 
+  // Counted from the start of the first line.
+  void touch_bytes(uint64_t begin, uint64_t end);
+
   void touch_sector(uint64_t sector) {
     Page* page = pages_[sector / page_sectors].get();
     if (!page) return touch_line_by_line(sector / line_sectors, lane_bit(sector % line_sectors));
@@ -35,15 +44,8 @@ class Footprint {
     reinterpret_cast<uint8_t*>(page)[sector % page_sectors / 8] |= 1 << sector % 8;
   }
 
-  // So many of the first sectors are known to be touched. In a table that is used at random, soon all are.
-  uint64_t known_touched() const { return known_touched_; }
-  void extend_known_touched() {
-    const Page* page = pages_[known_touched_ / page_sectors].get();
-    if (page) known_touched_ += std::countr_one((*page)[known_touched_ % page_sectors / 64] >> known_touched_ % 64);
-  }
-
-  // Each lane's sector in the last request that had no pattern, plus 1. A lane that walks along a row stays in it.
-  PerLane<uint32_t> last_sectors{};
+  // `known` spares looking again at what earlier calls have found.
+  bool has_all(uint64_t first_sector, uint64_t last_sector, TouchedRun& known) const;
 
   // `other` is of the same allocation.
   void merge(const Footprint& other);
@@ -61,7 +63,6 @@ class Footprint {
   [[gnu::noinline]] void touch_line_by_line(uint64_t line, uint64_t sectors);
 
   std::vector<std::unique_ptr<Page>> pages_;
-  uint64_t known_touched_ = 0;
 };
 
 // An allocation's addresses, and the footprint of one kind of access to it.
@@ -69,7 +70,8 @@ struct TrackedRange {
   uint64_t begin = 0;
   uint64_t size = 0;
   Footprint* footprint = nullptr;
-  uint64_t to_host = 0;  // What host_pointer adds.
+  uint64_t to_host = 0;     // What host_pointer adds.
+  bool is_private = false;  // As in its Allocation.
 
   std::byte* pointer_to(uint64_t address) const { return reinterpret_cast<std::byte*>(address + to_host); }
   uint64_t address_of(const std::byte* pointer) const { return reinterpret_cast<uint64_t>(pointer) - to_host; }

@@ -19,7 +19,8 @@ void GroupTraffic::add(uint32_t access, uint32_t turn, uint64_t place, const Per
     uses.push_back({static_cast<uint32_t>(line), sectors, access, turn});
 }
 
-void GroupTraffic::finish(size_t most_prefetched) {
+void GroupTraffic::finish() {
+  constexpr size_t most_prefetched = 8;
   constexpr uint32_t lines_of_run = 64 / line_sectors;
   std::ranges::sort(uses, {}, &Use::line);
   for (auto use = uses.begin(); use != uses.end();) {

@@ -24,7 +24,7 @@ struct GroupTraffic {
 
   // `place` is that of the request's lowest address, from the start of the first line.
   void add(uint32_t access, uint32_t turn, uint64_t place, const PerLane<int32_t>& offsets, Mask lanes, uint32_t bytes);
-  void finish(size_t most_prefetched);
+  void finish();
   // Gives the times, and is then ready for other footprints.
   uint64_t take_times();
 

@@ -100,7 +100,7 @@ Footprint& LaunchSums::footprint_of(const Allocation& allocation, Use use) {
 TrackedRange LaunchSums::track(const Allocation& allocation, AccessKind kind) {
   const Use use = kind == AccessKind::load ? loaded : kind == AccessKind::store ? stored : updated;
   return {allocation.address, allocation.size, &footprint_of(allocation, use),
-          host_address_of(allocation.address) - allocation.address};
+          host_address_of(allocation.address) - allocation.address, allocation.is_private()};
 }
 
 void LaunchSums::note_uncounted_read(const Allocation& allocation, uint64_t address, uint64_t bytes) {

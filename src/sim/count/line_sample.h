@@ -32,10 +32,14 @@ class LineSample {
 
   uint32_t highest_hash(uint64_t turn) const { return turn <= last_turn_ ? UINT32_MAX >> shift_ : 0; }
 
-  [[gnu::always_inline]] void add(const LineEvent& event) {
-    if (line_hash(event.line) > UINT32_MAX >> shift_ || event.turn > last_turn_) return;
+  // False only if highest_hash can hardly have fallen.
+  [[gnu::always_inline]] bool add(const LineEvent& event) {
+    if (event.turn > last_turn_) return true;
+    if (line_hash(event.line) > UINT32_MAX >> shift_) return false;
     batch_[batched_] = event;
-    if (++batched_ == batch_size) keep_batch();
+    if (++batched_ < batch_size) return false;
+    keep_batch();
+    return true;
   }
 
   // Brings the sample within its bound, and puts it in order.

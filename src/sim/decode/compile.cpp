@@ -35,13 +35,8 @@ void append_ops(std::vector<Op>& ops, const std::vector<ir::Instruction>& code, 
                 FastPaths level, bool is_observed) {
   const auto is_private = [&](Value value) { return plan.lifetimes[value] != RegisterPlan::Lifetime::lasting; };
   for (const ir::Instruction& instruction : code) {
-    Op& op = ops.emplace_back(Op{.run = best_handler(instruction, level, is_observed),
-                                 .immediate = instruction.immediate,
-                                 .site = instruction.site,
-                                 .counter = instruction.counter,
-                                 .mode = instruction.mode,
-                                 .unmasked = std::ranges::all_of(instruction.results, is_private),
-                                 .placed = instruction.form.has(Flag::placed)});
+    Op& op = ops.emplace_back(op_of(instruction, level, is_observed));
+    op.unmasked = std::ranges::all_of(instruction.results, is_private);
     size_t count = 0;
     for (const auto* values : {&instruction.results, &instruction.sources}) {
       for (const Value value : *values) {
@@ -147,14 +142,13 @@ void place_values(ir::Function& kernel, const RegisterPlan& plan) {
 
 }  // namespace
 
-JitInput lay_out_straight(ir::Function& function, std::vector<ir::Instruction> code, const ir::Instruction& given,
-                          FastPaths fast_paths) {
-  bound_chain(code);
-  function.segments.push_back({std::move(code)});
-  RegisterPlan plan = plan_registers(function, {given});
-  append_ops(function.program.ops, function.segments[0].code, plan, fast_paths, false);
-  place_constants(function, plan);
-  return {&function.image, std::move(function.segments[0].code), function.values, std::move(plan)};
+Op op_of(const ir::Instruction& instruction, FastPaths level, bool is_observed) {
+  return {.run = best_handler(instruction, level, is_observed),
+          .immediate = instruction.immediate,
+          .site = instruction.site,
+          .counter = instruction.counter,
+          .mode = instruction.mode,
+          .placed = instruction.form.has(Flag::placed)};
 }
 
 Program compile(const Image& image, uint32_t function, FastPaths fast_paths, bool is_observed) {
@@ -167,6 +161,7 @@ Program compile(const Image& image, uint32_t function, FastPaths fast_paths, boo
     decode_routine(kernel, routine, bodies.emplace_back(ptx::parse_body(definition)));
   }
 
+  kernel.program.resources.deciding = find_deciding_inputs(kernel);
   mark_shared_loops(kernel);
   std::vector<ir::Instruction> hoisted;
   if (fast_paths != FastPaths::none) hoisted = hoist_invariants(kernel);

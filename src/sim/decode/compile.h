@@ -28,6 +28,9 @@ void merge_shared_accesses(ir::Function& kernel, std::span<ir::Segment> segments
 // For each Value, how often it is among the instructions' results, or among their sources.
 std::vector<uint32_t> count_mentions(const ir::Function& kernel, std::vector<Value> ir::Instruction::*among);
 
+// Before any other pass. Nothing if what it loads may choose a branch or an address.
+std::optional<DecidingInputs> find_deciding_inputs(const ir::Function& kernel);
+
 // Takes out the instructions whose results are the same in every block, in an order in which they can run.
 std::vector<ir::Instruction> hoist_invariants(ir::Function& kernel);
 
@@ -72,9 +75,7 @@ struct JitInput {
   std::vector<uint32_t> segment_starts;  // And the end of the last.
 };
 
-// Gives the function's Program its Ops and constants, for code with no branch. The results of `given` are set
-// beforehand.
-JitInput lay_out_straight(ir::Function& function, std::vector<ir::Instruction> code, const ir::Instruction& given,
-                          FastPaths fast_paths);
+// It has no slots yet.
+Op op_of(const ir::Instruction& instruction, FastPaths level, bool is_observed);
 
 }  // namespace wg::sim

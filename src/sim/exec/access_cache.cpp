@@ -15,13 +15,13 @@ Pattern* AccessCaches::learn(KnownPatterns& known, uint32_t hash, const AccessGr
 }
 
 GroupTraffic* AccessCaches::traffic_of(Pattern& pattern, const AccessGroup& group, uint32_t place_in_line) {
-  constexpr size_t most_prefetched = 8, many_runs = 4;
+  constexpr size_t many_runs = 4;
   GroupTraffic*& traffic = pattern.traffic[place_in_line];
   if (traffic || bytes_ > most_bytes) return traffic;
   GroupTraffic made;
   for (const auto [access, offset, turn] : group.members)
     made.add(access, turn, place_in_line + offset, pattern.offsets.bytes, pattern.lanes, group.bytes);
-  made.finish(most_prefetched);
+  made.finish();
   if (made.runs.size() >= many_runs) made.touched_at.resize(1 << GroupTraffic::touched_bits);
   traffic = &traffic_.emplace_front(std::move(made));
   bytes_ += traffic->bytes();
@@ -29,6 +29,10 @@ GroupTraffic* AccessCaches::traffic_of(Pattern& pattern, const AccessGroup& grou
 }
 
 void AccessCaches::settle(LaunchSums& sums) {
+  Counters counters(sums);
+  for (const AccessCache& cache : caches_) {
+    if (cache.known && cache.known->queue) cache.known->queue->flush(counters);
+  }
   for (GroupTraffic& traffic : traffic_) {
     if (traffic.times > 0) sums.add_requests(traffic, traffic.take_times());
   }
@@ -44,6 +48,7 @@ void SpareAccessCaches::keep(AccessCaches caches) {
   if (caches.bytes_ > AccessCaches::most_bytes / 16) return;
   for (AccessCache& cache : caches.caches_) {
     cache.allocation = {};
+    if (cache.known) cache.known->queue.reset();
     if (cache.known && cache.known->count == KnownPatterns::most) return;
   }
   for (GroupTraffic& traffic : caches.traffic_) traffic.take_times();

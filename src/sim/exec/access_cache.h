@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/count/footprint.h"
+#include "sim/count/request_queue.h"
 #include "sim/exec/pattern.h"
 
 namespace wg::sim {
@@ -36,7 +37,8 @@ struct KnownPatterns {
   PerLane<uint32_t> last_addresses{};  // Of each warp: the low half, for prefetching.
   LaneOffsets spare_offsets;           // Of a request that has no pattern.
   PerLane<uint64_t> addresses;         // Of one that is unplaced.
-  AccessGroup lone;                    // For an instruction that calls `locate`.
+  std::unique_ptr<RequestQueue> queue;
+  AccessGroup lone;  // For an instruction that calls `locate`.
 };
 
 // For one memory instruction, or one group of them. A cache line each, so that two threads never write the same one.
@@ -52,6 +54,9 @@ class AccessCaches {
   explicit AccessCaches(size_t accesses) : caches_(accesses) {}
 
   AccessCache* data() { return caches_.data(); }
+  size_t bytes() const {
+    return bytes_ + caches_.size() * (sizeof(AccessCache) + sizeof(KnownPatterns) + sizeof(RequestQueue));
+  }
 
   // These two give null once they hold too much.
   Pattern* learn(KnownPatterns& known, uint32_t hash, const AccessGroup& group, Mask lanes);

@@ -24,20 +24,27 @@ Block::Block(Worker& owner, Cluster& its_cluster, uint32_t its_rank)
     Warp& warp = warps_[i];
     warp.index = i;
     warp.block = this;
-    warp.counters = Counters(worker.sums);
+    warp.counters = Counters(worker.sums, grid.counted != nullptr);
     warp.access_caches = worker.access_caches.data();
     warp.observer = grid.observer;
     warp.registers = registers_[i * register_lines].bytes;
     warp.shared = shared_[shared_margin / sizeof(Line)].bytes;
     warp.shared_bytes = shared_bytes;
-    prepare(warp);
+    warp.set_constants(program.constants);
+  }
+  run_prologue();
+}
+
+void Block::run_prologue() {
+  for (Warp& warp : warps_) {
+    warp.active = warp.alive = all_lanes;
+    for (const Op* op = grid.program.prologue.data(); op;) op = op->run(op, warp);
   }
 }
 
-void Block::prepare(Warp& warp) {
-  warp.set_constants(grid.program.constants);
-  warp.active = warp.alive = all_lanes;
-  for (const Op* op = grid.program.prologue.data(); op;) op = op->run(op, warp);
+size_t Block::bytes() const {
+  return sizeof *this + (registers_.size() + shared_.size()) * sizeof(Line) +
+         warps_.size() * (sizeof(Warp) + size_t{warps_[0].local.size()} * warp_size);
 }
 
 // Which block ran here before depends on the host's threads, so nothing of it may show.
@@ -49,15 +56,15 @@ void Block::clear_shared() {
 void Block::start(uint64_t block_number) {
   number = block_number;
   index = index_in(grid.config.grid, number);
-  clear_shared();
   for (const uint32_t id : Lanes(std::exchange(used_barriers_, 0))) barriers_[id] = {};
   waiting_rounds_ = failed_grid_polls = 0;
-  const SmSlot slot = worker.sums.caches().slot_of(number);
   if (const Op* stand_in = worker.unroller.stand_in_for(*this)) {
     alive_ = runnable_ = 1;
     warps_[0].resume = stand_in;
-    return warps_[0].counters.on_start(slot);
+    return;
   }
+  clear_shared();
+  const SmSlot slot = worker.sums.caches().slot_of(number);
   alive_ = runnable_ = lowest_bits(warps_.size());
   const Op* recorded = worker.unroller.ops_to_record(*this);
   const uint32_t frame_bytes = grid.program.routines[0].frame_bytes;
@@ -71,10 +78,9 @@ void Block::start(uint64_t block_number) {
 }
 
 void Block::become_next() {
+  worker.take_next_block();
   cluster.number = ++number;
   cluster.index[0] = ++index[0];
-  clear_shared();
-  warps_[0].counters.on_start(worker.sums.caches().slot_of(number));
 }
 
 Block::State Block::run() {

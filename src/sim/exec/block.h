@@ -36,6 +36,10 @@ class Block {
   void start(uint64_t number);
   // For a stand-in that goes on with the next block along x.
   void become_next();
+  void clear_shared();
+  // Again, after the parameters or constants have changed.
+  void run_prologue();
+  size_t bytes() const;
 
   // Returns early when the only warps left have yielded: `stalled` if they seem to wait for another block.
   State run();
@@ -124,8 +128,6 @@ class Block {
     std::byte bytes[64];
   };
 
-  void prepare(Warp& warp);
-  void clear_shared();
   void arrive_counted(const Warp& warp, BarrierUse use);
   const Op* release(Barrier& barrier);  // Returns null, so that a handler can end with it.
   [[noreturn]] void report_deadlock() const;

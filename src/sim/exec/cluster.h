@@ -24,6 +24,7 @@ class Cluster {
   void end() const;
 
   const Block& first_block() const { return *blocks_[0]; }
+  const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
   uint32_t size() const { return blocks_.size(); }
 
   // What a shared address means to a thread of `user`. One in a block that is not there is far out of its own bounds.

@@ -19,9 +19,7 @@ void add_sums(std::span<std::byte> sums, std::byte* memory) {
 
 DeferredSums::Table& DeferredSums::find(const Allocation& allocation) {
   constexpr uint64_t bytes_like_one_request = 256;
-  // The host may watch other kinds of memory while the kernel runs.
-  const bool is_private = (allocation.kind == MemoryKind::device || allocation.kind == MemoryKind::variable) &&
-                          !allocation.is_aliased && allocation.address % word_bytes_ == 0;
+  const bool is_private = allocation.is_private() && allocation.address % word_bytes_ == 0;
   const Table fresh{allocation.address, allocation.size, is_private ? allocation.size / bytes_like_one_request + 8 : 0};
   return *(last_ = &tables_.try_emplace(allocation.address, fresh).first->second);
 }

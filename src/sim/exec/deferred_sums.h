@@ -26,6 +26,7 @@ class DeferredSums {
   void rule_out(const Allocation& allocation);
 
   void apply();
+  uint64_t bytes() const { return bytes_; }
 
  private:
   struct Table {

@@ -27,6 +27,10 @@ struct Grid {
   DryGrid* dry = nullptr;              // Only in a dry run.
   const Op* ops = program.ops.data();  // A dry run has its own copy.
   uint64_t workspace = 0;              // For grid barriers.
+  // Only in a repeated launch: the result that it will have. Its own sums are then incomplete, and go unused.
+  const LaunchResult* counted = nullptr;
+  // One host thread runs it, and no other launch is running. It changes only while that thread is the only one.
+  bool has_memory_to_itself = false;
 
   std::optional<Sampling> sampling;  // With it, the next two are positions in its order.
 

@@ -45,6 +45,17 @@ class LocalMemory {
     dirty_chunks_[dirty_count_++] = chunk;
   }
 
+  // For such an access in each lane. They lie from `lowest` to so much further.
+  void note_writes(uint32_t lowest, uint32_t further, const PerLane<int32_t>& addresses) {
+    constexpr uint32_t few_chunks = 8;
+    if (further >= few_chunks * chunk_bytes) {
+      for (const int32_t address : addresses) note_write(address);
+      return;
+    }
+    for (uint32_t chunk = lowest / chunk_bytes; chunk <= (lowest + further) / chunk_bytes; ++chunk)
+      note_write(chunk * chunk_bytes);
+  }
+
  private:
   static constexpr uint32_t chunk_bytes = 32;
   static constexpr size_t chunk_words = chunk_bytes / sizeof(uint32_t) * warp_size;

@@ -37,8 +37,10 @@ void Worker::run(const std::function<void()>& checkpoint) {
     }
     deferred_sums.apply();
     report_blocks();
-    if (turns_to_review_ != turns_between_reviews_) review_code(clusters_[0]->first_block().first_warp());
-    settle();
+    if (!grid.counted) {
+      if (turns_to_review_ != turns_between_reviews_) review_code(clusters_[0]->first_block().first_warp());
+      settle();
+    }
     // Others may go on for long.
     if (grid.interims_wanted > 0) share_sums();
   } catch (const std::bad_alloc&) {
@@ -46,6 +48,22 @@ void Worker::run(const std::function<void()>& checkpoint) {
   }
   set_advancing(false);
   scratch = nullptr;
+}
+
+void Worker::begin_repeat(bool has_other_inputs) {
+  unroller.begin_repeat(has_other_inputs, std::exchange(blocks_finished, 0));
+  blocks_reported_ = interims_answered_ = interims_answered_in_part_ = 0;
+  interim.reset();
+  for (const auto& cluster : std::span(clusters_).first(has_other_inputs ? clusters_.size() : 0)) {
+    for (const auto& block : cluster->blocks()) block->run_prologue();
+  }
+}
+
+size_t Worker::bytes() const {
+  size_t sum = sizeof *this + access_caches.bytes() + unroller.bytes() + deferred_sums.bytes() +
+               sums.segments().size() * sizeof(SegmentSums) + sums.accesses().size() * sizeof(AccessSums);
+  for (const auto& cluster : clusters_) sum += cluster->size() * cluster->first_block().bytes();
+  return sum;
 }
 
 bool Worker::start_cluster() {
@@ -59,7 +77,7 @@ bool Worker::start_cluster() {
   if (running_ == clusters_.size()) clusters_.push_back(std::make_unique<Cluster>(*this));
   Cluster& cluster = *clusters_[running_++];
   const uint64_t position = cluster.size() == 1 ? claimed_ : claimed_ / cluster.size();
-  sums.begin_block();
+  if (!grid.counted) sums.begin_block();
   cluster.start(grid.sampling ? grid.sampling->block_at(position) : position);
   claimed_ += cluster.size();
   return true;
@@ -68,11 +86,12 @@ bool Worker::start_cluster() {
 void Worker::report_blocks() {
   if (blocks_reported_ == blocks_finished) return;
   grid.blocks_done += blocks_finished - std::exchange(blocks_reported_, blocks_finished);
+  if (grid.blocks_per_claim == 1) return pass_checkpoint();
   // Small blocks are reported many at a time, and those that take long one by one.
   const auto now = std::chrono::steady_clock::now();
   const bool is_slow = now - std::exchange(last_report_, now) > std::chrono::milliseconds(5);
   blocks_per_report_ = is_slow ? 1 : std::min<uint64_t>(2 * blocks_per_report_, grid.blocks_per_claim);
-  (*checkpoint_)();
+  pass_checkpoint();
 }
 
 void Worker::answer_interim(uint64_t& answered) {
@@ -107,7 +126,7 @@ bool Worker::advance(Cluster& cluster) {
     const Block::State state = cluster.run();
     if (state == Block::State::finished) return true;
     if (blocks_finished == 0) answer_interim(interims_answered_in_part_);
-    (*checkpoint_)();
+    pass_checkpoint();
     if (state == Block::State::stalled || grid.faulted) return false;
   }
 }
@@ -127,7 +146,7 @@ bool Worker::advance_all() {
       return false;
     }
     cluster.end();
-    sums.end_block();
+    if (!grid.counted) sums.end_block();
     blocks_finished += cluster.size();
     if (grid.config.cooperative) grid.has_finished_block = true;
     std::swap(clusters_[i], clusters_[--running_]);

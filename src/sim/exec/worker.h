@@ -58,8 +58,12 @@ class alignas(64) Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
-  // Runs blocks until none is left. `checkpoint` is called every so often.
+  // Runs blocks until none is left. `checkpoint` is called every so often, unless it is empty.
   void run(const std::function<void()>& checkpoint);
+
+  // For a launch that repeats the last one.
+  void begin_repeat(bool has_other_inputs);
+  size_t bytes() const;
 
   bool has_one_block() const { return running_ == 1 && clusters_[0]->size() == 1; }
 
@@ -99,6 +103,9 @@ class alignas(64) Worker {
  private:
   bool start_cluster();
   void report_blocks();
+  void pass_checkpoint() const {
+    if (*checkpoint_) (*checkpoint_)();
+  }
   void review_code(const Warp& example);
   void settle();
   void share_sums();

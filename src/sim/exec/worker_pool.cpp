@@ -31,7 +31,23 @@ bool is_worth_threads(const LaunchConfig& config, uint64_t blocks) {
 
 WorkerPool::WorkerPool(Grid& grid) : grid_(grid) { workers_.emplace_back(grid); }
 
+void WorkerPool::start_clock() {
+  if (!needs_checkpoints()) return;
+  start_ = Clock::now();
+  next_progress_ = start_ + grid_.config.progress_interval;
+}
+
+std::optional<LaunchResult> WorkerPool::repeat(bool has_other_inputs) {
+  start_clock();
+  grid_.blocks_done.store(0, std::memory_order_relaxed);
+  grid_.interims_wanted.store(0, std::memory_order_relaxed);
+  for (Worker& worker : workers_) worker.begin_repeat(has_other_inputs);
+  run_until(blocks_);
+  return grid_.faulted ? std::optional(gather()) : std::nullopt;
+}
+
 LaunchResult WorkerPool::run() {
+  start_clock();
   const LaunchConfig& config = grid_.config;
   if (!config.instruction_budget || blocks_ == 0) {
     run_until(blocks_);
@@ -57,8 +73,10 @@ void WorkerPool::run_until(uint64_t end) {
   grid_.end_block = end;
   const uint32_t size = grid_.config.cluster.size();
   grid_.blocks_per_claim = size * (grid_.program.polls ? 1 : blocks_per_claim(blocks / size, threads_));
+  grid_.has_memory_to_itself = true;
+  note_company();
   if (is_worth_threads(grid_.config, blocks)) start_helpers();
-  workers_.front().run([this] { checkpoint(); });
+  workers_.front().run(needs_checkpoints() ? std::function<void()>([this] { checkpoint(); }) : nullptr);
   for (std::future<void>& helper : std::exchange(helpers_, {})) {
     while (helper.wait_for(grid_.config.progress_interval) != std::future_status::ready) {
       report_progress();
@@ -68,9 +86,15 @@ void WorkerPool::run_until(uint64_t end) {
   }
 }
 
+void WorkerPool::note_company() {
+  if (grid_.has_memory_to_itself && !(grid_.config.is_alone && grid_.config.is_alone()))
+    grid_.has_memory_to_itself = false;
+}
+
 void WorkerPool::start_helpers() {
   if (platform::are_new_threads_held()) return;
   while (helpers_.size() + 1 < threads_ && grid_.next_block < grid_.end_block) {
+    if (helpers_.empty()) grid_.has_memory_to_itself = false;
     if (workers_.size() == helpers_.size() + 1) workers_.emplace_back(grid_);
     try {
       Worker& worker = *std::next(workers_.begin(), std::ssize(helpers_) + 1);
@@ -88,6 +112,7 @@ void WorkerPool::checkpoint() {
   constexpr uint32_t checkpoints_of_a_wait = 32;
   stalled_checkpoints_ = is_stalled() ? stalled_checkpoints_ + 1 : 0;
   if (stalled_checkpoints_ >= checkpoints_of_a_wait) start_awaited_children();
+  note_company();
 }
 
 void WorkerPool::report_progress() {
@@ -126,6 +151,11 @@ void WorkerPool::give_interim() {
     begun += worker.interim->blocks_begun;
   }
   if (!is_fresh || finished + begun == 0 || !grid_.config.interim) return;
+  if (grid_.counted) {
+    LaunchResult result = *grid_.counted;
+    result.blocks_finished = finished;
+    return grid_.config.interim(result);
+  }
   LaunchSums sum(grid_.program, grid_.config);
   for (const Worker& worker : workers_) {
     if (worker.interim && (finished == 0 || worker.interim->blocks_finished > 0)) sum.merge(worker.interim->sums);

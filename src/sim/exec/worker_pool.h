@@ -23,11 +23,18 @@ class WorkerPool {
 
   // Runs the whole grid, or the sample that its budget allows.
   LaunchResult run();
+  // For a grid that has been counted, any number of times. Nothing unless it stopped early.
+  std::optional<LaunchResult> repeat(bool has_other_inputs);
+
+  const std::list<Worker>& workers() const { return workers_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void run_until(uint64_t end);
+  bool needs_checkpoints() const { return threads_ > 1 || grid_.config.progress || grid_.config.start_children; }
+  void start_clock();
+  void note_company();
   void start_helpers();
   void checkpoint();
   void report_progress();
@@ -39,8 +46,8 @@ class WorkerPool {
   Grid& grid_;
   const uint64_t blocks_ = volume_of(grid_.config.grid);
   uint64_t threads_ = host_threads_for(grid_.config);
-  const Clock::time_point start_ = Clock::now();
-  Clock::time_point next_progress_ = start_ + grid_.config.progress_interval;
+  Clock::time_point start_;
+  Clock::time_point next_progress_;
   uint32_t stalled_checkpoints_ = 0;  // In a row.
   std::list<Worker> workers_;
   std::vector<std::future<void>> helpers_;

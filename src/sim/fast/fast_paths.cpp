@@ -29,6 +29,7 @@ HWY_BEFORE_NAMESPACE();
 #include "sim/fast/shuffles-inl.h"
 #include "sim/fast/addresses-inl.h"
 #include "sim/fast/traffic-inl.h"
+#include "sim/fast/queues-inl.h"
 #include "sim/fast/placements-inl.h"
 #include "sim/fast/movers-inl.h"
 #include "sim/fast/groups-inl.h"

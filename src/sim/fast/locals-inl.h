@@ -64,22 +64,32 @@ HWY_NOINLINE inline bool try_local_lanes(const Op* op, Warp& warp, const uint32_
   PerLane<int32_t> offsets;
   const Extent extent = take_offsets(SharedAddresses{{addresses}, offset}, active, bytes, 1, offsets);
   if (extent.lowest + extent.highest_offset + bytes > size) return false;
-  for (int32_t& address : offsets) address += static_cast<int32_t>(extent.lowest);
   // An inactive lane must stay in the first active one's place.
   PerLane<int32_t> places;
-  Targets targets;
-  targets.local = active;
-  for (uint32_t lane = 0; lane < warp_size; ++lane) {
-    const uint32_t address = offsets[lane];
-    places[lane] = address / 4 * line_bytes + (has_lane(active, lane) ? lane : first_lane(active)) * 4;
-    targets.pointers[lane] = reinterpret_cast<std::byte*>(&warp.local.word(0, 0)) + places[lane] + address % 4;
+  WG_FOR_EACH_VECTOR(i, S32) {
+    const S32 address = vector_at<S32>(offsets.data(), i) + splat<S32>(extent.lowest);
+    const S32 lane = hn::IfThenElse(mask_at<S32>(active, i), hn::Iota(Tag<int32_t>(), i * lanes_in<S32>),
+                                    splat<S32>(first_lane(active)));
+    put_vector(offsets.data(), i, address);
+    put_vector(places.data(), i,
+               hn::ShiftLeft<std::countr_zero(line_bytes)>(hn::ShiftRight<2>(address)) + hn::ShiftLeft<2>(lane) +
+                   (address & splat<S32>(3)));
   }
-  for (const uint32_t lane : Lanes(kind == AccessKind::store ? active : 0)) warp.local.note_write(offsets[lane]);
-  const Chunks parts = chunks_of(places, active);
+  if (kind == AccessKind::store) warp.local.note_writes(extent.lowest, extent.highest_offset, offsets);
+  const Chunks parts(places);
   const uint32_t words = (bytes + 3) / 4;
   warp.counters.on_local(op->counter, {std::popcount(parts.one_lane_of_each(sector_bytes)) * words,
                                        sectors_for(std::popcount(active) * 4) * words,
                                        std::popcount(parts.one_lane_of_each(line_bytes)) * words});
+  auto* const origin = reinterpret_cast<std::byte*>(&warp.local.word(0, 0));
+  if (bytes == 4 && std::bit_cast<TransferMode>(op->mode).elements == 1) {
+    (kind == AccessKind::load ? Load<uint32_t>::move_scattered : Store<uint32_t>::move_scattered)(op, warp, origin,
+                                                                                                  places.data());
+    return true;
+  }
+  Targets targets;
+  targets.local = active;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) targets.pointers[lane] = origin + places[lane];
   move_elements(op, warp, kind, targets);
   return true;
 }

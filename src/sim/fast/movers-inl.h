@@ -89,6 +89,31 @@ struct Mover {
     move_scattered(op, warp, placement.origin + offset, placement.offsets->bytes.data());
   }
 
+  HWY_NOINLINE static void move_scattered(const Op* op, const Warp& warp, std::byte* origin, const int32_t* offsets) {
+    const Mask active = warp.active;
+    if constexpr (count == 1) {
+      // The end of a loop over many active lanes is mispredicted, which costs more than loading all.
+      constexpr int few_lanes = 4;
+      const bool overwrites = loads && (active == warp.alive || op->unmasked),
+                 blends = loads && !overwrites && std::popcount(active) > few_lanes;
+      Row<V> all;
+      Word* row = blends ? reinterpret_cast<Word*>(all.data()) : warp.row<Word>(op->slot[0]);
+      for_each_lane(overwrites || blends ? all_lanes : active, [=](uint32_t lane) {
+        T& cell = *reinterpret_cast<T*>(origin + offsets[lane]);
+        loads ? row[lane] = +cell : cell = row[lane];
+      });
+      if (blends) write_row<V>(op, warp, op->slot[0], all);
+    } else {
+      alignas(64) std::array<std::byte, warp_size * bytes> packed;
+      if (!loads) move_all(op, warp, packed.data());
+      for_each_lane(loads ? all_lanes : active, [&](uint32_t lane) {
+        std::byte *own = &packed[lane * bytes], *cell = origin + offsets[lane];
+        std::memcpy(loads ? own : cell, loads ? cell : own, bytes);
+      });
+      if (loads) move_all(op, warp, packed.data());
+    }
+  }
+
  private:
   using Packed = std::conditional_t<bytes == 2, uint16_t, uint32_t>;  // Several narrow elements.
 
@@ -138,31 +163,6 @@ struct Mover {
       values[i] = hn::TableLookupLanes(vector_at<S32>(placement.starts[i] + offset, 0), order);
     }
     write_row<S32>(op, warp, op->slot[0], values);
-  }
-
-  HWY_NOINLINE static void move_scattered(const Op* op, const Warp& warp, std::byte* origin, const int32_t* offsets) {
-    const Mask active = warp.active;
-    if constexpr (count == 1) {
-      // The end of a loop over many active lanes is mispredicted, which costs more than loading all.
-      constexpr int few_lanes = 4;
-      const bool overwrites = loads && (active == warp.alive || op->unmasked),
-                 blends = loads && !overwrites && std::popcount(active) > few_lanes;
-      Row<V> all;
-      Word* row = blends ? reinterpret_cast<Word*>(all.data()) : warp.row<Word>(op->slot[0]);
-      for_each_lane(overwrites || blends ? all_lanes : active, [=](uint32_t lane) {
-        T& cell = *reinterpret_cast<T*>(origin + offsets[lane]);
-        loads ? row[lane] = +cell : cell = row[lane];
-      });
-      if (blends) write_row<V>(op, warp, op->slot[0], all);
-    } else {
-      alignas(64) std::array<std::byte, warp_size * bytes> packed;
-      if (!loads) move_all(op, warp, packed.data());
-      for_each_lane(loads ? all_lanes : active, [&](uint32_t lane) {
-        std::byte *own = &packed[lane * bytes], *cell = origin + offsets[lane];
-        std::memcpy(loads ? own : cell, loads ? cell : own, bytes);
-      });
-      if (loads) move_all(op, warp, packed.data());
-    }
   }
 };
 

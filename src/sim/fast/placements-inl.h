@@ -135,6 +135,7 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
     if (!lead) prefetch_lanes(origin, offsets, lanes);
   }
   placement.is_shared = false;
+  if (warp.counters.is_repeat() && !pattern) return true;
   if (!pattern && placement.layout == LaneLayout::consecutive && group.bytes <= 16) {
     count_consecutive(warp.counters, group, range, range.address_of(placement.starts[0]), lanes);
     return true;
@@ -144,7 +145,7 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
     if (!try_count_group(warp.counters, range, lowest, *traffic)) warp.counters.on_group(range, lowest, *traffic);
     return true;
   }
-  count_global(warp.counters, group, range, lowest, offsets.bytes, lanes);
+  queue_global(warp.counters, queue_of(*job.cache().known), group, range, lowest, offsets.bytes);
   return true;
 }
 
@@ -160,7 +161,14 @@ HWY_INLINE bool place_without_pattern(const PlacementJob& job, const Addresses& 
   if (extent.lowest == nowhere) return false;
   ++cache.known->misses;
   job.placement.cache = &cache;
-  return is_shared ? place_in_shared(job, extent, nullptr) : place_in_global(job, extent, nullptr);
+  if (!is_shared) return place_in_global(job, extent, nullptr);
+  if (job.group.bytes > bank_bytes) return place_in_shared(job, extent, nullptr);
+  const LaneOffsets& offsets = cache.known->spare_offsets;
+  put_placement(job, job.warp.shared, lead_of_consecutive(job, offsets));
+  job.placement.is_shared = true;
+  if (!job.warp.counters.is_repeat())
+    queue_shared(job.warp.counters, queue_of(*cache.known), job.group, job.counter, offsets.bytes, job.lanes);
+  return true;
 }
 
 // False, with nothing counted, if the plain path must take over.
@@ -195,6 +203,7 @@ HWY_INLINE bool place_alone(Warp& warp, const Request& request, const Addresses&
   // One instruction may read textures with texels of different sizes, or matrices with different pitches.
   if (lone.bytes != request.bytes || lone.space != request.space || lone.kind != request.kind ||
       !std::ranges::equal(std::span(lone.members).subspan(1), request.repeats, {}, &AccessGroup::Member::offset)) {
+    if (known.queue) known.queue->flush(warp.counters);
     lone = {request.space, request.kind, request.bytes};
     lone.members = {{request.counter}};
     for (const uint32_t distance : request.repeats)

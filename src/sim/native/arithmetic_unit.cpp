@@ -1,9 +1,9 @@
 #include "sim/native/arithmetic_unit.h"
 
 #include <algorithm>
+#include <new>
 
 #include "sim/native/moves.h"
-#include "sim/ops/load_store.h"
 
 namespace wg::sim::native {
 
@@ -25,12 +25,11 @@ bool ArithmeticUnit::try_take(uint32_t index) {
   const ir::Instruction& instruction = input_.code[index];
   if (instruction.is_transfer())
     return instruction.form.has(Flag::placed) && try_take_move(instruction, context_.plan.layouts[index]);
-  return instruction.is(Opcode::read_ctaid) || lowerings().contains(instruction.form);
+  return can_lower(instruction);
 }
 
 bool ArithmeticUnit::try_take_move(const ir::Instruction& access, LaneLayout layout) {
-  const bool is_shared = std::bit_cast<TransferMode>(access.mode).space == ptx::Space::shared,
-             stores = access.is(Opcode::st);
+  const bool is_shared = mode_of(access).space == ptx::Space::shared, stores = access.is(Opcode::st);
   // Loads are made when they are needed, in any order.
   if (!can_move(access, layout) || (context_.program.accesses[access.counter].ordered && !is_shared)) return false;
   // Lanes would see each other's accesses in another order than a warp makes them.
@@ -41,7 +40,7 @@ bool ArithmeticUnit::try_take_move(const ir::Instruction& access, LaneLayout lay
   return true;
 }
 
-void ArithmeticUnit::emit(const Xbyak::Label& unusual, uint32_t used_chunks) {
+void ArithmeticUnit::emit(const Xbyak::Label& unusual) {
   for (const auto& [placement, layout] : layouts_) {
     x_.cmp(x_.byte[x_.registers + placement + offsetof(Placement, layout)], static_cast<uint8_t>(layout));
     x_.jne(unusual);
@@ -49,32 +48,25 @@ void ArithmeticUnit::emit(const Xbyak::Label& unusual, uint32_t used_chunks) {
   if (turns_ > 0) x_.add(x_.qword[x_.in_warp(&x_.example.counters.turn())], turns_);
   for (uint32_t index = first_.op; index < end_; ++index) lower(index);
   // Chunks may store to the same bytes.
-  builder_.code.emit(used_chunks, !has_store_ && used_chunks % 2 == 0);
+  builder_.code.emit(chunks, !has_store_);
+  if (builder_.code.scratch_bytes() > Warp::scratch_bytes) throw std::bad_alloc();
   emit_predicates();
 }
 
 void ArithmeticUnit::lower(uint32_t index) {
   const ir::Instruction& instruction = input_.code[index];
-  if (const auto later = context_.plan.prefetches.find(index); later != context_.plan.prefetches.end())
-    lower_prefetch(builder_, instruction, input_.plan.slots[instruction.sources.back()], later->second);
   if (instruction.is(Opcode::st)) {
     lower_store(builder_, instruction, input_.plan.slots[instruction.sources.back()],
                 read_sources(instruction, instruction.sources.size() - 1),
                 first_.version == Version::masked ? std::optional(active_lanes()) : std::nullopt);
-  } else if (instruction.is(Opcode::ld)) {
-    const Slot placement = input_.plan.slots[instruction.sources.back()];
-    const std::vector<Chunk> elements = lower_load(builder_, instruction, placement, layouts_.at(placement));
-    for (size_t i = 0; i < elements.size(); ++i) chunks_[instruction.results[i]] = elements[i];
-  } else if (instruction.is(Opcode::read_ctaid)) {
-    const Block* block = x_.example.block;
-    const Location field{.base = x_.warp,
-                         .offset = Assembler::distance(block, &block->index[instruction.mode]),
-                         .pointer = Location::Pointer{Assembler::distance(&x_.example, &x_.example.block)}};
-    chunks_[instruction.results[0]] = {builder_.code.leaf(field, WG_UNARY(vbroadcastss))};
-  } else {
-    const std::vector<Chunk*> sources = read_sources(instruction, instruction.sources.size());
-    chunks_[instruction.results[0]] = lowerings().at(instruction.form)(builder_, sources);
+    return;
   }
+  const bool loads = instruction.is(Opcode::ld);
+  const Slot placement = loads ? input_.plan.slots[instruction.sources.back()] : 0;
+  const std::vector<Chunk> results =
+      loads ? lower_load(builder_, instruction, placement, layouts_.at(placement))
+            : lower_arithmetic(builder_, instruction, read_sources(instruction, instruction.sources.size()));
+  for (size_t i = 0; i < results.size(); ++i) chunks_[instruction.results[i]] = results[i];
   for (const Value value : instruction.results) {
     const bool outlives = input_.plan.lifetimes[value] == Lifetime::lasting || context_.last_reads[value] >= end_;
     if (outlives && last_writes_[value] == index) write(value);
@@ -91,12 +83,7 @@ Chunk& ArithmeticUnit::read(Value value) {
   const auto [entry, is_new] = chunks_.try_emplace(value);
   if (!is_new) return entry->second;
   const ir::ValueInfo& info = input_.values[value];
-  if (info.constant) {
-    const uint64_t bits = *info.constant + (info.in_dynamic_shared ? context_.program.dynamic_shared_offset : 0);
-    return entry->second = info.width == Width::wide
-                               ? both_constant(builder_, bits)
-                               : Chunk{.low = builder_.constant(bits), .bits = static_cast<uint32_t>(bits)};
-  }
+  if (info.constant) return entry->second = builder_.constant_of(info, context_.program.dynamic_shared_offset);
   if (info.width == Width::predicate)
     return entry->second = {builder_.signs_of_mask({x_.registers, input_.plan.slots[value]})};
   return entry->second = row_of(value);
@@ -104,7 +91,8 @@ Chunk& ArithmeticUnit::read(Value value) {
 
 Location ArithmeticUnit::location_of(Value value, uint32_t half) const {
   const uint32_t step = static_cast<uint32_t>(input_.values[value].width) / chunks;
-  return {x_.registers, input_.plan.slots[value] + half * vector_bytes, step};
+  const Slot slot = input_.plan.slots[value] + half * vector_bytes;
+  return {.base = x_.registers, .offset = slot, .step = step, .region = slot};
 }
 
 // What its slot holds when the unit starts.
@@ -126,12 +114,12 @@ void ArithmeticUnit::write(Value value) {
   if (width == Width::narrow) {
     const NodeId words = builder_.exact(chunk);
     builder_.code.store(location_of(value, 0),
-                        keeps_inactive(value) ? builder_.select(active_lanes(), words, before.low) : words, before.low);
+                        keeps_inactive(value) ? builder_.select(active_lanes(), words, before.low) : words);
     return;
   }
   const Chunk after = keeps_inactive(value) ? builder_.select_wide(active_lanes(), chunk, before) : chunk;
-  builder_.code.store(location_of(value, 0), after.low, before.low);
-  builder_.code.store(location_of(value, 1), after.high, before.high);
+  builder_.code.store(location_of(value, 0), after.low);
+  builder_.code.store(location_of(value, 1), after.high);
 }
 
 bool ArithmeticUnit::keeps_inactive(Value value) const {

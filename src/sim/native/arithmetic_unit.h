@@ -22,7 +22,7 @@ class ArithmeticUnit {
   uint32_t end() const { return end_; }
 
   // The code falls through at its end.
-  void emit(const Xbyak::Label& unusual, uint32_t used_chunks);
+  void emit(const Xbyak::Label& unusual);
 
  private:
   bool try_take(uint32_t index);

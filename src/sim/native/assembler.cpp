@@ -21,14 +21,13 @@ Assembler::Assembler(const platform::Pages& pages, size_t constant_bytes, size_t
   for (uint32_t lane = 0; lane < warp_size; ++lane) reinterpret_cast<uint32_t*>(pages.data())[lane] = 31 - lane;
 }
 
-const std::byte* Assembler::constant(uint64_t bits) {
-  const auto [entry, is_new] = constants_.try_emplace(bits, next_constant_);
+const std::byte* Assembler::constant(const Words& words) {
+  const auto [entry, is_new] = constants_.try_emplace(words, next_constant_);
   if (is_new) {
     if (next_constant_ + vector_bytes > reinterpret_cast<const std::byte*>(getCode())) {
       throw Xbyak::Error(Xbyak::ERR_CODE_IS_TOO_BIG);
     }
-    const std::array vector{bits, bits, bits, bits};
-    std::memcpy(next_constant_, vector.data(), vector_bytes);
+    std::memcpy(next_constant_, words.data(), vector_bytes);
     next_constant_ += vector_bytes;
   }
   return entry->second;

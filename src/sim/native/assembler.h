@@ -10,6 +10,7 @@
 namespace wg::sim::native {
 
 inline constexpr uint32_t vector_bytes = 32;
+using Words = std::array<uint32_t, chunk_lanes>;
 
 // Writes code to the upper part of its pages, and constants to the lower.
 class Assembler : public Xbyak::CodeGenerator {
@@ -17,8 +18,8 @@ class Assembler : public Xbyak::CodeGenerator {
   // `example` shows where the fields of any warp and block lie.
   Assembler(const platform::Pages& pages, size_t constant_bytes, size_t code_bytes, const Warp& example);
 
-  // A vector with these 64 bits four times, or a row in which each lane has 31 less its number.
-  const std::byte* constant(uint64_t bits);
+  const std::byte* constant(const Words& words);
+  // A row in which each lane has 31 less its number.
   const std::byte* bits_above_lane() const { return bits_above_lane_; }
 
   // The place in the running warp of what is this field in the example.
@@ -42,7 +43,7 @@ class Assembler : public Xbyak::CodeGenerator {
  private:
   std::byte* next_constant_;
   const std::byte* bits_above_lane_;
-  std::map<uint64_t, const std::byte*> constants_;
+  std::map<Words, const std::byte*> constants_;
 };
 
 }  // namespace wg::sim::native

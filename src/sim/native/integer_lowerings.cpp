@@ -154,9 +154,12 @@ void add_moves(Lowerings& all) {
     for (const ptx::Type from : integers) all[{Opcode::cvt, to, {}, from}] = resizing(to, from);
   }
   all[{Opcode::selp, b32}] = [](Builder& b, Sources in) {
+    if (in[2]->bits) return *in[*in[2]->bits != 0 ? 0 : 1];
     return Chunk{b.select(in[2]->low, b.exact(*in[0]), b.exact(*in[1]))};
   };
-  all[{Opcode::selp, b64}] = [](Builder& b, Sources in) { return b.select_wide(in[2]->low, *in[0], *in[1]); };
+  all[{Opcode::selp, b64}] = [](Builder& b, Sources in) {
+    return in[2]->bits ? *in[*in[2]->bits != 0 ? 0 : 1] : b.select_wide(in[2]->low, *in[0], *in[1]);
+  };
 }
 
 }  // namespace

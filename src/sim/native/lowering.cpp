@@ -4,10 +4,24 @@
 
 namespace wg::sim::native {
 
-NodeId Builder::wide_constant(uint64_t bits) {
-  const auto [entry, is_new] = constants_.try_emplace(bits);
-  if (is_new) entry->second = code.leaf({.offset = reinterpret_cast<int64_t>(assembler_.constant(bits))});
+NodeId Builder::constant(const Words& words) {
+  const auto [entry, is_new] = constants_.try_emplace(words);
+  if (is_new) entry->second = code.leaf({.offset = reinterpret_cast<int64_t>(assembler_.constant(words))});
   return entry->second;
+}
+
+Chunk Builder::constant_of(const ir::ValueInfo& value, uint32_t dynamic_shared_offset) {
+  const uint64_t bits = *value.constant + (value.in_dynamic_shared ? dynamic_shared_offset : 0);
+  return value.width == Width::wide ? both_constant(*this, bits)
+                                    : Chunk{.low = constant(bits), .bits = static_cast<uint32_t>(bits)};
+}
+
+Chunk Builder::block_index(uint32_t axis) {
+  const Warp& warp = assembler_.example;
+  const Location field{.base = assembler_.warp,
+                       .offset = Assembler::distance(warp.block, &warp.block->index[axis]),
+                       .pointer = Location::Pointer{Assembler::distance(&warp, &warp.block)}};
+  return {code.leaf(field, WG_UNARY(vbroadcastss))};
 }
 
 NodeId Builder::select(NodeId signs, NodeId if_set, NodeId otherwise) {
@@ -23,9 +37,10 @@ Chunk Builder::select_wide(NodeId signs, const Chunk& if_set, const Chunk& other
           code.compute(blend, {otherwise.high, wide.high, if_set.high})};
 }
 
-NodeId Builder::signs_of_mask(Location mask) {
+NodeId Builder::signs_of_mask(const Location& mask, uint32_t first_chunk) {
   const Location shifts{.offset = reinterpret_cast<int64_t>(assembler_.bits_above_lane()), .step = vector_bytes};
-  return code.compute(WG_BINARY(vpsllvd), {code.leaf(mask, WG_UNARY(vpbroadcastd)), code.leaf(shifts)});
+  return code.compute(WG_BINARY(vpsllvd), {code.leaf(mask, WG_UNARY(vpbroadcastd)),
+                                           code.leaf(shifts + int64_t{first_chunk} * vector_bytes)});
 }
 
 NodeId Builder::exact(Chunk& value) {
@@ -88,9 +103,24 @@ const Lowerings& lowerings() {
     auto* made = new Lowerings;
     add_integer_lowerings(*made);
     add_float_lowerings(*made);
+    add_narrow_lowerings(*made);
     return made;
   }();
   return all;
+}
+
+bool can_lower(const ir::Instruction& instruction) {
+  return instruction.is(Opcode::read_ctaid) || instruction.is(Opcode::pack) || instruction.is(Opcode::unpack) ||
+         lowerings().contains(instruction.form);
+}
+
+std::vector<Chunk> lower_arithmetic(Builder& builder, const ir::Instruction& instruction, Sources sources) {
+  switch (instruction.form.opcode) {
+    case Opcode::read_ctaid: return {builder.block_index(instruction.mode)};
+    case Opcode::pack: return {packed(builder, sources, instruction.mode)};
+    case Opcode::unpack: return unpacked(builder, *sources[0], instruction.results.size(), instruction.mode);
+    default: return {lowerings().at(instruction.form)(builder, sources)};
+  }
 }
 
 }  // namespace wg::sim::native

@@ -26,11 +26,14 @@ class Builder {
 
   const Assembler& x() const { return assembler_; }
 
-  NodeId wide_constant(uint64_t bits);
+  NodeId constant(const Words& words);
+  NodeId wide_constant(uint64_t bits) { return constant(std::bit_cast<Words>(std::array{bits, bits, bits, bits})); }
   NodeId constant(uint32_t bits) { return wide_constant(uint64_t{bits} << 32 | bits); }
   NodeId select(NodeId signs, NodeId if_set, NodeId otherwise);
   Chunk select_wide(NodeId signs, const Chunk& if_set, const Chunk& otherwise);
-  NodeId signs_of_mask(Location mask);
+  NodeId signs_of_mask(const Location& mask, uint32_t first_chunk = 0);
+  Chunk constant_of(const ir::ValueInfo& value, uint32_t dynamic_shared_offset);
+  Chunk block_index(uint32_t axis);
 
   // The value's own bits. This changes `value`, so that its NaNs are replaced only once.
   NodeId exact(Chunk& value);
@@ -43,7 +46,7 @@ class Builder {
 
  private:
   Assembler& assembler_;
-  std::map<uint64_t, NodeId> constants_;
+  std::map<Words, NodeId> constants_;
 };
 
 using Sources = std::span<Chunk* const>;
@@ -52,11 +55,19 @@ using Lowerings = std::map<Form, Lowering>;
 
 const Lowerings& lowerings();
 
+// For those, and for the few instructions that their form does not describe. It gives a Chunk for each result.
+bool can_lower(const ir::Instruction& instruction);
+std::vector<Chunk> lower_arithmetic(Builder& builder, const ir::Instruction& instruction, Sources sources);
+
 // For the files that hold them.
 void add_lowering(Lowerings& all, Opcode opcode, std::initializer_list<ptx::Type> types, const Lowering& lowering,
                   ptx::Flags flags = {});
 void add_integer_lowerings(Lowerings& all);
 void add_float_lowerings(Lowerings& all);
+void add_narrow_lowerings(Lowerings& all);
+// `bits` is the width of each part.
+Chunk packed(Builder& b, Sources parts, uint32_t bits);
+std::vector<Chunk> unpacked(Builder& b, Chunk& whole, uint32_t count, uint32_t bits);
 
 // An x86 instruction as an Emit, by its number of sources.
 #define WG_UNARY(name) [](Assembler& x, const Operands& o) { x.name(o.to, o.last); }

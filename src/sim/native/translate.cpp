@@ -32,10 +32,10 @@ class Translator {
   std::vector<Handler> run() {
     for (const Version version : {Version::whole, Version::masked}) {
       for (uint32_t segment = 0; segment < context_.plan.segments.size(); ++segment) {
-        const auto [whole, masked, used_chunks] = context_.plan.segments[segment];
+        const auto [whole, masked] = context_.plan.segments[segment];
         if (!(version == Version::whole ? whole : masked)) continue;
         for (uint32_t op = input_.segment_starts[segment]; op < input_.segment_starts[segment + 1];)
-          op = emit_at({version, op}, used_chunks);
+          op = emit_at({version, op});
       }
     }
     return flow_.finish();
@@ -43,7 +43,7 @@ class Translator {
 
  private:
   // Gives the next Op to look at.
-  uint32_t emit_at(Point point, uint32_t used_chunks) {
+  uint32_t emit_at(Point point) {
     const Form& form = input_.code[point.op].form;
     if (form.info().flow == ptx::Flow::branch) {
       flow_.begin_unit(point);
@@ -57,7 +57,7 @@ class Translator {
     }
     flow_.begin_unit(point);
     const Xbyak::Label& unusual = flow_.label({Version::handler, point.op});
-    form.opcode == Opcode::place_fixed ? emit_fixed_group(point, unusual) : arithmetic.emit(unusual, used_chunks);
+    form.opcode == Opcode::place_fixed ? emit_fixed_group(point, unusual) : arithmetic.emit(unusual);
     const uint32_t end = std::max(arithmetic.end(), point.op + 1);
     flow_.continue_at({point.version, end});
     return end;

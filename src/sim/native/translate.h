@@ -6,7 +6,6 @@
 // unusual has changed nothing yet, and jumps to the handler that it replaced.
 #pragma once
 
-#include <map>
 #include <span>
 
 #include "platform/pages.h"
@@ -20,12 +19,10 @@ struct CodePlan {
   struct Versions {
     bool whole = false;
     bool masked = false;
-    uint32_t used_chunks = chunks;  // Fewer only if no lane of the later ones is ever active.
   };
 
   std::vector<Versions> segments;
-  std::vector<LaneLayout> layouts;         // For each Op. A scattered access is left to its handler.
-  std::map<uint32_t, int32_t> prefetches;  // By Op: how much further on an access will soon be.
+  std::vector<LaneLayout> layouts;  // For each Op. A scattered access is left to its handler.
 };
 
 struct Translation {

@@ -1,14 +1,12 @@
 #include "sim/native/vector_code.h"
 
 #include <algorithm>
-#include <new>
 #include <span>
+
+#include "sim/native/vector_emitter.h"
 
 namespace wg::sim::native {
 namespace {
-
-constexpr uint32_t vector_registers = 16;
-constexpr NodeId no_node = UINT32_MAX;
 
 template <bool in_register>
 void emit_signs(Assembler& x, const Operands& o) {
@@ -21,183 +19,70 @@ void emit_signs(Assembler& x, const Operands& o) {
   x.or_(all, x.eax);
 }
 
+// The immediate is which piece of that size.
+template <uint32_t bytes>
+void emit_piece(Assembler& x, const Operands& o) {
+  const Xbyak::Address& to = o.last.getAddress();
+  const Xbyak::Xmm half(o.first.getIdx());
+  if (bytes == vector_bytes) return x.vmovups(to, o.first);
+  if (bytes == 16) return o.immediate == 0 ? x.vmovups(to, half) : x.vextracti128(to, o.first, 1);
+  if (bytes == 8) return o.immediate == 0 ? x.vmovq(to, half) : x.vmovhps(to, half);
+  if (bytes == 4) return o.immediate == 0 ? x.vmovss(to, half) : x.vextractps(to, half, o.immediate);
+  bytes == 2 ? x.vpextrw(to, half, o.immediate) : x.vpextrb(to, half, o.immediate);
+}
+
 }  // namespace
 
-// The code of one chunk. When its registers run out, the value that is needed last gives up its own.
-class VectorCode::Emitter {
- public:
-  Emitter(VectorCode& code, uint32_t chunk, uint32_t first_register, uint32_t registers)
-      : code_(code),
-        x_(code.assembler_),
-        chunk_(chunk),
-        first_register_(first_register),
-        end_register_(first_register + registers),
-        states_(code.nodes_.size()) {
-    holders_.fill(no_node);
-    for (size_t id = 0; id < states_.size(); ++id) {
-      const Node& node = code.nodes_[id];
-      states_[id] = {.reads_left = node.readers.size(), .is_in_leaf = node.source_count == 0};
-    }
-  }
-
-  void emit(NodeId id) {
-    const Node& node = code_.nodes_[id];
-    const std::span sources(node.sources.data(), node.source_count);
-    if (sources.empty()) return prefetch(*node.location, node.immediate);
-    pinned_ = 0;
-    for (const NodeId source : sources) {
-      if (states_[source].held_in) pinned_ |= 1U << *states_[source].held_in;
-    }
-    if (node.overwritten && states_[*node.overwritten].reads_left > 0) {
-      to_register(*node.overwritten);
-      states_[*node.overwritten].is_in_leaf = false;
-    }
-    std::array<Xbyak::Ymm, 3> held;
-    const bool last_in_memory =
-        !node.needs_registers && can_stay_in_memory(sources.back()) && std::ranges::count(sources, sources.back()) == 1;
-    for (size_t i = 0; i < sources.size() - (last_in_memory ? 1 : 0); ++i) held[i] = to_register(sources[i]);
-
-    const bool takes_over = states_[sources[0]].reads_left == 1 && states_[sources[0]].held_in;
-    const Xbyak::Ymm to = node.has_effect || takes_over ? held[0] : Xbyak::Ymm(static_cast<int>(free_register()));
-    if (node.emit == nullptr) {
-      store(address_of(*node.location), held[0], node.immediate);
-    } else if (last_in_memory) {
-      node.emit(x_, {to, held[0], held[1], address_of(sources.back()), node.immediate, chunk_});
-    } else {
-      node.emit(x_, {to, held[0], held[1], held[sources.size() - 1], node.immediate, chunk_});
-    }
-    for (const NodeId source : sources) finish_read(states_[source]);
-    if (!node.has_effect) hold(id, to.getIdx());
-  }
-
- private:
-  struct State {
-    size_t reads_left = 0;
-    std::optional<uint32_t> held_in;
-    std::optional<int64_t> cell;  // If it has been spilled.
-    bool is_in_leaf = false;
-  };
-
-  bool can_stay_in_memory(NodeId id) const {
-    const State& state = states_[id];
-    const Node& node = code_.nodes_[id];
-    if (state.held_in) return false;
-    return !state.is_in_leaf || (node.emit == nullptr && (state.reads_left == 1 || !node.location->may_change));
-  }
-
-  void store(const Xbyak::Address& to, const Xbyak::Ymm& value, uint32_t bytes) {
-    const Xbyak::Xmm half(value.getIdx());
-    bytes == vector_bytes ? x_.vmovups(to, value) : bytes == 16 ? x_.vmovups(to, half) : x_.vmovq(to, half);
-  }
-
-  void prefetch(Location location, uint32_t bytes) {
-    constexpr uint32_t host_line_bytes = 64;
-    if (bytes < host_line_bytes && chunk_ % 2 != 0) return;
-    for (uint32_t done = 0; done < bytes; done += host_line_bytes, location.offset += host_line_bytes)
-      x_.prefetcht0(address_of(location));
-  }
-
-  void finish_read(State& state) {
-    if (--state.reads_left > 0) return;
-    if (state.held_in) holders_[*state.held_in] = no_node;
-    if (state.cell) code_.spare_cells_.push_back(*state.cell);
-  }
-
-  void hold(NodeId id, uint32_t index) {
-    holders_[index] = id;
-    states_[id].held_in = index;
-  }
-
-  Xbyak::Ymm to_register(NodeId id) {
-    State& state = states_[id];
-    if (state.held_in) {
-      pinned_ |= 1U << *state.held_in;
-      return Xbyak::Ymm(static_cast<int>(*state.held_in));
-    }
-    const Xbyak::Ymm to(static_cast<int>(free_register()));
-    const Xbyak::Address from = address_of(id);
-    const Node& node = code_.nodes_[id];
-    state.is_in_leaf&& node.emit ? node.emit(x_, {to, to, to, from, 0, chunk_}) : x_.vmovups(to, from);
-    state.is_in_leaf = state.is_in_leaf && !node.location->may_change;
-    hold(id, to.getIdx());
-    return to;
-  }
-
-  uint32_t free_register() {
-    const auto next_read = [&](uint32_t index) -> int64_t {
-      const NodeId id = holders_[index];
-      if (has_lane(pinned_, index)) return -1;
-      return id == no_node ? no_node : code_.nodes_[id].readers[states_[id].reads_left - 1];
-    };
-    uint32_t best = first_register_;
-    for (uint32_t index = best + 1; index < end_register_ && next_read(best) != no_node; ++index) {
-      if (next_read(index) > next_read(best)) best = index;
-    }
-    if (holders_[best] != no_node) evict(best);
-    pinned_ |= 1U << best;
-    return best;
-  }
-
-  void evict(uint32_t index) {
-    State& state = states_[std::exchange(holders_[index], no_node)];
-    state.held_in.reset();
-    if (state.is_in_leaf || state.cell) return;
-    state.cell = code_.new_cell();
-    x_.vmovups(x_.ptr[x_.scratch + *state.cell], Xbyak::Ymm(static_cast<int>(index)));
-  }
-
-  Xbyak::Address address_of(NodeId id) {
-    return states_[id].cell ? x_.ptr[x_.scratch + *states_[id].cell] : address_of(*code_.nodes_[id].location);
-  }
-
-  Xbyak::Address address_of(const Location& location) {
-    const int64_t offset = location.offset + int64_t{chunk_} * location.step;
-    if (!location.base) return x_.ptr[x_.rip + reinterpret_cast<const void*>(offset)];
-    if (!location.pointer) return x_.ptr[*location.base + offset];
-    const uint32_t pointer = location.pointer->offset + chunk_ * location.pointer->step;
-    return x_.ptr[code_.load_pointer(*location.base, pointer) + offset];
-  }
-
-  VectorCode& code_;
-  Assembler& x_;
-  const uint32_t chunk_;
-  const uint32_t first_register_;
-  const uint32_t end_register_;
-  std::vector<State> states_;
-  std::array<NodeId, vector_registers> holders_;
-  uint32_t pinned_ = 0;  // The registers of the instruction at hand.
-};
-
-NodeId VectorCode::add(Node node) {
-  nodes_.push_back(std::move(node));
+NodeId VectorCode::add(const Node& node) {
+  nodes_.push_back(node);
   return nodes_.size() - 1;
 }
 
-NodeId VectorCode::leaf(Location location, Emit load) { return add({.emit = load, .location = location}); }
+uint32_t VectorCode::add(const Location& location) {
+  locations_.push_back(location);
+  return locations_.size() - 1;
+}
+
+NodeId VectorCode::leaf(const Location& location, Emit load) {
+  if (location.region != constant_region) leaves_[location.region].push_back(nodes_.size());
+  return add(Node{.emit = load, .location = add(location)});
+}
+
+void VectorCode::overwrite(Region region) {
+  std::vector<NodeId>& leaves = leaves_[region];
+  for (const NodeId leaf : leaves) expiries_.push_back({static_cast<NodeId>(nodes_.size()), leaf});
+  leaves.clear();
+}
 
 NodeId VectorCode::compute(Emit emit, std::initializer_list<NodeId> sources, uint32_t immediate) {
   Node node{.emit = emit, .source_count = static_cast<uint8_t>(sources.size()), .immediate = immediate};
   std::ranges::copy(sources, node.sources.begin());
-  return add(std::move(node));
+  return add(node);
 }
 
 NodeId VectorCode::compute_from_register(Emit emit, NodeId source, uint32_t immediate) {
-  return add({.emit = emit, .sources = {source}, .source_count = 1, .needs_registers = true, .immediate = immediate});
+  return add(
+      Node{.emit = emit, .sources = {source}, .source_count = 1, .needs_registers = true, .immediate = immediate});
 }
 
-void VectorCode::store(Location location, NodeId value, std::optional<NodeId> overwritten, uint32_t bytes) {
-  add({.sources = {value},
-       .source_count = 1,
-       .needs_registers = true,
-       .has_effect = true,
-       .immediate = bytes,
-       .location = location,
-       .overwritten = overwritten});
+NodeId VectorCode::store(const Location& location, NodeId value, uint32_t bytes, uint32_t first_byte) {
+  constexpr std::array by_size{emit_piece<1>, emit_piece<2>,  emit_piece<4>,
+                               emit_piece<8>, emit_piece<16>, emit_piece<32>};
+  overwrite(location.region);
+  const NodeId id = compute_from_register(by_size[std::countr_zero(bytes)], value, first_byte / bytes);
+  nodes_[id].has_effect = true;
+  nodes_[id].location = add(location);
+  return id;
 }
 
-void VectorCode::prefetch(Location location, uint32_t bytes) {
-  add({.has_effect = true, .immediate = bytes, .location = location});
+void VectorCode::store_signs(const Location& location, NodeId value) {
+  nodes_[store(location, value)].emit = [](Assembler& x, const Operands& o) {
+    x.vmovmskps(x.eax, o.first);
+    x.mov(o.last, x.al);
+  };
 }
+
+void VectorCode::prefetch(const Location& location) { add(Node{.has_effect = true, .location = add(location)}); }
 
 void VectorCode::keep_signs(NodeId value) {
   signs_.push_back(compute_from_register(emit_signs<false>, value, signs_.size() * sizeof(Mask)));
@@ -208,6 +93,11 @@ Xbyak::Reg32 VectorCode::fetch_signs(size_t index) {
   if (index + 1 == signs_.size()) return assembler_.ecx;
   assembler_.mov(assembler_.eax, assembler_.dword[assembler_.scratch + index * sizeof(Mask)]);
   return assembler_.eax;
+}
+
+void VectorCode::interrupt(std::function<void()> emit) {
+  add(Node{.has_effect = true, .immediate = static_cast<uint32_t>(interruptions_.size())});
+  interruptions_.push_back(std::move(emit));
 }
 
 Xbyak::Reg64 VectorCode::load_pointer(const Xbyak::Reg64& base, uint32_t offset) {
@@ -226,22 +116,29 @@ void VectorCode::load_scratch() {
     assembler_.mov(assembler_.scratch, assembler_.ptr[assembler_.in_warp(&assembler_.example.scratch)]);
 }
 
-int64_t VectorCode::new_cell() {
-  load_scratch();
-  if (spare_cells_.empty())
-    spare_cells_.push_back((signs_.size() * sizeof(Mask) / vector_bytes + ++cells_) * vector_bytes);
-  const int64_t cell = spare_cells_.back();
+uint32_t VectorCode::new_cell() {
+  if (spare_cells_.empty()) {
+    spare_cells_.push_back(scratch_bytes());
+    ++cells_;
+  }
+  const uint32_t cell = spare_cells_.back();
   spare_cells_.pop_back();
-  if (cell + vector_bytes > Warp::scratch_bytes) throw std::bad_alloc();
   return cell;
 }
 
 void VectorCode::find_readers() {
-  for (NodeId id = nodes_.size(); id-- > 0;) {
-    const Node& node = nodes_[id];
-    if (!node.has_effect && node.readers.empty()) continue;
-    for (const NodeId source : std::span(node.sources.data(), node.source_count)) nodes_[source].readers.push_back(id);
-  }
+  const auto for_each_read = [this](const auto& visit) {
+    for (NodeId id = nodes_.size(); id-- > 0;) {
+      const Node& node = nodes_[id];
+      if (!node.has_effect && node.readers == 0) continue;
+      for (const NodeId source : std::span(node.sources.data(), node.source_count)) visit(nodes_[source], id);
+    }
+  };
+  for_each_read([](Node& source, NodeId /*reader*/) { ++source.readers; });
+  uint32_t end = 0;
+  for (Node& node : nodes_) node.first_reader = end += node.readers;
+  readers_.resize(end);
+  for_each_read([this](Node& source, NodeId reader) { readers_[--source.first_reader] = reader; });
 }
 
 // But for leaves, which can be read again.
@@ -249,9 +146,9 @@ uint32_t VectorCode::most_live_values() const {
   std::vector<int32_t> changes(nodes_.size());
   for (NodeId id = 0; id < nodes_.size(); ++id) {
     const Node& node = nodes_[id];
-    if (node.readers.empty() || (node.source_count == 0 && !node.location->may_change)) continue;
-    ++changes[node.source_count == 0 ? node.readers.back() : id];
-    --changes[node.readers.front()];
+    if (node.readers == 0 || (node.source_count == 0 && !locations_[node.location].may_change)) continue;
+    ++changes[node.source_count == 0 ? readers_[node.first_reader] : id];
+    --changes[readers_[node.first_reader + node.readers - 1]];
   }
   int32_t live = 0, most = 0;
   for (const int32_t change : changes) most = std::max(most, live += change);
@@ -269,9 +166,13 @@ void VectorCode::emit(uint32_t used_chunks, bool may_overlap) {
     std::vector<Emitter> emitters;
     emitters.reserve(together);
     for (uint32_t i = 0; i < together; ++i) emitters.emplace_back(*this, first + i, i * registers, registers);
+    auto expiry = expiries_.begin();
     for (NodeId id = 0; id < nodes_.size(); ++id) {
       const Node& node = nodes_[id];
-      if (!node.has_effect && (node.source_count == 0 || node.readers.empty())) continue;
+      if (!node.has_effect && (node.source_count == 0 || node.readers == 0)) continue;
+      for (; expiry != expiries_.end() && expiry->at <= id; ++expiry) {
+        for (Emitter& emitter : emitters) emitter.detach(expiry->leaf);
+      }
       for (Emitter& emitter : emitters) emitter.emit(id);
     }
   }

@@ -31,36 +31,47 @@ template <Update update, bool is_signed>
   return updated({update, is_signed ? ptx::s32 : ptx::u32}, old, operand, replacement, global);
 }
 
-// `global` are the lanes whose memory other host threads may update too.
-template <class T, auto update>
-[[gnu::always_inline]] inline void update_lanes(const Op* op, Warp& warp, Mask global, auto pointer_of) {
-  using Held = WordOf<T>;
-  const Atomic atomic = op->detail<Atomic>();
-  const Held *operands = warp.row<Held>(op->slot[2]), *replacements = warp.row<Held>(op->slot[3]);
-  PerLane<Held> before;
-  for_each_lane(warp.active & ~global, [&](uint32_t lane) {
-    T& cell = *reinterpret_cast<T*>(pointer_of(lane));
-    before[lane] = cell;
-    cell = update(atomic, cell, operands[lane], replacements[lane], false);
-  });
-  for (Mask left = global; left != 0;) {
-    // Neighbours with one address share one exchange.
+// Neighbours with one address share one exchange, or one load and store.
+template <class T, bool is_contended>
+[[gnu::always_inline]] inline void update_by_address(Mask left, auto pointer_of, auto update_lane) {
+  while (left != 0) {
     std::byte* const pointer = pointer_of(first_lane(left));
     Mask lanes = left & -left;
     for (left &= left - 1; left != 0 && pointer_of(first_lane(left)) == pointer; left &= left - 1)
       lanes |= left & -left;
-
     const std::atomic_ref<T> cell(*reinterpret_cast<T*>(pointer));
     T old = cell.load(), value;
     do {
       value = old;
-      for (const uint32_t lane : Lanes(lanes)) {
-        before[lane] = value;
-        value = update(atomic, value, operands[lane], replacements[lane], true);
-      }
+      for (const uint32_t lane : Lanes(lanes)) value = update_lane(lane, value);
+      if (!is_contended) cell.store(value, std::memory_order_relaxed);
       // Leaving the value alone spares other threads' caches.
-    } while (value != old && !cell.compare_exchange_weak(old, value));
+    } while (is_contended && value != old && !cell.compare_exchange_weak(old, value));
   }
+}
+
+// Of the lanes in global memory, the `contended` are those whose words other host threads may update too.
+template <class T, auto update>
+[[gnu::always_inline]] inline void update_lanes(const Op* op, Warp& warp, Mask global, Mask contended,
+                                                auto pointer_of) {
+  using Held = WordOf<T>;
+  const Atomic atomic = op->detail<Atomic>();
+  const Held *operands = warp.row<Held>(op->slot[2]), *replacements = warp.row<Held>(op->slot[3]);
+  PerLane<Held> before;
+  const auto update_lane = [&](uint32_t lane, T old) -> T {
+    before[lane] = old;
+    return update(atomic, old, operands[lane], replacements[lane], has_lane(global, lane));
+  };
+  const Mask own = warp.active & ~contended;
+  if (own != 0 && pointer_of(first_lane(own)) == pointer_of(std::bit_width(own) - 1)) {
+    update_by_address<T, false>(own, pointer_of, update_lane);
+  } else {
+    for_each_lane(own, [&](uint32_t lane) {
+      T& cell = *reinterpret_cast<T*>(pointer_of(lane));
+      cell = update_lane(lane, cell);
+    });
+  }
+  update_by_address<T, true>(contended, pointer_of, update_lane);
   if (atomic.kind == AccessKind::atomic) write_lanes(*op, warp, op->slot[0], before);
 }
 
@@ -71,7 +82,8 @@ template <class T, auto update>
   op->placed ? request.set_addresses(*warp.row<Placement>(op->slot[1]), 0)
              : request.set_addresses(warp, op->slot[1], 0);
   const Targets targets = locate(op, warp, request);
-  update_lanes<T, update>(op, warp, targets.global, [&](uint32_t lane) { return targets.pointers[lane]; });
+  update_lanes<T, update>(op, warp, targets.global, targets.global,
+                          [&](uint32_t lane) { return targets.pointers[lane]; });
 }
 
 // Slots: the old value, the address, the operand, and what cas stores.
@@ -81,9 +93,11 @@ template <class T, auto update>
   if (!op->placed || placement.layout == LaneLayout::unplaced) return update_unplaced<T, update>(op, warp);
   if (op->detail<Atomic>().space != ptx::Space::shared) warp.counters.take_turn();
   Worker& worker = warp.block->worker;
-  std::byte* const own = placement.is_shared ? placement.origin
-                                             : worker.deferred_sums.place_of(
-                                                   placement.origin, placement.cache->allocation, worker.allocations);
+  const bool is_unseen =
+      placement.is_shared || (worker.grid.has_memory_to_itself && placement.cache->allocation.is_private);
+  std::byte* const own =
+      is_unseen ? placement.origin
+                : worker.deferred_sums.place_of(placement.origin, placement.cache->allocation, worker.allocations);
   if constexpr (update == added<T>) {
     if (own && op->detail<Atomic>().kind == AccessKind::reduction) {
       const int32_t* offsets = placement.offsets->bytes.data();
@@ -92,7 +106,7 @@ template <class T, auto update>
                            [=](uint32_t lane) { *reinterpret_cast<T*>(own + offsets[lane]) += operands[lane]; });
     }
   }
-  update_lanes<T, update>(op, warp, own ? 0 : warp.active,
+  update_lanes<T, update>(op, warp, placement.is_shared ? 0 : warp.active, own ? 0 : warp.active,
                           [origin = own ? own : placement.origin, offsets = placement.offsets->bytes.data()](
                               uint32_t lane) { return origin + offsets[lane]; });
 }

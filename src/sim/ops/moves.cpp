@@ -43,7 +43,7 @@ void decode_packing(Decoder& d, ptx::Type type, bool packs) {
   const uint16_t count = d.operand(packs ? 1 : 0).elements.size();
   d.require((count == 2 || count == 4) && type.bits >= count * 8);
   const ptx::Type part{ptx::TypeKind::untyped, static_cast<uint8_t>(type.bits / count)};
-  ir::Instruction instruction{.form = {Opcode::compute}, .mode = part.bits};
+  ir::Instruction instruction{.form = {packs ? Opcode::pack : Opcode::unpack}, .mode = part.bits};
   if (packs) {
     instruction.run = by_width(d, type, [&]<class T>(T) {
       return count == 2 ? handlers_of<pack_parts<T, 2>> : handlers_of<pack_parts<T, 4>>;
@@ -134,7 +134,7 @@ void decode_isspacep(Decoder& d) {
 }  // namespace
 
 ir::Instruction join_words(Value whole, Value low, Value high) {
-  return {.form = {Opcode::compute},
+  return {.form = {Opcode::pack},
           .run = handlers_of<pack_parts<uint64_t, 2>>,
           .results = {whole},
           .sources = {low, high},
@@ -142,7 +142,7 @@ ir::Instruction join_words(Value whole, Value low, Value high) {
 }
 
 ir::Instruction split_words(Value low, Value high, Value whole) {
-  return {.form = {Opcode::compute},
+  return {.form = {Opcode::unpack},
           .run = handlers_of<unpack_parts<uint64_t, 2>>,
           .results = {low, high},
           .sources = {whole},

@@ -71,4 +71,13 @@ bool BlockDomain::find_terms(const Shape& block, Terms& terms) const {
   });
 }
 
+uint64_t BlockDomain::neighbours_alike(const Shape& block, uint64_t most) const {
+  if (std::ranges::any_of(quotients_, [](const Quotient& quotient) { return quotient.dividend[0] != 0; })) return 0;
+  // Each limit holds on a range, so all between two blocks that are inside are inside.
+  for (Terms terms; most > 0; most /= 2) {
+    if (find_terms({static_cast<uint32_t>(block[0] + most), block[1], block[2]}, terms)) break;
+  }
+  return most;
+}
+
 }  // namespace wg::sim::unrolled

@@ -41,6 +41,8 @@ class BlockDomain {
   // False if the block is outside.
   bool find_terms(const Shape& block, Terms& terms) const;
 
+  // For a block that is inside: how many of the next along x, up to `most`, are too and differ in no other term.
+  uint64_t neighbours_alike(const Shape& block, uint64_t most) const;
   int64_t sum_of(const Slope& slope, const Terms& terms) const {
     int64_t sum = 0;
     for (size_t i = 0; i < 3 + quotients_.size(); ++i) sum += slope[i] * terms[i];

@@ -26,7 +26,7 @@ bool only_sends_warps_on(const ir::Instruction& instruction) {
 Recorder::Recorder(const Block& block)
     : block_(block),
       input_(*block.grid.program.jit_input),
-      recording_{ir::Function(*input_.image), {block.grid.config.grid, block.index}, block.first_warp().shared},
+      recording_{ir::Function(*input_.image), {block.grid.config.grid, block.index}},
       threads_left_(volume_of(block.grid.config.block)) {
   recording_.segments = block.worker.sums.segments();
 }
@@ -43,7 +43,7 @@ void Recorder::note(const ir::Instruction& instruction, const Op& op, const Warp
   } else if (places_group(instruction)) {
     note_group(instruction, op, warp);
   } else if (instruction.form.has(Flag::placed)) {
-    note_member(instruction, warp);
+    add_step(instruction, warp, Need::thread);
   } else if (only_sends_warps_on(instruction)) {
     note_control(instruction, op, warp);
   } else if (instruction.form.info().purity <= ptx::Purity::per_block && instruction.all_slots == nullptr) {
@@ -98,7 +98,7 @@ void Recorder::note_arithmetic(const ir::Instruction& instruction, const Warp& w
 Step& Recorder::add_step(const ir::Instruction& instruction, const Warp& warp, Need need, std::optional<Slope> slope) {
   Step step{instruction, warp.active, need, warp.index, static_cast<uint32_t>(warp.counters.turn())};
   for (Value& value : step.instruction.sources)
-    value = input_.values[value].width == Width::placement ? groups_.at(value).placement : registers_.read(warp, value);
+    value = input_.values[value].width == Width::placement ? placements_.at(value) : registers_.read(warp, value);
   for (Value& value : step.instruction.results) value = registers_.write(warp, value, slope);
   return recording_.steps.emplace_back(std::move(step));
 }
@@ -141,51 +141,49 @@ void Recorder::note_group(const ir::Instruction& instruction, const Op& op, cons
     }
     Step& step = add_step(moving, warp, Need::thread);
     step.turn = turn;
-    groups_[own] = {step.instruction.results[0], placement.layout, false};
+    placements_[own] = step.instruction.results[0];
     return;
   }
-  const KnownGroup known{
-      recording_.function.new_value(Width::placement), placement, *placement.offsets, &group, warp.active, turn};
-  groups_[own] = {known.placement, placement.layout, true};
-  if (!placement.is_shared) return add_to_stream(known, *slope);
-  recording_.shared_groups.push_back(known);
+  placements_[own] = recording_.function.new_value(Width::placement);
+  KnownGroup& known = recording_.known_groups[placements_[own]] = {.group = &group, .lanes = warp.active, .turn = turn};
+  const PerLane<int32_t>& offsets = placement.offsets->bytes;
+  int32_t least = INT32_MAX;
+  for (const uint32_t lane : Lanes(warp.active)) least = std::min(least, offsets[lane]);
+  for (const uint32_t lane : Lanes(warp.active)) known.offsets[lane] = offsets[lane] - least;
+  known.bytes = std::ranges::max(known.offsets) + group.span;
+  if (!placement.is_shared) return add_to_stream(known, placement.origin + least, placement.cache->allocation, *slope);
+  known.lowest = placement.origin + least - warp.shared;
+  PerLane<uint32_t> addresses;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) addresses[lane] = known.lowest + known.offsets[lane];
+  const BankTraffic banks = shared_traffic(addresses, warp.active, group.bytes, group.kind);
   SharedRequests& counted = recording_.shared_requests[op.counter];
   ++counted.requests;
-  counted.further_wavefronts += placement.further_wavefronts;
-  counted.conflicts += placement.conflicts;
+  counted.further_wavefronts += banks.wavefronts - 1;
+  counted.conflicts += banks.conflicts;
 }
 
-void Recorder::add_to_stream(const KnownGroup& known, const Slope& slope) {
-  const Placement& placement = known.recorded;
-  const TrackedRange& range = placement.cache->allocation;
-  auto stream = std::ranges::find_if(recording_.streams, [&](const Stream& other) {
-    return other.range.footprint == range.footprint && other.slope == slope;
+void Recorder::add_to_stream(KnownGroup& known, const std::byte* lowest, const TrackedRange& range,
+                             const Slope& slope) {
+  // Native code then reaches all of a stream with 32 bits.
+  constexpr uint64_t reach = 1 << 26;
+  const uint64_t address = range.address_of(lowest);
+  std::vector<Stream>& streams = recording_.streams;
+  auto stream = std::ranges::find_if(streams, [&](const Stream& other) {
+    return other.range.footprint == range.footprint && other.slope == slope &&
+           address - other.origin + reach < 2 * reach;
   });
-  if (stream == recording_.streams.end()) stream = recording_.streams.insert(stream, {range, slope});
-  stream->groups.push_back(known);
+  if (stream == streams.end()) {
+    const Allocation& allocation = *block_.worker.allocations.find(address);
+    stream = streams.insert(stream, {range, slope, address, allocation.may_be_aliased()});
+  }
+  known.stream = stream - streams.begin();
+  known.lowest = static_cast<int64_t>(address - stream->origin);
   // A stream lists them for each place in a line at which it may start.
   uint64_t weights = line_bytes;
   for (const int64_t weight : slope) weights |= weight;
-  lines_ += known.group->members.size() * (placement.layout == LaneLayout::scattered ? warp_size : chunks) *
-            (line_bytes >> std::countr_zero(weights));
-
-  // All that its moves may touch must stay within the allocation.
-  const std::byte *lowest = placement.origin, *highest = lowest + std::ranges::max(known.offsets.bytes);
-  for (const std::byte* start :
-       std::span(placement.starts).first(placement.layout == LaneLayout::scattered ? 0 : chunks)) {
-    lowest = std::min(lowest, start);
-    highest = std::max(highest,
-                       start + (placement.layout == LaneLayout::uniform ? 0 : (chunk_lanes - 1) * known.group->bytes));
-  }
-  recording_.domain.limit(slope, Wide{range.begin} - range.address_of(lowest),
-                          Wide{range.begin + range.size} - range.address_of(highest) - known.group->span);
-}
-
-void Recorder::note_member(const ir::Instruction& instruction, const Warp& warp) {
-  const Group group = groups_.at(instruction.is_transfer() ? instruction.sources.back() : instruction.sources.front());
-  // Even inactive lanes have addresses that can be read.
-  const bool is_harmless = group.is_known && instruction.is(Opcode::ld);
-  add_step(instruction, warp, is_harmless ? Need::lanes_or_more : Need::lanes).layout = group.layout;
+  const uint32_t lines = std::min(warp_size, (known.bytes - known.group->span) / line_bytes + 2);
+  lines_ += known.group->members.size() * lines * (line_bytes >> std::countr_zero(weights));
+  recording_.domain.limit(slope, Wide{range.begin} - address, Wide{range.begin + range.size} - address - known.bytes);
 }
 
 Recording Recorder::finish() {

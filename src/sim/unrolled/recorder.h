@@ -21,20 +21,12 @@ class Recorder {
   Recording finish();
 
  private:
-  // What the members of a group are to use.
-  struct Group {
-    Value placement;
-    LaneLayout layout;
-    bool is_known;
-  };
-
   void note_control(const ir::Instruction& instruction, const Op& op, const Warp& warp);
   void note_arithmetic(const ir::Instruction& instruction, const Warp& warp, Step::Need need);
   void note_group(const ir::Instruction& instruction, const Op& op, const Warp& warp);
-  void note_member(const ir::Instruction& instruction, const Warp& warp);
   std::optional<Slope> slope_of_result(const ir::Instruction& instruction, const Warp& warp);
   std::optional<Slope> slope_of_addresses(const ir::Instruction& instruction, const Warp& warp);
-  void add_to_stream(const KnownGroup& known, const Slope& slope);
+  void add_to_stream(KnownGroup& known, const std::byte* lowest, const TrackedRange& range, const Slope& slope);
   Step& add_step(const ir::Instruction& instruction, const Warp& warp, Step::Need need,
                  std::optional<Slope> slope = std::nullopt);
 
@@ -42,7 +34,8 @@ class Recorder {
   const JitInput& input_;
   Recording recording_;
   RegisterStates registers_{input_, recording_};
-  std::map<Value, Group> groups_;  // By the kernel's Value. No other warp runs between a group and its members.
+  // What the members of each group are to use, by the kernel's Value. No other warp runs between a group and those.
+  std::map<Value, Value> placements_;
   uint64_t threads_left_;
   uint64_t lines_ = 0;  // About as many as the streams will list.
   State state_ = State::recording;

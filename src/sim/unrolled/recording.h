@@ -1,8 +1,6 @@
 // What is left of a block's run when all that is the same in the blocks of its domain has been taken out.
 #pragma once
 
-#include <deque>
-
 #include "sim/count/counters.h"
 #include "sim/decode/ir.h"
 #include "sim/unrolled/block_domain.h"
@@ -19,24 +17,25 @@ struct Step {
   Need need = Need::lanes_or_more;
   uint32_t warp = 0;
   uint32_t turn = 0;
-  LaneLayout layout = LaneLayout::scattered;  // Of an access.
+};
+
+// Global accesses of one allocation, kind and slope, that are near each other.
+struct Stream {
+  TrackedRange range;
+  Slope slope;
+  uint64_t origin;  // An address in the recorded block.
+  bool is_aliased;
 };
 
 // A group of accesses whose addresses have a slope.
 struct KnownGroup {
-  Value placement;
-  Placement recorded;
-  LaneOffsets offsets;
+  std::optional<uint32_t> stream;  // None in shared memory.
+  int64_t lowest;                  // From the origin of the stream, or of shared memory.
+  PerLane<int32_t> offsets;        // Of the active lanes, from the lowest.
+  uint32_t bytes;                  // From its lowest to its highest.
   const AccessGroup* group;
   Mask lanes;
   uint32_t turn;
-};
-
-// The global ones that have one allocation, kind and slope.
-struct Stream {
-  TrackedRange range;
-  Slope slope;
-  std::deque<KnownGroup> groups;
 };
 
 struct SharedRequests {
@@ -48,12 +47,11 @@ struct SharedRequests {
 struct Recording {
   ir::Function function;  // Only its values.
   BlockDomain domain;
-  const std::byte* shared;  // The recorded block's.
 
   std::vector<Step> steps;
   std::map<std::vector<uint32_t>, Value> rows;  // The contents of each value that no step sets.
-  std::deque<KnownGroup> shared_groups;
-  std::deque<Stream> streams;
+  std::map<Value, KnownGroup> known_groups;     // By the Value that their members have for a Placement.
+  std::vector<Stream> streams;
   uint64_t ops_run = 0;
 
   // What the block counted, but for what its steps and streams will count again.

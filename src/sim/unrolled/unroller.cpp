@@ -12,11 +12,6 @@ namespace {
 
 constexpr size_t most_unrolled_blocks = 8;
 
-uint64_t blocks_left_for_worker(const Grid& grid) {
-  const uint64_t end = grid.end_block;
-  return (end - std::min<uint64_t>(end, grid.next_block)) / std::max(grid.workers_advancing.load(), 1U);
-}
-
 const Op* stop_after_op(const Op* /*op*/, Warp& /*warp*/) { return nullptr; }
 
 }  // namespace
@@ -27,14 +22,12 @@ Unroller::~Unroller() = default;
 const Op* Unroller::run_stand_in(const Op* /*op*/, Warp& warp) {
   Block& block = *warp.block;
   UnrolledBlock& unrolled = *block.worker.unroller.chosen_;
-  unrolled.run(warp);
   // Its neighbours along x need none of what starts and ends an ordinary block.
-  const uint64_t neighbours =
+  uint64_t neighbours =
       std::min<uint64_t>(block.worker.blocks_claimed_next(), block.grid.config.grid[0] - 1 - block.index[0]);
-  for (uint64_t i = 0; i < neighbours && unrolled.admit({block.index[0] + 1, block.index[1], block.index[2]}); ++i) {
-    block.worker.take_next_block();
-    block.become_next();
-    unrolled.run(warp);
+  for (;; --neighbours, block.become_next()) {
+    neighbours -= unrolled.run(block, neighbours);
+    if (neighbours == 0 || !unrolled.admit({block.index[0] + 1, block.index[1], block.index[2]})) break;
   }
   block.retire(warp);
   return nullptr;
@@ -66,6 +59,28 @@ const Op* Unroller::run_recorded(const Op* op, Warp& warp) {
   return op + 1;
 }
 
+// A launch that has been repeated is likely to be as often again.
+uint64_t Unroller::blocks_to_come(const Grid& grid) const {
+  const uint64_t end = grid.end_block;
+  const uint64_t left = (end - std::min<uint64_t>(end, grid.next_block)) / std::max(grid.workers_advancing.load(), 1U);
+  return left + blocks_of_repeats_;
+}
+
+void Unroller::begin_repeat(bool has_other_inputs, uint64_t blocks_before) {
+  blocks_of_repeats_ += blocks_before;
+  if (!has_other_inputs) return;
+  blocks_.clear();
+  recorder_.reset();
+  blocks_of_repeats_ = 0;
+  fresh_since_ = next_attempt_ = ordinary_blocks_;
+}
+
+size_t Unroller::bytes() const {
+  size_t sum = recorded_ops_.size() * sizeof(Op);
+  for (const std::unique_ptr<UnrolledBlock>& block : blocks_) sum += block->bytes();
+  return sum;
+}
+
 bool Unroller::is_worth_recording(const Block& block) const {
   // Recording a block takes as long as running some thirty.
   constexpr uint64_t fewest_blocks = 384, most_instructions = 1 << 13;
@@ -76,7 +91,7 @@ bool Unroller::is_worth_recording(const Block& block) const {
     return false;
   }
   return grid.config.jit == Jit::at_once ||
-         (blocks_left_for_worker(grid) >= fewest_blocks &&
+         (blocks_to_come(grid) >= fewest_blocks &&
           block.worker.sums.warp_instructions() <= most_instructions * ordinary_blocks_);
 }
 
@@ -84,8 +99,8 @@ const Op* Unroller::ops_to_record(const Block& block) {
   // The first blocks show how long a block is, and are seldom like the others.
   constexpr uint64_t blocks_before_first = 2, least_between = 32;
   const bool is_eager = block.grid.config.jit == Jit::at_once;
-  if (++ordinary_blocks_ <= std::max(next_attempt_, blocks_before_first) && !is_eager) return nullptr;
-  next_attempt_ = 2 * ordinary_blocks_ + least_between;
+  if (++ordinary_blocks_ <= std::max(next_attempt_, fresh_since_ + blocks_before_first) && !is_eager) return nullptr;
+  next_attempt_ = 2 * ordinary_blocks_ - fresh_since_ + least_between;
   if (!is_worth_recording(block)) return nullptr;
   if (recorded_ops_.empty()) {
     recorded_ops_ = block.grid.program.ops;
@@ -108,16 +123,20 @@ void Unroller::finish_recording(const Block& block) {
 
   uint64_t gained = 0,
            saving = saving_of_op * (recording.ops_run - std::min(recording.ops_run, recording.steps.size()));
-  for (const Stream& stream : recording.streams) saving += saving_of_group * stream.groups.size();
+  for (const auto& [placement, known] : recording.known_groups) saving += known.stream ? saving_of_group : 0;
   for (uint64_t sample = 1; sample <= samples; ++sample) {
     const Shape index = index_in(grid.config.grid, (sample * 0x9e3779b97f4a7c15 >> 8) % volume_of(grid.config.grid));
     Terms terms;
     gained += recording.domain.find_terms(index, terms) &&
               std::ranges::none_of(blocks_, [&](const auto& other) { return other->admit(index); });
   }
-  const uint64_t blocks = blocks_left_for_worker(grid) * gained / samples;
-  if (grid.config.jit == Jit::at_once || blocks > (cost_of_any + cost_of_step * recording.steps.size()) / (saving + 1))
-    blocks_.push_back(std::make_unique<UnrolledBlock>(std::move(recording), block));
+  const uint64_t blocks = blocks_to_come(grid) * gained / samples;
+  if (grid.config.jit != Jit::at_once && blocks <= (cost_of_any + cost_of_step * recording.steps.size()) / (saving + 1))
+    return;
+  if (auto unrolled = UnrolledBlock::make(std::move(recording), block))
+    blocks_.push_back(std::move(unrolled));
+  else
+    grid.program.native_code->cannot_be_unrolled = true;
 }
 
 void Unroller::settle(LaunchSums& sums) {

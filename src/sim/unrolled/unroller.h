@@ -13,13 +13,14 @@ namespace wg::sim {
 
 class Block;
 class LaunchSums;
+struct Grid;
 
 namespace unrolled {
 
 class Recorder;
 class UnrolledBlock;
 
-// One worker's, for one launch.
+// One worker's, for one launch and its repeats.
 class Unroller {
  public:
   Unroller();
@@ -32,12 +33,17 @@ class Unroller {
 
   void settle(LaunchSums& sums);
 
+  // Its blocks hold the values of parameters and constants. The worker ran so many in the launch before.
+  void begin_repeat(bool has_other_inputs, uint64_t blocks_before);
+  size_t bytes() const;
+
   // Those that had no stand-in.
   uint64_t ordinary_blocks() const { return ordinary_blocks_; }
 
  private:
   static const Op* run_stand_in(const Op* op, Warp& warp);
   static const Op* run_recorded(const Op* op, Warp& warp);
+  uint64_t blocks_to_come(const Grid& grid) const;
   bool is_worth_recording(const Block& block) const;
   void finish_recording(const Block& block);
 
@@ -47,6 +53,8 @@ class Unroller {
   std::vector<Op> recorded_ops_;
   uint64_t ordinary_blocks_ = 0;
   uint64_t next_attempt_ = 0;  // When there have been so many.
+  uint64_t fresh_since_ = 0;   // So many had other inputs.
+  uint64_t blocks_of_repeats_ = 0;
 };
 
 }  // namespace unrolled

@@ -59,7 +59,7 @@ Modules& modules_for(Call& call) {
 
 void forget_code(Call& call, Fatbin& fatbin) {
   for (Device& device : call.machine().devices) {
-    if (device.is_active()) device.context()->modules.unload(fatbin);
+    if (device.is_active()) device.context()->unload(fatbin);
   }
   Registry::instance().erase(fatbin);
 }

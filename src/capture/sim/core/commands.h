@@ -142,8 +142,9 @@ struct Source {
   record::LaunchKey key;
   uint32_t stream;
   uint32_t graph = 0;
-  uint64_t waits = 0;       // How often the host had waited for the device by then.
-  bool is_awaited = false;  // By a kernel that is running.
+  uint64_t waits = 0;         // How often the host had waited for the device by then.
+  bool is_awaited = false;    // By a kernel that is running.
+  bool runs_at_once = false;  // As in Work.
 };
 
 }  // namespace wg::capture

@@ -6,6 +6,7 @@
 #include "capture/sim/core/graph_memory.h"
 #include "capture/sim/core/machine.h"
 #include "capture/sim/order/stream_checker.h"
+#include "platform/call_stack.h"
 
 namespace wg::capture {
 namespace {
@@ -50,7 +51,7 @@ JobRef Context::enqueue(Stream& stream, Command command, uint64_t correlation) {
   JobRef job = scheduler.submit(
       watched_work_for(std::move(command), {{correlation}, stream.id, 0, waits_}, stream.is_legacy), after);
   streams.append(stream, job);
-  scheduler.wait_for_room();
+  scheduler.wait_for_room(std::exchange(has_queued_brief_launch_, false));
   return job;
 }
 
@@ -61,7 +62,7 @@ void Context::launch(GraphExec& exec, Stream& stream, uint64_t correlation) {
   Source source{{correlation}, stream.id, exec.id, waits_};
   exec.last_launch = submit(exec.graph, after, source);
   streams.append(stream, exec.last_launch);
-  scheduler.wait_for_room();
+  scheduler.wait_for_room(std::exchange(has_queued_brief_launch_, false));
 }
 
 JobRef Context::submit(const Graph& graph, std::span<const JobRef> after, Source& source) {
@@ -125,21 +126,42 @@ Work Context::watched_work_for(Command command, const Source& source, bool is_le
   return work;
 }
 
-Work Context::work_for(Command command, const Source& source) {
+void Context::unload(const Fatbin& fatbin) {
+  kernels_.repeats().clear();
+  modules.unload(fatbin);
+}
+
+bool Context::can_run_at_once(const KernelCommand& command, bool is_admitted) {
+  // The simulator's handlers and checks keep tables on the stack.
+  constexpr uint64_t stack_bytes = 512 << 10;
+  const record::Options& options = device.session.options;
+  const bool is_brief = !options.fast && StreamChecker::instance() == nullptr &&
+                        kernels_.repeats().is_brief(command, is_admitted && !options.trace_only) &&
+                        platform::has_stack_room(stack_bytes);
+  has_queued_brief_launch_ = is_brief && device_activity.unfinished_jobs > 0;
+  return is_brief && !has_queued_brief_launch_;
+}
+
+Work Context::work_for(Command command, Source source) {
   Session& session = device.session;
+  auto* const kernel = std::get_if<KernelCommand>(&command);
   const auto for_launch = [&](auto& launch, const std::string& name, const record::LaunchConfig& config) {
     session.writer.count(record::Tally::launches_attempted);
     const bool is_admitted = session.filter.admit(name, session.clock.now(), config);
     if (is_admitted) session.stacks.record(source.key.correlation);
-    return guarded(device, Engine::kernels, [this, launch = std::move(launch), source, is_admitted](uint64_t ready) {
-      return kernels_.run(launch, source, is_admitted, ready);
-    });
+    source.runs_at_once = kernel != nullptr && can_run_at_once(*kernel, is_admitted);
+    Work work =
+        guarded(device, Engine::kernels, [this, launch = std::move(launch), source, is_admitted](uint64_t ready) {
+          return kernels_.run(launch, source, is_admitted, ready);
+        });
+    work.runs_at_once = source.runs_at_once;
+    return work;
   };
   const auto for_transfer = [&](auto& transfer) {
     return guarded(device, Engine::transfers,
                    [this, transfer, source](uint64_t ready) { return transfers_.run(transfer, source, ready); });
   };
-  if (auto* kernel = std::get_if<KernelCommand>(&command)) {
+  if (kernel != nullptr) {
     return for_launch(*kernel, kernel->function->kernel.name,
                       {device.ordinal, kernel->grid, kernel->block, kernel->dynamic_shared_bytes});
   }

@@ -35,6 +35,7 @@ class Context {
   void synchronize();  // As the program asks for it, which no capture allows.
   bool has_ended(JobRef job);
   void free(const void* start, uint64_t correlation);
+  void unload(const Fatbin& fatbin);
 
   // The error of a fault that the host has seen. It makes every later call fail.
   cudaError_t sticky_error() const { return sticky_error_; }
@@ -51,7 +52,8 @@ class Context {
   JobRef submit(const Graph& graph, std::span<const JobRef> after, Source& source);
   JobRef submit(const Graph::Node& node, std::vector<JobRef> after, Source& source);
   Work watched_work_for(Command command, const Source& source, bool is_legacy_stream = false);
-  Work work_for(Command command, const Source& source);
+  Work work_for(Command command, Source source);
+  bool can_run_at_once(const KernelCommand& command, bool is_admitted);
   uint64_t call_host(const HostCommand& command, uint64_t ready);
   void surface_output_and_fault();
 
@@ -60,6 +62,7 @@ class Context {
   TransferRunner transfers_;
   cudaError_t sticky_error_ = cudaSuccess;
   uint64_t waits_ = 0;
+  bool has_queued_brief_launch_ = false;  // As its last.
 };
 
 }  // namespace wg::capture

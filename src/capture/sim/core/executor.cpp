@@ -76,24 +76,26 @@ std::optional<Outcome> Executor::execute(const KernelCommand& command, const Tic
   if (is_cancelling_launches()) return std::nullopt;
   const uint64_t blocks = gpu::volume_of(command.grid);
   visit.begin_execution();
-  std::string printed;
-  LaunchEvidence evidence;
-  bool is_parent = false;
-  sim::LaunchResult result = simulate(command, ticket, visit, printed, is_parent, evidence);
+  sim::LaunchConfig config = config_for(command, ticket.launch.start);
+  config.launch_number = ticket.number;
+  config.is_alone = [&visit] { return visit.is_alone(); };
+  Simulation simulation = simulate(command, ticket, visit, config);
+  const sim::LaunchResult& result = *simulation.result;
   std::optional<Outcome> outcome;
   if (!result.fault && !result.is_cancelled) {
+    const LaunchEvidence evidence = ticket.needs_metrics ? evidence_.gather(command, config, result) : LaunchEvidence();
     outcome = estimates_.find_or(command, ticket.needs_metrics, result, evidence, [&] {
       return estimate(command, ticket.launch, ticket.needs_metrics, result, evidence);
     });
     outcome->instructions = result.instructions_executed;
     outcome->textures = result.textures;
-    outcome->printed = std::move(printed);
-    outcome->is_parent = is_parent || !result.children.empty();
-    outcome->children = std::move(result.children);
+    outcome->printed = std::move(simulation.printed);
+    outcome->is_parent = simulation.has_started_children || !result.children.empty();
+    outcome->children = result.children;
   }
   const bool is_repeatable = outcome && !result.is_unrepeatable && result.out_of_bounds.empty() &&
                              result.blocks_finished == blocks && outcome->printed.size() <= most_printed_bytes_kept;
-  visit.finish({std::move(result.memory), cost_of(result), is_repeatable ? outcome : std::nullopt, result.cache_rates});
+  visit.finish({result.memory, cost_of(result), is_repeatable ? outcome : std::nullopt, result.cache_rates});
 
   const std::lock_guard lock(mutex_);
   for (const sim::Fault& fault : result.out_of_bounds) {
@@ -132,7 +134,7 @@ std::optional<Outcome> Executor::execute(const LibraryCommand& command, const Ti
   compute(command, ticket);
   auto cost = static_cast<uint64_t>(cost_of_library_operation * command.operations);
   for (const sim::AllocationUse& use : memory) cost += use.bytes_read + use.bytes_written;
-  visit.finish({std::move(memory), cost, outcome});
+  visit.finish({memory, cost, outcome});
   return outcome;
 }
 
@@ -154,53 +156,57 @@ void Executor::compute(const LibraryCommand& command, const Ticket& ticket) {
   done.get();
 }
 
-sim::LaunchResult Executor::simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
-                                     std::string& printed, bool& is_parent, LaunchEvidence& evidence) {
-  sim::LaunchConfig config = config_for(command, ticket.launch.start);
-  config.launch_number = ticket.number;
+Executor::Simulation Executor::simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
+                                        sim::LaunchConfig& config) {
+  Simulation simulation;
+  if (ticket.is_brief) return {check_and_launch(command, ticket, config)};
   config.earlier_counts = estimates_.counts_for(command);
   if (ticket.is_fast) config.instruction_budget = record::fast_instruction_budget;
   // The cache model is there for the counters. For a time alone, what it found for the same call before will do.
   if (!ticket.needs_metrics) config.cache_rates = visit.cache_rates();
-  // The user cannot fix a framework's own kernels, and some of them race or read unwritten memory to no ill effect.
-  if (!command.function->is_of_framework || device_.session.options.checks == record::Checks::all)
-    look_for_bugs(device_, command.function->kernel, config);
-  config.print = [&](std::string_view text) {
+  // The callbacks end with this function.
+  sim::LaunchConfig watched = config;
+  watched.print = [&](std::string_view text) {
     device_.output.append(text);
-    if (printed.size() <= most_printed_bytes_kept) printed += text;
+    if (simulation.printed.size() <= most_printed_bytes_kept) simulation.printed += text;
   };
   LaunchWatch watch(device_.session, scheduler_, visit, gpu::volume_of(command.grid));
-  config.progress = [&](sim::LaunchProgress progress) { return watch.on_progress(progress) && ticket.is_admitted; };
+  watched.progress = [&](sim::LaunchProgress progress) { return watch.on_progress(progress) && ticket.is_admitted; };
   // What it waits for will not come once a kernel beside it has faulted.
-  config.is_cancelled = [this] { return is_cancelling_launches() || device_.fault != cudaSuccess; };
-  config.start_children = [&](std::vector<sim::ChildLaunch> children) {
-    is_parent = true;
+  watched.is_cancelled = [this] { return is_cancelling_launches() || device_.fault != cudaSuccess; };
+  watched.start_children = [&](std::vector<sim::ChildLaunch> children) {
+    simulation.has_started_children = true;
     visit.let_others_run();
     ticket.start_children(std::move(children));
   };
   record::Launch interim = ticket.launch;
-  config.interim = [&](const sim::LaunchResult& scaled) {
+  watched.interim = [&](const sim::LaunchResult& scaled) {
     ++interim.revision;
     interim.blocks_finished = scaled.blocks_finished;
     interim.timing = record::Timing::estimated;
     interim.end = interim.start + estimate(command, interim, ticket.needs_metrics, scaled).duration_ns;
     device_.session.writer.append(interim);
   };
-
   std::unique_lock lock(mutex_);
   if (waiting_functions_.contains(command.function->id)) visit.let_others_run();
   lock.unlock();
-  sim::LaunchResult result;
-  try {
-    result = sim::launch(command.function->kernel, config);
-  } catch (const std::exception& error) {
-    result.fault = sim::Fault{sim::FaultKind::unsupported, error.what()};
-  }
-  if (ticket.needs_metrics && !result.fault && !result.is_cancelled)
-    evidence = evidence_.gather(command, config, result);
+  simulation.result = check_and_launch(command, ticket, watched);
   lock.lock();
   if (watch.has_waited()) waiting_functions_.insert(command.function->id);
-  return result;
+  return simulation;
+}
+
+RepeatedLaunches::Result Executor::check_and_launch(const KernelCommand& command, const Ticket& ticket,
+                                                    const sim::LaunchConfig& config) {
+  // The user cannot fix a framework's own kernels, and some of them race or read unwritten memory to no ill effect.
+  if (!command.function->is_of_framework || device_.session.options.checks == record::Checks::all)
+    look_for_bugs(device_, command.function->kernel, config);
+  try {
+    return repeats.launch(command, ticket.needs_metrics, config);
+  } catch (const std::exception& error) {
+    return std::make_shared<sim::LaunchResult>(
+        sim::LaunchResult{sim::Fault{sim::FaultKind::unsupported, error.what()}});
+  }
 }
 
 sim::LaunchConfig Executor::config_for(const KernelCommand& command, uint64_t start) const {

@@ -8,6 +8,7 @@
 #include "capture/sim/core/count_recorder.h"
 #include "capture/sim/core/device_state.h"
 #include "capture/sim/core/earlier_estimates.h"
+#include "capture/sim/core/repeated_launches.h"
 #include "capture/sim/core/scheduler.h"
 #include "sim/timing/time_model.h"
 
@@ -20,6 +21,7 @@ struct Ticket {
   bool is_admitted;   // By the filters.
   bool follows_wait;  // The host has waited for the device since it submitted the last one.
   bool is_fast;       // It may be left out or sampled.
+  bool is_brief;      // It is known to end within microseconds, so it needs no watching and no hashing.
   bool needs_metrics = false;
   uint64_t number = 0;                                                // Among the context's launches.
   std::function<void(std::vector<sim::ChildLaunch>)> start_children;  // As in sim::LaunchConfig.
@@ -34,10 +36,20 @@ class Executor {
   std::optional<Outcome> execute(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit);
   std::optional<Outcome> execute(const LibraryCommand& command, const Ticket& ticket, LaunchCache::Visit& visit);
 
+  RepeatedLaunches repeats;
+
  private:
+  struct Simulation {
+    RepeatedLaunches::Result result;
+    std::string printed;
+    bool has_started_children = false;
+  };
+
   void compute(const LibraryCommand& command, const Ticket& ticket);
-  sim::LaunchResult simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
-                             std::string& printed, bool& is_parent, LaunchEvidence& evidence);
+  Simulation simulate(const KernelCommand& command, const Ticket& ticket, LaunchCache::Visit& visit,
+                      sim::LaunchConfig& config);
+  RepeatedLaunches::Result check_and_launch(const KernelCommand& command, const Ticket& ticket,
+                                            const sim::LaunchConfig& config);
   sim::LaunchConfig config_for(const KernelCommand& command, uint64_t start) const;
   Outcome estimate(const KernelCommand& command, const record::Launch& launch, bool needs_metrics,
                    const sim::LaunchResult& result, const LaunchEvidence& evidence = {});

@@ -120,7 +120,8 @@ Ticket KernelRunner::ticket_for(const std::string& name, const Source& source, b
            .graph = source.graph},
           is_admitted,
           waits_.exchange(source.waits) != source.waits,
-          device_.session.options.fast && !source.is_awaited};
+          device_.session.options.fast && !source.is_awaited,
+          source.runs_at_once};
 }
 
 template <class Command>
@@ -160,7 +161,12 @@ template <class Command>
 std::optional<Outcome> KernelRunner::outcome_of(const Command& command, const Ticket& ticket) {
   Session& session = device_.session;
   const bool is_fast = ticket.is_fast;
-  std::string key = shape_key(command);
+  if (ticket.is_brief) {
+    LaunchCache::Visit visit(device_.launch_cache, {}, 0);
+    return executor_.execute(command, ticket, visit);
+  }
+  std::string key;
+  append_shape(key, command);
   const size_t shape_bytes = key.size();
   const std::string shape = is_fast ? key : std::string();
   if (auto assumed = is_fast ? fast_mode_.leave_out(shape, ticket) : std::nullopt) {

@@ -20,6 +20,8 @@ class KernelRunner {
   uint64_t run(const KernelCommand& command, const Source& source, bool is_admitted, uint64_t ready);
   uint64_t run(const LibraryCommand& command, const Source& source, bool is_admitted, uint64_t ready);
 
+  RepeatedLaunches& repeats() { return executor_.repeats; }
+
  private:
   struct Placed {
     uint64_t end;

@@ -1,27 +1,31 @@
 #include "capture/sim/core/launch_keys.h"
 
+#include <cstring>
+#include <utility>
+
 #include "capture/sim/core/modules.h"
 #include "platform/file.h"
 
 namespace wg::capture {
 namespace {
 
-std::string key_with_room(size_t room, const auto&... values) {
-  std::string key;
-  key.reserve((room + ... + sizeof values));
-  (key.append(platform::text_of(std::as_bytes(std::span(&values, 1)))), ...);
-  return key;
+void append_values(std::string& key, const auto&... values) {
+  std::array<std::byte, (sizeof values + ...)> bytes;
+  size_t used = 0;
+  (std::memcpy(&bytes[std::exchange(used, used + sizeof values)], &values, sizeof values), ...);
+  key.append(platform::text_of(bytes));
 }
 
 }  // namespace
 
-std::string shape_key(const KernelCommand& command) {
-  return key_with_room(command.parameters.size(), 'k', command.function->id, command.grid, command.block,
-                       command.cluster.value_or(record::Shape()), command.dynamic_shared_bytes, command.cooperative);
+void append_shape(std::string& key, const KernelCommand& command) {
+  append_values(key, 'k', command.function->id, command.grid, command.block, command.cluster.value_or(record::Shape()),
+                command.dynamic_shared_bytes, command.cooperative);
 }
 
-std::string shape_key(const LibraryCommand& command) {
-  return key_with_room(0, 'l', command.shape.size()) + command.name + '\0' + command.shape;
+void append_shape(std::string& key, const LibraryCommand& command) {
+  append_values(key, 'l', command.shape.size());
+  key += command.name + '\0' + command.shape;
 }
 
 }  // namespace wg::capture

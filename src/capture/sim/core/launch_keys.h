@@ -7,8 +7,8 @@
 
 namespace wg::capture {
 
-// Of all but its arguments, for which the string has room.
-std::string shape_key(const KernelCommand& command);
-std::string shape_key(const LibraryCommand& command);
+// All but its arguments.
+void append_shape(std::string& key, const KernelCommand& command);
+void append_shape(std::string& key, const LibraryCommand& command);
 
 }  // namespace wg::capture

@@ -63,6 +63,7 @@ Function& Modules::Loaded::function_of(const sim::Kernel& kernel) {
                           spare_shared_bytes,
                           sim::spilled_bytes_in(used.local_bytes, declared.local_bytes_per_thread),
                           is_of_framework,
+                          reuses_counts ? declared.deciding : std::nullopt,
                           [this](const sim::Kernel& child) -> const Function& { return function_of(child); }};
   const std::lock_guard lock(mutex);
   return functions.emplace(&kernel, function).first->second;
@@ -118,6 +119,7 @@ void Modules::read_ptx(Loaded& loaded, const Registered& wanted) {
     }
     if (!fatbin.copies.empty()) link_device_runtime(texts);
     loaded.is_of_framework = framework_of(fatbin.file) != Framework::none;
+    loaded.reuses_counts = !session_.options.no_reuse;
     read_resources(loaded, fatbin);
     loaded.module = std::make_shared<sim::Module>(memory_, std::move(texts), fatbin.managed_home.lock());
     record_sources(sources_, *loaded.module, fatbin);

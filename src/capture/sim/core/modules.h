@@ -28,6 +28,7 @@ struct Function {
   uint32_t max_dynamic_shared_bytes;
   uint32_t spilled_bytes;  // The part of each thread's stack that the PTX does not declare.
   bool is_of_framework;
+  std::optional<sim::DecidingInputs> deciding;  // Nothing if its launches are all to be counted.
   // Gives another kernel of its module, which it launches. Any thread may call it. Throws ptx::Error.
   std::function<const Function&(const sim::Kernel&)> sibling;
   int preferred_carveout = -1;
@@ -63,6 +64,7 @@ class Modules {
     bool is_debug_build = false;
     uint32_t ptx_architecture = 0;
     bool is_of_framework = false;
+    bool reuses_counts = false;
     std::mutex mutex;  // Guards `functions`.
     std::map<const sim::Kernel*, Function> functions;
 

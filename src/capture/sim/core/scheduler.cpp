@@ -55,7 +55,7 @@ void Scheduler::await(std::condition_variable_any& change, const Test& is_over, 
 
 JobRef Scheduler::submit(Work work, std::span<const JobRef> after) {
   Queue& queue = queues_[static_cast<size_t>(work.engine)];
-  if (work.run && !queue.has_thread) {
+  if (work.run && !work.runs_at_once && !queue.has_thread) {
     platform::start_background_thread([this, &queue] { serve(queue); });
     queue.has_thread = true;
   }
@@ -69,6 +69,12 @@ JobRef Scheduler::submit(Work work, std::span<const JobRef> after) {
       earlier->dependents.push_back(job);
       ++job->awaited;
     }
+  }
+  if (job->work.runs_at_once) job->time = std::exchange(job->work.run, nullptr)(job->time);
+  if (job->awaited == 0 && !job->work.run) {
+    job->done = true;
+    latest_end_ = std::max(latest_end_, job->time);
+    return job;
   }
   unfinished_.insert(job->number);
   ++device_activity.unfinished_jobs;
@@ -109,11 +115,16 @@ void Scheduler::after_all(std::function<void()> action) {
   postponed_.emplace(last_number_, std::move(action));
 }
 
-void Scheduler::wait_for_room() {
+void Scheduler::wait_for_room(bool drains) {
+  if (unfinished_.size() < max_queued_jobs) return;
   // To be woken for each job that ends would take longer than a small kernel does.
   constexpr std::chrono::milliseconds interval{1};
-  await(
-      room_, [&] { return unfinished_.size() < max_queued_jobs; }, interval);
+  uint64_t finished = 0;
+  const auto is_over = [&] {
+    const bool advances = std::exchange(finished, jobs_finished_) != jobs_finished_;
+    return unfinished_.size() < (drains && advances ? 1 : max_queued_jobs);
+  };
+  await(room_, is_over, interval);
 }
 
 bool Scheduler::is_own_thread() { return is_engine_thread; }

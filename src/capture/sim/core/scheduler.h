@@ -29,6 +29,8 @@ struct Work {
   // lock and must not throw. Empty for a mere marker.
   std::function<uint64_t(uint64_t ready)> run;
   std::shared_ptr<OrderedOperation> operation;  // For the JobWatcher.
+  // Only while no device has work: the caller runs it, with the lock, since waking a thread would take longer.
+  bool runs_at_once = false;
 };
 
 class Scheduler;
@@ -73,8 +75,9 @@ class Scheduler {
   // Calls `action`, with the lock held, once the jobs so far are done.
   void after_all(std::function<void()> action);
 
-  // As on a GPU, only so much work can be queued.
-  void wait_for_room();
+  // As on a GPU, only so much work can be queued. If `drains`, a full queue is left to empty for as long as jobs keep
+  // ending.
+  void wait_for_room(bool drains = false);
 
   // Whether the job has ended by now on the virtual clock. To find out, this waits a while for the simulator.
   bool has_ended(JobRef job);

@@ -41,7 +41,7 @@ void StreamChecker::watch(Work& work, const Command& command, const Source& sour
   std::function<Footprint()> take;
   if (const auto* kernel = std::get_if<KernelCommand>(&command)) {
     who.actor = Actor::kernel;
-    key = shape_key(*kernel);
+    append_shape(key, *kernel);
     key += platform::text_of(kernel->parameters);
   } else if (const auto* call = std::get_if<LibraryCommand>(&command)) {
     who.actor = Actor::library;

@@ -22,11 +22,6 @@ std::span<std::byte> chunk_of(const sim::Allocation& allocation, uint64_t index)
 // The program's own threads may write it at any time, so its digests hold only for the moment.
 bool is_host_visible(const sim::Allocation& allocation);
 
-// Other processes or other addresses may reach it, so nothing can be known of it.
-inline bool is_shared(const sim::Allocation& allocation) {
-  return allocation.kind == sim::MemoryKind::registered || allocation.is_aliased;
-}
-
 // For whoever has a turn, and is not executing.
 class Digests {
  public:

@@ -32,7 +32,7 @@ int64_t cost_of_recording(std::span<const sim::AllocationUse> uses) {
   return static_cast<int64_t>(bytes);
 }
 
-bool any_allocation(std::span<const sim::AllocationUse> uses, bool (*test)(const sim::Allocation&)) {
+bool any_allocation(std::span<const sim::AllocationUse> uses, auto test) {
   return std::ranges::any_of(uses, test, &sim::AllocationUse::allocation);
 }
 
@@ -110,7 +110,7 @@ Digest LaunchCache::Visit::sample_of_input() {
   Digest sample = 0;
   for (const sim::AllocationUse& use : entry_->memory) {
     const auto allocation = use.bytes_written > 0 || use.chunks.empty() ? std::nullopt : still_allocated(use);
-    if (allocation && !is_host_visible(*allocation) && !is_shared(*allocation))
+    if (allocation && !is_host_visible(*allocation) && !allocation->may_be_aliased())
       sample += view_.current(*allocation, view_.digests_of(*allocation), use.chunks.front().index);
   }
   return sample;
@@ -118,7 +118,7 @@ Digest LaunchCache::Visit::sample_of_input() {
 
 // The launch most likely writes where it did last time.
 void LaunchCache::Visit::prepare_to_record() {
-  if (any_allocation(entry_->memory, is_shared)) return;
+  if (any_allocation(entry_->memory, &sim::Allocation::may_be_aliased)) return;
   if (any_allocation(entry_->memory, is_host_visible) && !pause_.owns_lock()) return;
   is_prepared_ = true;
   for (const sim::AllocationUse& use : entry_->memory) {
@@ -136,7 +136,7 @@ std::shared_ptr<const sim::CacheRates> LaunchCache::Visit::cache_rates() const {
 }
 
 void LaunchCache::Visit::begin_execution() {
-  began_ = std::chrono::steady_clock::now();
+  if (entry_ != nullptr) began_ = std::chrono::steady_clock::now();
   turn_.begin_execution();
 }
 
@@ -165,7 +165,7 @@ void LaunchCache::Visit::finish(Execution execution) {
   record(execution);
   pause_ = {};
   ++entry.executions;
-  entry.memory = std::move(execution.memory);
+  entry.memory.assign(execution.memory.begin(), execution.memory.end());
   entry.input_sample = sample_of_input();
   entry.cache_rates = execution.cache_rates;
   cache_.account_for(entry);
@@ -181,7 +181,7 @@ void LaunchCache::Visit::record(Execution& execution) try {
                                    std::ranges::none_of(execution.memory, &sim::AllocationUse::reads_what_it_writes)
                              : is_prepared_;
   if (!cache_.records_ || !is_wanted || !execution.outcome || turn_.has_transfer_written(execution.memory) ||
-      any_allocation(execution.memory, is_shared) ||
+      any_allocation(execution.memory, &sim::Allocation::may_be_aliased) ||
       (any_allocation(execution.memory, is_host_visible) && !pause_.owns_lock())) {
     return cache_.digests_.forget_written(execution.memory);
   }

@@ -39,7 +39,7 @@ class LaunchCache {
 
   // The result of an execution.
   struct Execution {
-    std::vector<sim::AllocationUse> memory;
+    std::span<const sim::AllocationUse> memory;
     uint64_t cost;                   // In bytes that could be hashed in that time.
     std::optional<Outcome> outcome;  // None if it cannot be repeated.
     std::shared_ptr<const sim::CacheRates> cache_rates;
@@ -59,6 +59,7 @@ class LaunchCache {
 
     void begin_execution();
 
+    bool is_alone() const { return turn_.is_alone(); }
     bool pauses_program() const { return pause_.owns_lock(); }
     // Whether the program has been kept waiting for far longer than this launch took last time.
     bool has_paused_too_long() const;

@@ -81,7 +81,7 @@ bool Recording::replay(MemoryView& view, bool is_program_paused) const {
   for (const Area& area : areas_) {
     // Another allocation in the same place serves as well.
     const auto now = view.memory.find(area.allocation.address);
-    if (!now || now->address != area.allocation.address || now->size != area.allocation.size || is_shared(*now) ||
+    if (!now || now->address != area.allocation.address || now->size != area.allocation.size || now->may_be_aliased() ||
         now->kind != area.allocation.kind || (now->is_read_only && area.is_written) ||
         (is_host_visible(*now) && !is_program_paused)) {
       return false;

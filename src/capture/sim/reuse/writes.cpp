@@ -9,7 +9,7 @@ namespace {
 std::optional<sim::Allocation> followed_allocation(const sim::DeviceMemory& memory, uint64_t address, uint64_t bytes) {
   auto allocation = memory.find(address);
   const bool is_followed =
-      allocation && allocation->holds(address, bytes) && !is_host_visible(*allocation) && !is_shared(*allocation);
+      allocation && allocation->holds(address, bytes) && !is_host_visible(*allocation) && !allocation->may_be_aliased();
   return is_followed ? allocation : std::nullopt;
 }
 
