@@ -11,7 +11,7 @@
 #include <numeric>
 #include <random>
 
-#include "sim/launch.h"
+#include "sim/repeated_launch.h"
 
 namespace {
 
@@ -121,12 +121,13 @@ std::vector<double> best_times(const std::vector<Contestant>& contestants) {
 float* floats_at(uint64_t address) { return reinterpret_cast<float*>(host_pointer(address)); }
 
 bool run_race(const Race& race, const Kernel& kernel, const std::array<uint64_t, 3>& arrays) {
-  const LaunchConfig config{.grid = race.grid,
-                            .block = race.block,
-                            .parameters = std::as_bytes(std::span(arrays)),
-                            .multiprocessors = 82,
-                            .resident_blocks = 82 * (1536 / (race.block[0] * race.block[1])),
-                            .threads = 1};
+  LaunchConfig config{.grid = race.grid,
+                      .block = race.block,
+                      .parameters = std::as_bytes(std::span(arrays)),
+                      .multiprocessors = 82,
+                      .resident_blocks = 82 * (1536 / (race.block[0] * race.block[1])),
+                      .threads = 1};
+  config.is_alone = [] { return true; };
   std::vector<float> expected(race.outputs);
   float* out = floats_at(arrays[2]);
   std::fill_n(out, race.outputs, 0.0f);
@@ -140,14 +141,16 @@ bool run_race(const Race& race, const Kernel& kernel, const std::array<uint64_t,
   LaunchConfig two_cores = config, no_jit = config;
   two_cores.threads = 2;
   no_jit.jit = Jit::never;
+  const auto repeated = RepeatedLaunch::after(kernel, config, std::make_shared<LaunchResult>(launch(kernel, config)));
   const std::vector<Contestant> contestants{{cpu_ms, loop},
                                             {cpu_ms, simulate},
                                             {real_ms, simulate},
                                             {real_ms, [&] { launch(kernel, two_cores); }},
-                                            {cpu_ms, [&] { launch(kernel, no_jit); }}};
+                                            {cpu_ms, [&] { launch(kernel, no_jit); }},
+                                            {cpu_ms, [&] { repeated ? void(repeated->run(config)) : simulate(); }}};
   const std::vector<double> ms = best_times(contestants);
-  std::printf("%-12s %8.1f %13.1f %6.1f %10.2f %7.2f\n", race.name.c_str(), ms[0], ms[1], ms[1] / ms[0], ms[2] / ms[3],
-              ms[4] / ms[1]);
+  std::printf("%-12s %8.1f %13.1f %6.1f %9.1f %10.2f %7.2f\n", race.name.c_str(), ms[0], ms[1], ms[1] / ms[0],
+              ms[5] / ms[0], ms[2] / ms[3], ms[4] / ms[1]);
   return true;
 }
 
@@ -163,7 +166,7 @@ int main(int count, char** arguments) {
   std::generate_n(floats_at(arrays[0]), elements, [&] { return random() % 256; });
   std::generate_n(floats_at(arrays[1]), elements, [&] { return random() % 5; });
 
-  std::puts("kernel        loop ms  simulator ms  ratio  two cores  no JIT");
+  std::puts("kernel        loop ms  simulator ms  ratio  repeated  two cores  no JIT");
   for (const Race& race : races()) {
     if (!chosen.empty() && std::ranges::count(chosen, race.name) == 0) continue;
     if (run_race(race, *module.find_kernel(race.name), arrays)) continue;

@@ -23,6 +23,9 @@ class StackWalker {
   std::vector<uint64_t> calls_;
   // Where an earlier walk found the next return address, by a digest of its start and of the addresses so far.
   std::unordered_map<uint64_t, uint64_t> next_slots_;
+  // Where the last walk began, and each slot that it read with what that held.
+  uint64_t last_base_ = 0;
+  std::vector<std::pair<uint64_t, uint64_t>> last_slots_;
 };
 
 // Whether the calling thread is on its own stack, and not on a coroutine's, with so many bytes of it left.

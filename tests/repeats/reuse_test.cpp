@@ -40,6 +40,16 @@ TEST_F(Reuse, LoopsAreExecutedOnlyUntilTheySettle) {
   }
 }
 
+TEST_F(Reuse, BriefLaunchesGiveWhatCountedOnesDo) {
+  for (const char* scenario : {"ordered", "reallocated", "rounding", "small_stack"}) {
+    SCOPED_TRACE(scenario);
+    EXPECT_EQ(profile("--no-reuse", format("brief {}", scenario)), 0) << err;
+    const Json counted = launches();
+    EXPECT_EQ(profile("", format("brief {}", scenario)), 0) << err;
+    EXPECT_TRUE(launches() == counted) << "the counts differ";
+  }
+}
+
 TEST_F(Reuse, TheHostsWritesToManagedMemoryAreSeen) {
   EXPECT_EQ(profile("", "loops managed"), 0) << err;
   EXPECT_EQ(profile("", "loops flag_taken_at_once"), 0) << err;

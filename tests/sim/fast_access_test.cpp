@@ -184,6 +184,34 @@ TEST(FastPaths, CountTheSectorsOfAtomicsInASmallTable) {
   }
 }
 
+// So many that they are counted in batches, the last of which is not full.
+TEST(FastPaths, CountLongRunsOfRequestsThatHaveNoPattern) {
+  const std::string scattered = "mul.lo.u32 %r3, %r1, %r1; shr.u32 %r3, %r3, 23;",
+                    ragged = "shfl.sync.idx.b32 %r3, %r1, 0, 31, -1; shr.u32 %r3, %r3, 24; add.u32 %r3, %r3, %laneid;";
+  for (const std::string& index : {scattered, ragged}) {
+    for (const char* access :
+         {"mad.wide.u32 %rd0, %r3, 1, in; ld.global.u8 %r4, [%rd0];",
+          "mad.wide.u32 %rd0, %r3, 4, in; ld.global.u32 %r4, [%rd0]; ld.global.u32 %r5, [%rd0+36];",
+          "mad.wide.u32 %rd0, %r3, 16, in; ld.global.v4.u32 {%r4, %r5, %r6, %r7}, [%rd0];",
+          "mad.wide.u32 %rd0, %r3, 8, out; st.global.u64 [%rd0+4096], 1;",
+          "mad.lo.u32 %r3, %r3, 2, tile; ld.shared.u16 %r4, [%r3];",
+          "mad.lo.u32 %r3, %r3, 4, tile; red.shared.add.u32 [%r3], 1;"}) {
+      SCOPED_TRACE(index + access);
+      Rig rig(format(R"(.shared .align 4 .b8 tile[2048]; mov.u32 %r1, gid; mov.u32 %r9, 0;
+                        again: mad.lo.u32 %r1, %r1, 747796405, 2891336453; {}
+                        shfl.sync.idx.b32 %r2, %r1, 7, 31, -1; shr.u32 %r2, %r2, 26;
+                        setp.gt.u32 %p0, %laneid, %r2; @%p0 bra skip; {}
+                        add.u32 %r8, %r8, %r4; add.u32 %r8, %r8, %r5;
+                        skip: add.u32 %r9, %r9, 1; setp.lt.u32 %p0, %r9, 203; @%p0 bra again;
+                        mad.wide.u32 %rd0, gid, 4, out; st.global.u32 [%rd0], %r8;)",
+                     index, access));
+      rig.set_input(tabulate(1 << 12, [](uint32_t i) { return i * 2654435761U; }));
+      EXPECT_EQ(rig.run(64, 3).fault.value_or(Fault{}).message, "");
+      EXPECT_TRUE(rig.result.out_of_bounds.empty());
+    }
+  }
+}
+
 TEST(FastPaths, DoNotTakeAnIndexThatWrapsForANegativeOne) {
   // Lane 31's index is 4,294,967,295 in the last round, where the pattern of the earlier ones would put it at -1.
   const Fault fault = fault_of(R"(

@@ -6,7 +6,9 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <span>
+#include <utility>
 
 #include "platform/posix/python.h"
 
@@ -80,13 +82,21 @@ _Unwind_Reason_Code add_slot(_Unwind_Context* context, void* state) {
 
 [[gnu::noinline]] const std::vector<uint64_t>& StackWalker::calls() {
   const auto base = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  const auto is_unchanged = [](const auto& seen) { return word_in(seen.first) == seen.second; };
+  if (std::exchange(last_base_, base) == base && std::ranges::all_of(last_slots_, is_unchanged)) return calls_;
   uint64_t digest = base;
+  const auto start = [&] {
+    calls_.clear();
+    last_slots_.clear();
+    digest = base;
+  };
   const auto follow = [&](uint64_t slot) {
     const uint64_t address = word_in(slot);
+    last_slots_.emplace_back(slot, address);
     if (!is_in_interpreter(address)) calls_.push_back(address - 1);
     digest = mixed(digest, address);
   };
-  calls_.clear();
+  start();
   for (auto next = next_slots_.find(digest); next != next_slots_.end(); next = next_slots_.find(digest)) {
     if (next->second == end_of_stack) return calls_;
     follow(next->second);
@@ -95,8 +105,7 @@ _Unwind_Reason_Code add_slot(_Unwind_Context* context, void* state) {
   Unwinding unwinding{base};
   _Unwind_Backtrace(add_slot, &unwinding);
   if (next_slots_.size() > most_slots_kept) next_slots_.clear();
-  calls_.clear();
-  digest = base;
+  start();
   for (const uint64_t slot : unwinding.slots) follow(next_slots_[digest] = slot);
   next_slots_[digest] = end_of_stack;
   return calls_;

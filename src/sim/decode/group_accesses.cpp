@@ -187,13 +187,17 @@ class Grouper {
   uint32_t turns_at_position_ = 0;
 };
 
+bool is_global_atomic(const AccessPlan& access) {
+  return access.kind != AccessKind::load && access.kind != AccessKind::store && !access.only_shared;
+}
+
 // 0 unless every atomic that may reach global memory is an addition that can be deferred, and of one size.
 uint32_t find_deferred_word_bytes(const Program& program) {
   uint32_t sizes = 0;
   for (const AccessPlan& access : program.accesses) {
     // A store may release the sums to another kernel, or to the host.
     if (access.kind == AccessKind::store && access.ordered) return 0;
-    if (access.kind == AccessKind::load || access.kind == AccessKind::store || access.only_shared) continue;
+    if (!is_global_atomic(access)) continue;
     if (access.summed_bytes == 0) return 0;
     sizes |= access.summed_bytes;
   }
@@ -206,6 +210,7 @@ void group_accesses(ir::Function& kernel, const std::vector<ir::Instruction>& ho
   Grouper grouper(kernel, hoisted, level);
   for (ir::Segment& segment : kernel.segments) grouper.group_in(segment.code);
   kernel.program.deferred_word_bytes = find_deferred_word_bytes(kernel.program);
+  kernel.program.has_global_atomics = std::ranges::any_of(kernel.program.accesses, is_global_atomic);
 }
 
 }  // namespace wg::sim

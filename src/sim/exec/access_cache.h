@@ -20,10 +20,10 @@ struct KnownPatterns {
   // From one block or one pass of a loop to the next, a warp tends to step through memory evenly, but too slowly for
   // the processor to see it.
   [[gnu::always_inline]] void prefetch_later(uint32_t warp, const std::byte* origin, const GroupTraffic& traffic) {
-    constexpr int64_t steps_ahead = 2;
     const auto now = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(origin));
     const auto step = static_cast<int32_t>(now - std::exchange(last_addresses[warp], now));
     if (step > -64 && step < 64) return;
+    const int64_t steps_ahead = step > 0 && step <= 256 ? 8 : 2;
     const std::byte* later = origin - now % line_bytes + steps_ahead * step;
     for (const int64_t line : traffic.host_lines) __builtin_prefetch(later + line);
   }

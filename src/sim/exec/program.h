@@ -106,6 +106,7 @@ struct Program {
 
   uint32_t register_bytes = 0;
   uint32_t deferred_word_bytes = 0;  // For DeferredSums.
+  bool has_global_atomics = false;
   uint32_t dynamic_shared_offset = 0;
   QuickLocator quick_locator = nullptr;
   KernelResources resources;

@@ -1,4 +1,5 @@
 #include "sim/exec/worker.h"
+#include "sim/exec/float_modes.h"
 
 #include <algorithm>
 #include <new>

@@ -1,7 +1,6 @@
 // One host thread's share of a launch.
 #pragma once
 
-#include <cfenv>
 #include <chrono>
 #include <functional>
 #include <map>
@@ -34,21 +33,6 @@ struct InterimSums {
 struct DeviceRuntimeState {
   std::map<uint64_t, ChildLaunch> prepared;                       // By the address of the buffer for their parameters.
   std::map<std::pair<uint64_t, uint32_t>, uint32_t> last_errors;  // By block and thread.
-};
-
-// The user's program may have chosen another rounding mode, or to flush subnormals.
-class DefaultFloatModes {
- public:
-  DefaultFloatModes() {
-    std::fegetenv(&before_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatModes(const DefaultFloatModes&) = delete;
-  DefaultFloatModes& operator=(const DefaultFloatModes&) = delete;
-  ~DefaultFloatModes() { std::fesetenv(&before_); }
-
- private:
-  std::fenv_t before_;
 };
 
 class alignas(64) Worker {
@@ -94,6 +78,7 @@ class alignas(64) Worker {
   uint64_t latest_clock_read = 0;                // In cycles.
   uint64_t latest_wake = 0;
   uint64_t blocks_finished = 0;
+  uint64_t spared_exchanges = 0;  // Atomic ones that it would have made, had it not had the memory to itself.
   bool is_unrepeatable = false;
   std::map<uint64_t, std::shared_ptr<const Texture>> textures;  // By handle.
   DeviceRuntimeState device_runtime;

@@ -75,7 +75,8 @@ void WorkerPool::run_until(uint64_t end) {
   grid_.blocks_per_claim = size * (grid_.program.polls ? 1 : blocks_per_claim(blocks / size, threads_));
   grid_.has_memory_to_itself = true;
   note_company();
-  if (is_worth_threads(grid_.config, blocks)) start_helpers();
+  workers_.front().spared_exchanges = 0;
+  if (is_worth_threads(grid_.config, blocks) && !may_be_quicker_alone()) start_helpers();
   workers_.front().run(needs_checkpoints() ? std::function<void()>([this] { checkpoint(); }) : nullptr);
   for (std::future<void>& helper : std::exchange(helpers_, {})) {
     while (helper.wait_for(grid_.config.progress_interval) != std::future_status::ready) {
@@ -89,6 +90,18 @@ void WorkerPool::run_until(uint64_t end) {
 void WorkerPool::note_company() {
   if (grid_.has_memory_to_itself && !(grid_.config.is_alone && grid_.config.is_alone()))
     grid_.has_memory_to_itself = false;
+}
+
+// A thread that is alone needs no atomic exchanges, and those may cost more than all else.
+bool WorkerPool::may_be_quicker_alone() const {
+  const Program& program = grid_.program;
+  return grid_.has_memory_to_itself && grid_.config.threads == 0 && program.has_global_atomics &&
+         program.deferred_word_bytes == 0 && !program.polls;
+}
+
+bool WorkerPool::is_quicker_alone(Clock::duration elapsed) const {
+  constexpr std::chrono::nanoseconds exchange{15};
+  return may_be_quicker_alone() && exchange * workers_.front().spared_exchanges > elapsed * (threads_ - 1);
 }
 
 void WorkerPool::start_helpers() {
@@ -107,7 +120,8 @@ void WorkerPool::start_helpers() {
 
 void WorkerPool::checkpoint() {
   const Clock::time_point now = Clock::now();
-  if (now - start_ > std::chrono::microseconds(200)) start_helpers();
+  const std::chrono::microseconds trial(may_be_quicker_alone() ? 1000 : 200);
+  if (now - start_ > trial && !is_quicker_alone(now - start_)) start_helpers();
   if (now >= next_progress_) report_progress();
   constexpr uint32_t checkpoints_of_a_wait = 32;
   stalled_checkpoints_ = is_stalled() ? stalled_checkpoints_ + 1 : 0;

@@ -35,6 +35,8 @@ class WorkerPool {
   bool needs_checkpoints() const { return threads_ > 1 || grid_.config.progress || grid_.config.start_children; }
   void start_clock();
   void note_company();
+  bool may_be_quicker_alone() const;
+  bool is_quicker_alone(Clock::duration elapsed) const;
   void start_helpers();
   void checkpoint();
   void report_progress();

@@ -72,6 +72,13 @@ HWY_INLINE std::optional<int32_t> lead_of_consecutive(const PlacementJob& job, c
   return lead;
 }
 
+// Rows of any length and alignment have more patterns than the host's caches hold, and are quick to count without.
+HWY_INLINE bool is_ragged_row(const PlacementJob& job, const KnownPatterns& known) {
+  constexpr uint32_t many_patterns = 8;
+  return known.count >= many_patterns && job.lanes != all_lanes && job.group.space == ptx::Space::global &&
+         lead_of_consecutive(job, known.spare_offsets);
+}
+
 HWY_INLINE void put_placement(const PlacementJob& job, std::byte* origin, std::optional<int32_t> lead) {
   Placement& placement = job.placement;
   placement.layout = lead ? LaneLayout::consecutive : LaneLayout::scattered;
@@ -135,6 +142,11 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
     if (!lead) prefetch_lanes(origin, offsets, lanes);
   }
   placement.is_shared = false;
+  // A warp's steps are uneven here, but the rows of a block's warps tend to follow each other.
+  constexpr int32_t bytes_ahead = 1024;
+  if (placement.layout == LaneLayout::consecutive) {
+    for (int32_t line = 0; line < 4; ++line) __builtin_prefetch(origin + bytes_ahead + 64 * line);
+  }
   if (warp.counters.is_repeat() && !pattern) return true;
   if (!pattern && placement.layout == LaneLayout::consecutive && group.bytes <= 16) {
     count_consecutive(warp.counters, group, range, range.address_of(placement.starts[0]), lanes);
@@ -185,7 +197,7 @@ HWY_NOINLINE bool place(const PlacementJob& job, const Addresses& addresses) {
   if (extent.lowest == nowhere || (extent.lowest & (group.bytes - 1)) != 0) {
     extent = take_offsets(addresses, job.lanes, group.bytes, group.unit, known.spare_offsets.bytes);
     if (extent.lowest == nowhere) return false;
-    pattern = looks_for_pattern(known) ? find_pattern(job, known) : nullptr;
+    pattern = looks_for_pattern(known) && !is_ragged_row(job, known) ? find_pattern(job, known) : nullptr;
     known.misses = pattern ? 0 : known.misses + 1;
     if (pattern || known.misses >= misses_to_give_up) cache.last = pattern ? pattern : &no_pattern;
   }

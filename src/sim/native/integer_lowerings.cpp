@@ -65,11 +65,22 @@ Lowering funnel(bool left) {
   };
 }
 
+NodeId low_byte(Builder& b, Chunk& value) { return b.extended(b.exact(value), 8, false); }
+
+NodeId lowest_of(Builder& b, NodeId word, Chunk& length) {
+  return b.code.compute(WG_BINARY(vpandn),
+                        {b.code.compute(shift_left, {b.constant(UINT32_MAX), low_byte(b, length)}), word});
+}
+
 Chunk field_of_word(Builder& b, Sources in) {
-  const auto low_byte = [&](Chunk& value) { return b.extended(b.exact(value), 8, false); };
-  const NodeId beyond = b.code.compute(shift_left, {b.constant(UINT32_MAX), low_byte(*in[2])});
-  return {
-      b.code.compute(WG_BINARY(vpandn), {beyond, b.code.compute(shift_right, {b.exact(*in[0]), low_byte(*in[1])})})};
+  return {lowest_of(b, b.code.compute(shift_right, {b.exact(*in[0]), low_byte(b, *in[1])}), *in[2])};
+}
+
+Chunk field_into_word(Builder& b, Sources in) {
+  const NodeId position = low_byte(b, *in[2]), into = b.exact(*in[1]),
+               mask = b.code.compute(shift_left, {lowest_of(b, b.constant(UINT32_MAX), *in[3]), position}),
+               changes = b.code.compute(xor_bits, {b.code.compute(shift_left, {b.exact(*in[0]), position}), into});
+  return {b.code.compute(xor_bits, {b.code.compute(and_bits, {changes, mask}), into})};
 }
 
 // x86 has only equal and greater, for signed numbers.
@@ -207,6 +218,7 @@ void add_integer_lowerings(Lowerings& all) {
   all[{Opcode::shf, b32, {Flag::l, Flag::wrap}}] = funnel(true);
   all[{Opcode::shf, b32, {Flag::r, Flag::wrap}}] = funnel(false);
   all[{Opcode::bfe, u32}] = field_of_word;
+  all[{Opcode::bfi, b32}] = field_into_word;
 
   for (const Flag relation : {Flag::eq, Flag::ne, Flag::lt, Flag::le, Flag::gt, Flag::ge}) {
     for (const ptx::Type type : {b16, b32, b64, s16, s32, s64, u16, u32, u64}) {

@@ -106,6 +106,8 @@ template <class T, auto update>
                            [=](uint32_t lane) { *reinterpret_cast<T*>(own + offsets[lane]) += operands[lane]; });
     }
   }
+  if (is_unseen && !placement.is_shared)
+    worker.spared_exchanges += placement.layout == LaneLayout::uniform ? 1 : std::popcount(warp.active);
   update_lanes<T, update>(op, warp, placement.is_shared ? 0 : warp.active, own ? 0 : warp.active,
                           [origin = own ? own : placement.origin, offsets = placement.offsets->bytes.data()](
                               uint32_t lane) { return origin + offsets[lane]; });

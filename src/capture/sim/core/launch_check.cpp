@@ -41,12 +41,12 @@ std::optional<Violation> resource_violation(const LaunchRequest& request, const 
   if (dynamic > function.max_dynamic_shared_bytes) {
     return {{{LaunchLimit::dynamic_shared_memory, dynamic, function.max_dynamic_shared_bytes}, cudaErrorInvalidValue}};
   }
+  const uint64_t resident = gpu.multiprocessor_count * resident_blocks_of(gpu, function.block_of(threads, dynamic));
   // A guess at the registers must not stop a launch.
-  if (function.resources_are_exact && threads > max_threads_of(function, gpu)) {
+  if (resident == 0 && function.resources_are_exact && threads > max_threads_of(function, gpu)) {
     const uint64_t allocated = gpu::registers_for_block(threads, function.resources.registers);
     return {{{LaunchLimit::registers, allocated, gpu::max_registers_per_block}, cudaErrorLaunchOutOfResources}};
   }
-  const uint64_t resident = gpu.multiprocessor_count * resident_blocks_of(gpu, function.block_of(threads, dynamic));
   if (request.cooperative && gpu::volume_of(shape_of(request.grid)) > resident) {
     return {{{LaunchLimit::cooperative_blocks, gpu::volume_of(shape_of(request.grid)), resident},
              cudaErrorCooperativeLaunchTooLarge}};
