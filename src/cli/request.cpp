@@ -146,7 +146,7 @@ bool read_request(CommandLine& line, Request& request) {
   line.flag("--fast", request.options.fast, "Simulate each kernel and shape once, and a sample of a huge grid");
   line.choice("--checks", {record::Checks::off, record::Checks::standard, record::Checks::all}, request.options.checks,
               "How hard the simulator looks for bugs. all looks at every launch, and at streams");
-  line.flag("--no-reuse", request.options.no_reuse, "Simulate even a launch that repeats an earlier one exactly");
+  line.flag("--no-reuse", request.options.no_reuse, "Execute and count even a launch that repeats an earlier one");
   line.flag("--no-source", request.options.no_source, "Leave source files, PTX and machine code out of the report");
   line.option("--configuration", "NAME", request.configuration, "Of a .vcxproj; by default, the one built last");
   line.choice("--format", {"text", "msbuild"}, format_name, "msbuild gives the verdict as Visual Studio's errors");
