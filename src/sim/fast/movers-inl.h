@@ -94,11 +94,11 @@ struct Mover {
     if constexpr (count == 1) {
       // The end of a loop over many active lanes is mispredicted, which costs more than loading all.
       constexpr int few_lanes = 4;
-      const bool overwrites = loads && (active == warp.alive || op->unmasked),
-                 blends = loads && !overwrites && std::popcount(active) > few_lanes;
+      const bool loads_all = loads && std::popcount(active) > few_lanes,
+                 blends = loads_all && active != warp.alive && !op->unmasked;
       Row<V> all;
       Word* row = blends ? reinterpret_cast<Word*>(all.data()) : warp.row<Word>(op->slot[0]);
-      for_each_lane(overwrites || blends ? all_lanes : active, [=](uint32_t lane) {
+      for_each_lane(loads_all ? all_lanes : active, [=](uint32_t lane) {
         T& cell = *reinterpret_cast<T*>(origin + offsets[lane]);
         loads ? row[lane] = +cell : cell = row[lane];
       });

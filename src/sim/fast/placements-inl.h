@@ -88,10 +88,18 @@ HWY_INLINE void put_placement(const PlacementJob& job, std::byte* origin, std::o
     placement.starts[chunk] = origin - *lead + chunk * chunk_lanes * job.group.bytes;
 }
 
+// A warp's steps are uneven here, but the rows of a block's warps tend to follow each other.
+HWY_INLINE void prefetch_ahead(const std::byte* place) {
+  for (ptrdiff_t ahead = 1024; ahead < 1280; ahead += 64) __builtin_prefetch(place + ahead);
+}
+
 // The loads can then overlap with the counting. Lanes that are close together are likely to be in the host's caches.
 HWY_INLINE void prefetch_lanes(const std::byte* origin, const LaneOffsets& offsets, Mask lanes) {
   constexpr int32_t cached_bytes = 256 << 10;
-  if (std::abs(offsets.bytes[first_lane(lanes)] - offsets.bytes[std::bit_width(lanes) - 1]) <= cached_bytes) return;
+  if (std::abs(offsets.bytes[first_lane(lanes)] - offsets.bytes[std::bit_width(lanes) - 1]) <= cached_bytes) {
+    prefetch_ahead(origin + offsets.bytes[std::bit_width(lanes) - 1]);
+    return;
+  }
   HWY_UNROLL(8)
   for (const int32_t offset : offsets.bytes) __builtin_prefetch(origin + offset);
 }
@@ -142,11 +150,7 @@ HWY_INLINE bool place_in_global(const PlacementJob& job, Extent extent, Pattern*
     if (!lead) prefetch_lanes(origin, offsets, lanes);
   }
   placement.is_shared = false;
-  // A warp's steps are uneven here, but the rows of a block's warps tend to follow each other.
-  constexpr int32_t bytes_ahead = 1024;
-  if (placement.layout == LaneLayout::consecutive) {
-    for (int32_t line = 0; line < 4; ++line) __builtin_prefetch(origin + bytes_ahead + 64 * line);
-  }
+  if (placement.layout == LaneLayout::consecutive) prefetch_ahead(origin);
   if (warp.counters.is_repeat() && !pattern) return true;
   if (!pattern && placement.layout == LaneLayout::consecutive && group.bytes <= 16) {
     count_consecutive(warp.counters, group, range, range.address_of(placement.starts[0]), lanes);

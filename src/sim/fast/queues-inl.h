@@ -75,15 +75,38 @@ HWY_INLINE U32 are_together(U32 differing_bits) {
   return hn::VecFromMask(Tag<uint32_t>(), hn::ShiftRight<std::countr_zero(bytes)>(differing_bits) == splat<U32>(0));
 }
 
-HWY_INLINE void touch_sectors(RequestQueue& queue, const Columns& sectors, uint64_t first_sector) {
+// For each column, a bit for each request.
+using Marks = PerLane<uint8_t>;
+
+// Calls `visit` with the request and its sector.
+HWY_INLINE void for_each_marked(const RequestQueue& queue, const Marks& marks, const Columns& sectors, auto visit) {
+  const auto* each = reinterpret_cast<const uint32_t*>(sectors.data());
+  for (const uint64_t eight_columns : std::bit_cast<std::array<uint64_t, 4>>(marks)) {
+    for (uint64_t left = eight_columns & lowest_bits(queue.size) * 0x0101'0101'0101'0101; left != 0; left &= left - 1) {
+      const int place = std::countr_zero(left);
+      visit(place % RequestQueue::most, queue.first_line * line_sectors + each[place]);
+    }
+    each += 64;
+  }
+}
+
+HWY_INLINE void touch_sectors(RequestQueue& queue, const Columns& sectors, uint32_t distinct) {
+  constexpr uint32_t all = warp_size * RequestQueue::most;
   const Tag<uint32_t> words;
+  const uint64_t first_sector = queue.first_line * line_sectors;
   Footprint& footprint = *queue.range.footprint;
   if (footprint.has_all(first_sector + hn::GetLane(hn::MinOfLanes(words, sectors.front())),
                         first_sector + hn::GetLane(hn::MaxOfLanes(words, sectors.back())), queue.touched))
     return;
+  if (distinct < all / 2) {
+    Marks fresh{UINT8_MAX};
+    for (uint32_t column = 1; column < warp_size; ++column)
+      fresh[column] = ~lanes_at<U32>(sectors[column] == sectors[column - 1], 0);
+    return for_each_marked(queue, fresh, sectors, [&](uint32_t, uint64_t sector) { footprint.touch_sector(sector); });
+  }
   const auto* each = reinterpret_cast<const uint32_t*>(sectors.data());
   HWY_UNROLL(8)
-  for (uint32_t i = 0; i < warp_size * RequestQueue::most; ++i) footprint.touch_sector(first_sector + each[i]);
+  for (uint32_t i = 0; i < all; ++i) footprint.touch_sector(first_sector + each[i]);
 }
 
 HWY_INLINE void count_member(RequestQueue& queue, Counters& counters, const AccessGroup::Member& member,
@@ -93,7 +116,7 @@ HWY_INLINE void count_member(RequestQueue& queue, Counters& counters, const Acce
   for (uint32_t i = 0; i < RequestQueue::most; ++i) highest_hashes[i] = queue.slots[i].highest_hash;
   const U32 highest = vector_at<U32>(highest_hashes.data(), 0), first_hash = splat<U32>(line_hash(queue.first_line));
   Columns sectors;
-  PerLane<uint8_t> sampled;  // For each column, a bit for each request.
+  Marks sampled;
   U32 sector_counts = splat<U32>(warp_size), line_counts = sector_counts, before = splat<U32>(UINT32_MAX);
   HWY_UNROLL(4)
   for (uint32_t column = 0; column < warp_size; ++column) {
@@ -105,20 +128,14 @@ HWY_INLINE void count_member(RequestQueue& queue, Counters& counters, const Acce
     const U32 hash = hn::ShiftRight<std::countr_zero(line_sectors)>(sector) * splat<U32>(line_hash_step) + first_hash;
     sampled[column] = lanes_at<U32>(hn::AndNot(hn::MaskFromVec(is_known), hn::Min(hash, highest) == hash), 0);
   }
+  const uint32_t distinct = sum_of_requests(queue, sector_counts);
   counters.on_global(member.access,
-                     {sum_of_requests(queue, sector_counts), sum_of_requests(queue, ideal_sectors),
-                      sum_of_requests(queue, line_counts)},
+                     {distinct, sum_of_requests(queue, ideal_sectors), sum_of_requests(queue, line_counts)},
                      queue.size);
-  const uint64_t first_sector = queue.first_line * line_sectors;
-  touch_sectors(queue, sectors, first_sector);
-  const auto* each = reinterpret_cast<const uint32_t*>(sectors.data());
-  for (const uint64_t eight_columns : std::bit_cast<std::array<uint64_t, 4>>(sampled)) {
-    for (uint64_t left = eight_columns & lowest_bits(queue.size) * 0x0101'0101'0101'0101; left != 0; left &= left - 1) {
-      const int place = std::countr_zero(left);
-      counters.sample_sector(queue.slots[place % RequestQueue::most], member, queue.range, first_sector + each[place]);
-    }
-    each += 64;
-  }
+  touch_sectors(queue, sectors, distinct);
+  for_each_marked(queue, sampled, sectors, [&](uint32_t request, uint64_t sector) {
+    counters.sample_sector(queue.slots[request], member, queue.range, sector);
+  });
 }
 
 inline void count_global_requests(RequestQueue& queue, Counters& counters) {
