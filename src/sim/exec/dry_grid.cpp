@@ -1,10 +1,10 @@
 #include "sim/exec/dry_grid.h"
-#include "sim/exec/float_modes.h"
 
 #include <algorithm>
 #include <new>
 
 #include "sim/decode/compile.h"
+#include "sim/exec/float_modes.h"
 #include "sim/fast/fast_paths.h"
 
 namespace wg::sim {

@@ -1,11 +1,11 @@
 #include "sim/exec/worker.h"
-#include "sim/exec/float_modes.h"
 
 #include <algorithm>
 #include <new>
 #include <thread>
 #include <utility>
 
+#include "sim/exec/float_modes.h"
 #include "sim/native/native_code.h"
 
 namespace wg::sim {

@@ -82,6 +82,15 @@ NodeId upper_half(Builder& b, NodeId value) {
       [](Assembler& x, const Operands& o) { x.vextracti128(lower_half(o.to), o.first, 1); }, value);
 }
 
+std::array<NodeId, 2> exchange_halves(Builder& b, NodeId first, NodeId second) {
+  return {b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x20),
+          b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x31)};
+}
+
+std::array<NodeId, 2> interleave_words(Builder& b, NodeId first, NodeId second) {
+  return {b.code.compute(WG_BINARY(vunpcklps), {first, second}), b.code.compute(WG_BINARY(vunpckhps), {first, second})};
+}
+
 Chunk to_wide(Builder& b, Emit convert, NodeId words) {
   return {b.code.compute_from_register(convert, words), b.code.compute_from_register(convert, upper_half(b, words))};
 }

@@ -94,6 +94,10 @@ inline NodeId inverted(Builder& b, NodeId value) {
 
 // The last four lanes, in the lower half of a vector.
 NodeId upper_half(Builder& b, NodeId value);
+// The lower halves of two vectors, and the upper ones.
+std::array<NodeId, 2> exchange_halves(Builder& b, NodeId first, NodeId second);
+// Within each half: the first two words of both, and the last two.
+std::array<NodeId, 2> interleave_words(Builder& b, NodeId first, NodeId second);
 // From eight words, by a conversion of four.
 Chunk to_wide(Builder& b, Emit convert, NodeId words);
 // To eight words, likewise.

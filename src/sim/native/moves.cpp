@@ -11,16 +11,6 @@ Location in_memory(const Builder& b, const ir::Instruction& access, Slot placeme
           .may_change = mode_of(access).space != ptx::Space::shared};
 }
 
-// The lower halves of two vectors, and the upper ones.
-std::array<NodeId, 2> exchange_halves(Builder& b, NodeId first, NodeId second) {
-  return {b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x20),
-          b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x31)};
-}
-
-std::array<NodeId, 2> interleave_words(Builder& b, NodeId first, NodeId second) {
-  return {b.code.compute(WG_BINARY(vunpcklps), {first, second}), b.code.compute(WG_BINARY(vunpckhps), {first, second})};
-}
-
 std::array<NodeId, 2> interleave_wide(Builder& b, NodeId first, NodeId second) {
   return {b.code.compute(WG_BINARY(vunpcklpd), {first, second}), b.code.compute(WG_BINARY(vunpckhpd), {first, second})};
 }
@@ -64,13 +54,17 @@ MemoryImage image_of(Builder& b, TransferMode mode, Sources in) {
   return {first[0], second[0], first[1], second[1]};
 }
 
+Emit broadcast_of(uint32_t bytes) {
+  constexpr std::array<Emit, 5> broadcasts{
+      WG_UNARY(vpbroadcastb), WG_UNARY(vpbroadcastw), WG_UNARY(vbroadcastss), WG_UNARY(vbroadcastsd),
+      [](Assembler& x, const Operands& o) { x.vbroadcastf128(o.to, o.last.getAddress()); }};
+  return broadcasts.at(std::countr_zero(bytes));
+}
+
 std::vector<Chunk> load_uniform(Builder& b, TransferMode mode, const Location& start) {
-  constexpr std::array<Emit, 4> broadcasts{WG_UNARY(vpbroadcastb), WG_UNARY(vpbroadcastw), WG_UNARY(vbroadcastss),
-                                           WG_UNARY(vbroadcastsd)};
   std::vector<Chunk> elements;
   for (int64_t element = 0; element < mode.elements; ++element) {
-    NodeId value =
-        b.code.leaf(start + element * mode.element_bytes, broadcasts[std::countr_zero(uint32_t{mode.element_bytes})]);
+    NodeId value = b.code.leaf(start + element * mode.element_bytes, broadcast_of(mode.element_bytes));
     if (mode.element_bytes < 4) value = b.extended(value, mode.element_bytes * 8, mode.is_signed);
     elements.push_back({value, value});
   }

@@ -14,6 +14,9 @@ using MemoryImage = std::vector<NodeId>;
 std::vector<Chunk> elements_of(Builder& builder, TransferMode mode, const MemoryImage& image);
 MemoryImage image_of(Builder& builder, TransferMode mode, Sources elements);
 
+// The load that fills a vector with copies of so many bytes, at most 16.
+Emit broadcast_of(uint32_t bytes);
+
 // For a chunk whose lanes all have one address, and one whose lanes are consecutive. A load gives each element.
 std::vector<Chunk> load_uniform(Builder& builder, TransferMode mode, const Location& start);
 std::vector<Chunk> load_consecutive(Builder& builder, TransferMode mode, const Location& start);

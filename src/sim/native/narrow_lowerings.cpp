@@ -115,10 +115,8 @@ Chunk packed(Builder& b, Sources parts, uint32_t bits) {
   if (parts.size() * bits <= 32) return {packed_word(b, parts, bits)};
   const size_t half = parts.size() / 2;
   const NodeId low = packed_word(b, parts.first(half), bits), high = packed_word(b, parts.last(half), bits);
-  const NodeId first = b.code.compute(WG_BINARY(vunpcklps), {low, high}),
-               second = b.code.compute(WG_BINARY(vunpckhps), {low, high});
-  return {b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x20),
-          b.code.compute(WG_BINARY_WITH_IMMEDIATE(vperm2f128), {first, second}, 0x31)};
+  const auto pairs = interleave_words(b, low, high), vectors = exchange_halves(b, pairs[0], pairs[1]);
+  return {vectors[0], vectors[1]};
 }
 
 std::vector<Chunk> unpacked(Builder& b, Chunk& whole, uint32_t count, uint32_t bits) {

@@ -76,12 +76,8 @@ int64_t take_piece(const WordOffsets& offsets, Mask& words, uint32_t piece_words
 }
 
 NodeId gather_pieces(Builder& b, const Area& area, const WordOffsets& offsets, uint32_t bytes) {
-  constexpr std::array<Emit, 5> broadcasts{
-      WG_UNARY(vpbroadcastb), WG_UNARY(vpbroadcastw), WG_UNARY(vbroadcastss), WG_UNARY(vbroadcastsd),
-      [](Assembler& x, const Operands& o) { x.vbroadcastf128(o.to, o.last.getAddress()); }};
   return blend_all(b, words_in(offsets), [&](Mask& left) {
-    return b.code.leaf(area.origin + take_piece(offsets, left, std::max(bytes / 4, 1U)),
-                       broadcasts.at(std::countr_zero(bytes)));
+    return b.code.leaf(area.origin + take_piece(offsets, left, std::max(bytes / 4, 1U)), broadcast_of(bytes));
   });
 }
 

@@ -13,8 +13,6 @@ using namespace native;
 const Op* end_block(const Op* /*op*/, Warp& /*warp*/) { return nullptr; }
 const Op* start_again_at(const Op* op, Warp& /*warp*/) { return op; }
 
-bool has_chunk(Mask lanes, uint32_t chunk) { return (lanes >> chunk * chunk_lanes & lowest_bits(chunk_lanes)) != 0; }
-
 class BlockTranslator {
  public:
   BlockTranslator(const Recording& recording, std::vector<int64_t> ahead, Assembler& assembler, FastPaths fast_paths)
@@ -91,7 +89,7 @@ class BlockTranslator {
     for (uint32_t first_chunk = 0; first_chunk < chunks; first_chunk += together) {
       for (const Step& step : steps_.subspan(first, end - first)) {
         for (uint32_t chunk = first_chunk; chunk < first_chunk + together; ++chunk) {
-          if (has_chunk(step.lanes, chunk)) lower_chunk(step.instruction, chunk);
+          if (lanes_of_chunk(step.lanes, chunk) != 0) lower_chunk(step.instruction, chunk);
         }
       }
     }
@@ -113,7 +111,7 @@ class BlockTranslator {
     if (!instruction.is(Opcode::shfl) || !values_.constant_word(instruction.sources[1], 0)) return call_handler(step);
     be_native();
     for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
-      if (has_chunk(step.lanes, chunk)) values_.write(instruction.results[0], chunk, {shuffled(step, chunk)});
+      if (lanes_of_chunk(step.lanes, chunk) != 0) values_.write(instruction.results[0], chunk, {shuffled(step, chunk)});
     }
   }
 

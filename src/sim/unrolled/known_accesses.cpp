@@ -10,8 +10,6 @@ using namespace native;
 // No slot is so high.
 constexpr Region shared_region = 1U << 31;
 
-Mask lanes_of_chunk(Mask lanes, uint32_t chunk) { return lanes & lowest_bits(chunk_lanes) << chunk * chunk_lanes; }
-
 bool is_empty(const WordOffsets& offsets) { return offsets == WordOffsets(); }
 
 }  // namespace

@@ -11,6 +11,10 @@
 
 namespace wg::sim::unrolled {
 
+inline Mask lanes_of_chunk(Mask lanes, uint32_t chunk) {
+  return lanes & lowest_bits(chunk_lanes) << chunk * chunk_lanes;
+}
+
 class KnownAccesses {
  public:
   // The warp's registers start with a pointer to the origin of each stream. `ahead` has how much further on each will

@@ -77,7 +77,7 @@ class Scheduler {
 
   // As on a GPU, only so much work can be queued. If `drains`, a full queue is left to empty for as long as jobs keep
   // ending.
-  void wait_for_room(bool drains = false);
+  void wait_for_room(bool drains);
 
   // Whether the job has ended by now on the virtual clock. To find out, this waits a while for the simulator.
   bool has_ended(JobRef job);
