@@ -6,7 +6,6 @@
 #include "analysis/wording.h"
 #include "base/containers.h"
 #include "record/layout.h"
-#include "report/gpu_time.h"
 
 namespace wg::analysis {
 namespace {

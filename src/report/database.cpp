@@ -2,10 +2,11 @@
 
 #include <sqlite3.h>
 
-#include <array>
+#include <exception>
 #include <filesystem>
 
 #include "base/format.h"
+#include "base/text.h"
 #include "report/page_checks.h"
 
 namespace wg::report {
@@ -16,20 +17,21 @@ void check(sqlite3* connection, int result) {
   if (result != SQLITE_OK) throw DatabaseError(sqlite3_errmsg(connection));
 }
 
-// The state of the aggregate best(id, rank, rank): a flag for "seen", the two ranks, and the negated id.
-using Ranking = std::array<int64_t, 4>;
+struct Scan {
+  static constexpr const char* type = "scan";
 
-void best_step(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
-  if (sqlite3_value_type(values[0]) == SQLITE_NULL) return;
-  auto* best = static_cast<Ranking*>(sqlite3_aggregate_context(context, sizeof(Ranking)));
-  if (best == nullptr) return sqlite3_result_error_nomem(context);
-  const auto value = [values](int index) -> int64_t { return sqlite3_value_int64(values[index]); };
-  *best = std::max(*best, Ranking{1, value(1), value(2), -value(0)});
-}
+  const std::function<void(Values)>& visit;
+  std::exception_ptr failure;  // It may not pass through SQLite.
+};
 
-void best_result(sqlite3_context* context) {
-  if (const auto* best = static_cast<Ranking*>(sqlite3_aggregate_context(context, 0))) {
-    sqlite3_result_int64(context, -best->back());
+// The aggregate visit(scan, columns...).
+void visit_row(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  auto* scan = static_cast<Scan*>(sqlite3_value_pointer(values[0], Scan::type));
+  try {
+    if (scan != nullptr) scan->visit(Values(values + 1));
+  } catch (...) {
+    scan->failure = std::current_exception();
+    sqlite3_result_error_code(context, SQLITE_ABORT);
   }
 }
 
@@ -45,6 +47,19 @@ std::string immutable_uri(std::string_view path) {
 }
 
 }  // namespace
+
+int64_t Values::integer() { return sqlite3_value_int64(*next_++); }
+
+std::optional<int64_t> Values::optional_integer() {
+  const bool is_null = sqlite3_value_type(*next_) == SQLITE_NULL;
+  const int64_t value = integer();
+  return is_null ? std::nullopt : std::optional(value);
+}
+
+std::string_view Values::text() {
+  const auto* start = static_cast<const char*>(sqlite3_value_blob(*next_));
+  return {start, static_cast<size_t>(sqlite3_value_bytes(*next_++))};
+}
 
 void Statement::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
@@ -117,8 +132,8 @@ Database::Database(const std::string& path, Access access) {
   if (access == Access::scratch) execute("PRAGMA journal_mode = OFF; PRAGMA cache_size = -2048; BEGIN");
   if (access == Access::create) write_page_checks(connection);
   if (access == Access::read_only || access == Access::damaged) verify_page_checks(connection);
-  check(connection,
-        sqlite3_create_function(connection, "best", 3, SQLITE_UTF8, nullptr, nullptr, &best_step, &best_result));
+  check(connection, sqlite3_create_function(connection, "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr,
+                                            &visit_row, [](sqlite3_context*) {}));
 }
 
 void Database::execute(const std::string& statements) {
@@ -134,10 +149,23 @@ Statement Database::prepare(std::string_view statement) const {
   return Statement(prepared);
 }
 
-Statement Database::prepare_insert(std::string_view into, size_t values, std::string_view on_conflict) const {
-  std::string marks = "?";
-  while (--values > 0) marks += ", ?";
-  return prepare(format("INSERT OR {} INTO {} VALUES ({})", on_conflict, into, marks));
+Statement Database::prepare_insert(std::string_view into, size_t values, std::string_view on_conflict,
+                                   size_t rows) const {
+  const auto list_of = [](size_t count, const std::string& item) {
+    return base::joined(std::vector(count, item), ", ");
+  };
+  return prepare(
+      format("INSERT OR {} INTO {} VALUES {}", on_conflict, into, list_of(rows, "(" + list_of(values, "?") + ")")));
+}
+
+void Database::scan(std::string_view columns, std::string_view table, std::string_view condition,
+                    const std::function<void(Values)>& visit) const {
+  const Statement all = prepare(format("SELECT visit(?, {}) FROM {} NOT INDEXED WHERE {}", columns, table, condition));
+  Scan scan{visit};
+  sqlite3_bind_pointer(all.statement_.get(), 1, &scan, Scan::type, nullptr);
+  const int result = sqlite3_step(all.statement_.get());
+  if (scan.failure) std::rethrow_exception(scan.failure);
+  if (result != SQLITE_ROW) check(connection_.get(), result);
 }
 
 Statement& Database::kept(std::string_view text, size_t inserted_values) const {

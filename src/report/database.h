@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +16,7 @@
 
 struct sqlite3;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace wg::report {
 
@@ -40,6 +42,19 @@ struct Blob {
   std::string_view bytes;
 };
 
+// The columns of a row that is being scanned. Each call takes the next one.
+class Values {
+ public:
+  explicit Values(sqlite3_value** first) : next_(first) {}
+
+  int64_t integer();
+  std::optional<int64_t> optional_integer();
+  std::string_view text();  // It lasts as long as the row.
+
+ private:
+  sqlite3_value** next_;
+};
+
 class Statement {
  public:
   // Starts again with new parameters. Bound text must live until the last step().
@@ -57,7 +72,7 @@ class Statement {
   }
 
   // Binds one parameter, counted from 1, for a statement that has been started again.
-  void set(int position, std::optional<int64_t> value) { bind(position, value); }
+  void set(int position, const auto& value) { bind(position, value); }
   void set(int position, const Statement& row, int column);
 
   // Moves to the next row, if there is one.
@@ -108,7 +123,10 @@ class Database {
   void execute(const std::string& statements);
   Statement prepare(std::string_view statement) const;
   // `into` is a table, with or without a list of columns.
-  Statement prepare_insert(std::string_view into, size_t values, std::string_view on_conflict) const;
+  Statement prepare_insert(std::string_view into, size_t values, std::string_view on_conflict, size_t rows = 1) const;
+  // Visits a table's rows in order of id, in half the time that a query takes. `columns` and `condition` are SQL.
+  void scan(std::string_view columns, std::string_view table, std::string_view condition,
+            const std::function<void(Values)>& visit) const;
 
   // These three prepare a text once. A query's rows last until it is started again, or until execute().
   Statement& query(std::string_view text, const auto&... values) const { return kept(text, 0).with(values...); }

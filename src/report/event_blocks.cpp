@@ -1,6 +1,7 @@
 #include "report/event_blocks.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "report/tile.h"
 
@@ -11,11 +12,6 @@ constexpr Id rows_in_block = 1024;
 
 enum BlockColumn { id_column, start_column, correlation_column, name_column, process_column };
 
-std::string select_block_rows(const EventTable& table) {
-  return format("SELECT id, start_ns, {}, {}, process FROM {} WHERE {}", table.correlation, table.name, table.table,
-                table.is_shown);
-}
-
 uint64_t name_bit(Id name) { return uint64_t{1} << (static_cast<uint64_t>(name) % 64); }
 
 int64_t time_since(int64_t zero, int64_t time) {
@@ -25,27 +21,25 @@ int64_t time_since(int64_t zero, int64_t time) {
 
 }  // namespace
 
-void write_event_blocks(const Database& database) {
-  const Clocks clocks(database);
-  for (const EventTable& table : event_tables()) {
-    Statement row = database.prepare(select_block_rows(table) + " ORDER BY id");
-    for (bool has_row = row.step(); has_row;) {
-      EventBlocks::Block block{table.kind, row.integer(id_column), 0, INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN, 0};
-      for (Id rows = 0; has_row && rows < rows_in_block; ++rows, has_row = row.step()) {
-        const int64_t start = clocks.aligned(row.integer(process_column), row.integer(start_column));
-        block.last_id = row.integer(id_column);
-        block.first_start = std::min(block.first_start, start);
-        block.last_start = std::max(block.last_start, start);
-        block.names |= name_bit(row.integer(name_column));
-        if (const int64_t correlation = row.integer(correlation_column)) {
-          block.least_correlation = std::min(block.least_correlation, correlation);
-          block.most_correlation = std::max(block.most_correlation, correlation);
-        }
-      }
-      database.insert("event_block", static_cast<int>(block.kind), block.first_id, block.last_id, block.first_start,
-                      block.last_start, block.least_correlation, block.most_correlation, block.names);
-    }
+void EventBlockWriter::add(Id id, Id process, int64_t start, int64_t correlation, Id name) {
+  if (rows_++ == 0) block_.first_id = id;
+  block_.last_id = id;
+  const int64_t aligned = clocks_.aligned(process, start);
+  block_.first_start = std::min(block_.first_start, aligned);
+  block_.last_start = std::max(block_.last_start, aligned);
+  block_.names |= name_bit(name);
+  if (correlation != 0) {
+    block_.least_correlation = std::min(block_.least_correlation, correlation);
+    block_.most_correlation = std::max(block_.most_correlation, correlation);
   }
+  if (rows_ == rows_in_block) flush();
+}
+
+void EventBlockWriter::flush() {
+  if (std::exchange(rows_, 0) == 0) return;
+  database_.insert("event_block", static_cast<int>(block_.kind), block_.first_id, block_.last_id, block_.first_start,
+                   block_.last_start, block_.least_correlation, block_.most_correlation, block_.names);
+  block_ = {block_.kind};
 }
 
 int64_t EventBlocks::time_of(Id process, int64_t time) const {
@@ -62,16 +56,18 @@ EventBlocks::EventBlocks(const Database& database) : database_(database), clocks
   }
 }
 
-Statement& EventBlocks::rows_of(const Block& block) const {
-  return database_.query(select_block_rows(event_tables()[block.kind]) + " AND id BETWEEN ? AND ?", block.first_id,
-                         block.last_id);
+Statement& EventBlocks::rows_of(const EventBlock& block) const {
+  const EventTable& table = event_tables()[block.kind];
+  return database_.query(format("SELECT id, start_ns, {}, {}, process FROM {} WHERE {} AND id BETWEEN ? AND ?",
+                                table.correlation, table.name, table.table, table.is_shown),
+                         block.first_id, block.last_id);
 }
 
 std::map<CallKey, std::vector<EventKey>> EventBlocks::events_of(const std::set<CallKey>& calls) const {
   std::set<int64_t> correlations;
   for (const CallKey& call : calls) correlations.insert(call.correlation);
   std::map<CallKey, std::vector<EventKey>> events;
-  for (const Block& block : blocks_) {
+  for (const EventBlock& block : blocks_) {
     const auto wanted = correlations.lower_bound(block.least_correlation);
     if (wanted == correlations.end() || *wanted > block.most_correlation) continue;
     for (Statement& row = rows_of(block); row.step();) {
@@ -92,7 +88,7 @@ std::optional<Moment> EventBlocks::nearest(const Moment& from, bool forward, con
   };
   std::optional<Moment> best;
   for (size_t step = 0; step < blocks_.size(); ++step) {
-    const Block& block = blocks_[forward ? step : blocks_.size() - 1 - step];
+    const EventBlock& block = blocks_[forward ? step : blocks_.size() - 1 - step];
     const int64_t near_end = forward ? block.first_start : block.last_start;
     const int64_t far_end = forward ? block.last_start : block.first_start;
     if ((block.names & bits[block.kind]) == 0 || precedes(far_end, from.start)) continue;

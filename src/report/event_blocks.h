@@ -12,9 +12,6 @@
 
 namespace wg::report {
 
-// Fills the table `event_block`.
-void write_event_blocks(const Database& database);
-
 // For each kind of event, some ids of names.
 using EventNames = std::map<EventKind, std::set<Id>>;
 
@@ -33,6 +30,33 @@ struct Moment {
   friend auto operator<=>(const Moment&, const Moment&) = default;
 };
 
+struct EventBlock {
+  EventKind kind;
+  Id first_id = 0;
+  Id last_id = 0;
+  int64_t first_start = INT64_MAX;
+  int64_t last_start = INT64_MIN;
+  int64_t least_correlation = INT64_MAX;
+  int64_t most_correlation = INT64_MIN;
+  uint64_t names = 0;  // One bit for each name, modulo 64.
+};
+
+// Adds the rows of `event_block` for one kind of event.
+class EventBlockWriter {
+ public:
+  EventBlockWriter(const Database& database, EventKind kind) : database_(database), clocks_(database), block_{kind} {}
+
+  // In order of id.
+  void add(Id id, Id process, int64_t start, int64_t correlation, Id name);
+  void flush();
+
+ private:
+  const Database& database_;
+  Clocks clocks_;
+  EventBlock block_;
+  Id rows_ = 0;
+};
+
 class EventBlocks {
  public:
   explicit EventBlocks(const Database& database);
@@ -49,23 +73,11 @@ class EventBlocks {
   std::optional<Moment> nearest(const Moment& from, bool forward, const EventNames& names) const;
 
  private:
-  struct Block {
-    EventKind kind;
-    Id first_id;
-    Id last_id;
-    int64_t first_start;
-    int64_t last_start;
-    int64_t least_correlation;
-    int64_t most_correlation;
-    uint64_t names;  // One bit for each name, modulo 64.
-  };
-
-  friend void write_event_blocks(const Database& database);
-  Statement& rows_of(const Block& block) const;
+  Statement& rows_of(const EventBlock& block) const;
 
   const Database& database_;
   Clocks clocks_;
-  std::vector<Block> blocks_;  // By first start.
+  std::vector<EventBlock> blocks_;  // By first start.
   int64_t zero_ = 0;
 };
 

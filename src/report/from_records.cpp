@@ -10,21 +10,8 @@ namespace {
 
 // Records come in any order, so what must be matched or sorted waits in temporary tables, which spill to disk.
 constexpr const char* create_waiting_tables = R"(
-    CREATE TEMP TABLE original (number INTEGER PRIMARY KEY, process, correlation, node, launch);
-    CREATE TEMP TABLE stack_of_call (process INTEGER, correlation INTEGER, digest INTEGER);
-    CREATE TEMP TABLE stack_row (digest INTEGER PRIMARY KEY, stack);
     CREATE TEMP TABLE range_start (id, thread, start_ns, name, domain);
     CREATE TEMP TABLE range_end (id INTEGER PRIMARY KEY, end_ns))";
-
-// A launch that repeats another's metrics arrives with a row of `original` in place of that launch's id.
-void link_repeats(Database& database) {
-  if (!database.prepare("SELECT 1 FROM original").step()) return;
-  database.execute(R"(
-      UPDATE original SET launch = (SELECT id FROM launch WHERE process = original.process
-                                    AND correlation = original.correlation AND node = original.node);
-      UPDATE launch SET same_metrics_as = (SELECT original.launch FROM original WHERE number = same_metrics_as)
-      WHERE same_metrics_as IS NOT NULL)");
-}
 
 // A measured launch that gave no duration would count as taking none. Others of its kernel and shape give an estimate.
 void estimate_missing_times(Database& database) {
@@ -63,23 +50,23 @@ void build_from_records(const std::string& folder, const std::string& report_pat
   database.execute(create_waiting_tables);
   RunRow run;
   LaunchOrder launches(writer);
+  StacksOfCalls stacks;
 
   std::list<RecordFile> files;  // Those that have more than events.
   for (const std::string& path : record::files_in(folder)) {
     const Id process = database.number("SELECT max(id) FROM process").value_or(0) + 1;
     RecordFile& file = files.emplace_back(path, process);
-    read_events(file, run, launches, writer);
+    read_events(file, run, launches, stacks, writer);
     if (!file.has_metrics && file.sources.empty() && file.stacks.empty()) files.pop_back();
   }
   launches.finish();
-  link_repeats(database);
   if (database.number("SELECT 1 FROM setting WHERE name = ?", no_source_setting)) writer.leave_out_code();
   for (const RecordFile& file : files) {
     if (file.has_metrics) read_metrics(file, writer, resolve_site);
   }
   read_samples(files, writer);
   read_sources(files, writer);
-  read_stacks(files, writer);
+  read_stacks(files, stacks, writer);
   mark_nested_calls(database);
   // For records that come without the launcher's file.
   if (run.backend == record::Backend::unknown) {

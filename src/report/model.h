@@ -145,6 +145,15 @@ struct LaunchTotals {
   uint64_t estimated = 0;
   double total_ns = 0;
 
+  static LaunchTotals of_one(std::string_view timing, Maybe duration_ns) {
+    return {1,
+            !timing.empty(),
+            duration_ns.has_value(),
+            timing == "replayed",
+            timing == "estimated",
+            static_cast<double>(duration_ns.value_or(0))};
+  }
+
   Origin origin() const { return estimated > 0 ? Origin::estimated : Origin::measured; }  // Of the time.
 
   LaunchTotals& operator+=(const LaunchTotals& other) {
@@ -184,12 +193,26 @@ struct RunShare {
   WG_COLUMNS(run_summary, run, kernel, launches, total_ns)
 };
 
+// The kind of the rows of activity_summary that say where time went between each process's first and last work on a
+// GPU. docs/report-format.md lists their names.
+inline constexpr std::string_view gpu_time_kind = "gpu_time";
+
 struct Activity {
   std::string name;
   uint64_t count;
   double total_ns;
   double longest_ns;
   double amount;  // Bytes, or faults.
+
+  static Activity of_one(double time_ns, double amount = 0) { return {{}, 1, time_ns, time_ns, amount}; }
+
+  Activity& operator+=(const Activity& other) {
+    count += other.count;
+    total_ns += other.total_ns;
+    longest_ns = std::max(longest_ns, other.longest_ns);
+    amount += other.amount;
+    return *this;
+  }
 
   bool counts_faults() const { return name.ends_with("_fault"); }
   WG_COLUMNS(activity_summary, name, count, total_ns, longest_ns, amount)

@@ -10,11 +10,13 @@ namespace {
 
 class EventReader {
  public:
-  EventReader(RecordFile& file, RunRow& run, LaunchOrder& launches, Writer& writer)
-      : file_(file), run_(run), launches_(launches), writer_(writer) {}
+  EventReader(RecordFile& file, RunRow& run, LaunchOrder& launches, StacksOfCalls& stacks, Writer& writer)
+      : file_(file), run_(run), launches_(launches), stacks_(stacks), writer_(writer) {}
 
   void read() {
     while (const auto frame = file_.reader.next()) add(*frame);
+    calls_.flush();
+    transfers_.flush();
     if (file_.reader.damaged()) writer_.add_evidence(evidence::RecordsDamaged{}, file_.process, last_time_);
     if (file_.process) finish_process();
   }
@@ -84,12 +86,13 @@ class EventReader {
       row.dynamic_shared_bytes = launch.dynamic_shared_bytes;
       row.local_bytes_per_thread = launch.local_bytes_per_thread;
     }
-    row.same_metrics_as = original(launch.same_metrics_as);
+    if (launch.same_metrics_as != record::LaunchKey{})
+      row.same_metrics_as = launches_.reference_to(process_id_, launch.same_metrics_as);
     launches_.add(row);
   }
 
   void add(const record::LaunchStack& call) {
-    database_.insert("stack_of_call", process_id_, call.correlation, call.stack);
+    stacks_.add({process_id_, static_cast<int64_t>(call.correlation), call.stack});
   }
 
   void place(EventColumns& row, uint64_t correlation, const auto& work) {
@@ -99,24 +102,17 @@ class EventReader {
     row.stream = work.stream;
   }
 
-  std::optional<Id> original(record::LaunchKey key) {
-    if (key == record::LaunchKey{}) return std::nullopt;
-    Id& row = originals_[key];
-    if (row != 0) return row;
-    return row = database_.insert("original (process, correlation, node)", file_.process, key.correlation, key.node);
-  }
-
   void add(const record::ApiCall& call) {
     ApiCallRow row{span_of(call), string(call.name), std::min(call.api, record::Api::unknown), call.result};
     row.thread = call.thread;
     row.correlation = call.correlation;
-    writer_.add(row);
+    calls_.add(row);
   }
 
   void add(const record::Transfer& copy) {
     TransferRow row{span_of(copy), copy.bytes, copy.direction, copy.source, copy.destination};
     place(row, copy.correlation, copy);
-    writer_.add(row);
+    transfers_.add(row);
   }
 
   void add(const record::Allocation& block) {
@@ -211,23 +207,25 @@ class EventReader {
   RecordFile& file_;
   RunRow& run_;
   LaunchOrder& launches_;
+  StacksOfCalls& stacks_;
   Writer& writer_;
   Database& database_ = Internal::database(writer_);
   const Id process_id_ = file_.process.value_or(0);
   const Pauses pauses_{file_.path, file_.reader};
   ProcessRow process_{process_id_};
+  BatchInsert<ApiCallRow> calls_{database_};
+  BatchInsert<TransferRow> transfers_{database_};
   TextRows strings_;
   TextRows kernels_;
   std::map<uint32_t, Id> devices_;
   std::map<uint32_t, Id> placeholders_;
-  std::map<record::LaunchKey, Id> originals_;
   uint64_t last_time_ = 0;
 };
 
 }  // namespace
 
-void read_events(RecordFile& file, RunRow& run, LaunchOrder& launches, Writer& writer) {
-  EventReader(file, run, launches, writer).read();
+void read_events(RecordFile& file, RunRow& run, LaunchOrder& launches, StacksOfCalls& stacks, Writer& writer) {
+  EventReader(file, run, launches, stacks, writer).read();
 }
 
 }  // namespace wg::report

@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "report/internal.h"
 #include "report/record_file.h"
 #include "report/stack_writer.h"
@@ -14,9 +16,32 @@ Id add_stack(StackWriter& rows, const record::Reader& reader, std::span<const re
   }));
 }
 
+struct LaunchStackRow {
+  Id launch, stack;
+
+  WG_COLUMNS(launch_stack, launch, stack)
+};
+
+// A call makes several launches if it starts a graph.
+void link_launches(const Database& database, StacksOfCalls& calls, const std::unordered_map<uint64_t, Id>& stacks) {
+  BatchInsert<LaunchStackRow> table(database);
+  Statement launch = database.prepare("SELECT process, correlation, id FROM launch ORDER BY process, correlation");
+  const auto next_call = [&] {
+    return launch.step() ? std::optional(std::pair(launch.integer(0), launch.integer(1))) : std::nullopt;
+  };
+  auto its_call = next_call();
+  calls.drain([&](const StackOfCall& call) {
+    const Maybe stack = base::value_at(stacks, call.digest);
+    for (; stack && its_call && *its_call <= call.key(); its_call = next_call()) {
+      if (*its_call == call.key()) table.add({launch.integer(2), *stack});
+    }
+  });
+  table.flush();
+}
+
 }  // namespace
 
-void read_stacks(const std::list<RecordFile>& files, Writer& writer) {
+void read_stacks(const std::list<RecordFile>& files, StacksOfCalls& calls, Writer& writer) {
   // A stack stays as its process gave it if warpglass was killed before it could resolve it.
   std::map<uint64_t, std::pair<const record::Reader*, std::span<const record::StackFrame>>> stacks;
   for (const RecordFile& file : files) {
@@ -26,14 +51,12 @@ void read_stacks(const std::list<RecordFile>& files, Writer& writer) {
     }
   }
   if (stacks.empty()) return;
-  Database& database = Internal::database(writer);
   StackWriter rows(writer);
-  for (const auto& [id, stack] : stacks) {
-    if (!stack.second.empty()) database.insert("stack_row", id, add_stack(rows, *stack.first, stack.second));
+  std::unordered_map<uint64_t, Id> ids;
+  for (const auto& [digest, stack] : stacks) {
+    if (!stack.second.empty()) ids[digest] = add_stack(rows, *stack.first, stack.second);
   }
-  database.execute(R"(
-      INSERT OR IGNORE INTO launch_stack SELECT launch.id, stack FROM stack_of_call
-      CROSS JOIN stack_row USING (digest) CROSS JOIN launch USING (process, correlation))");
+  link_launches(Internal::database(writer), calls, ids);
 }
 
 }  // namespace wg::report

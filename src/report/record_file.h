@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "record/reader.h"
+#include "report/external_sort.h"
 #include "report/from_records.h"
 #include "report/launch_order.h"
 
@@ -43,8 +44,17 @@ class TextRows {
   std::vector<Id> rows_;
 };
 
+struct StackOfCall {
+  Id process;
+  int64_t correlation;
+  uint64_t digest;
+
+  std::pair<Id, int64_t> key() const { return {process, correlation}; }
+};
+using StacksOfCalls = ExternalSort<StackOfCall>;
+
 // Reads all but the metrics. The launcher's file fills in `run`.
-void read_events(RecordFile& file, RunRow& run, LaunchOrder& launches, Writer& writer);
+void read_events(RecordFile& file, RunRow& run, LaunchOrder& launches, StacksOfCalls& stacks, Writer& writer);
 
 // Reads a file a second time for its metrics, once its launches have their ids.
 void read_metrics(const RecordFile& file, Writer& writer, const SiteResolver& resolve_site);
@@ -55,7 +65,7 @@ void read_samples(const std::list<RecordFile>& files, Writer& writer);
 void read_sampled_sites(const RecordFile& file, const std::map<record::LaunchKey, Id>& launches, Writer& writer);
 
 // Once the launches have their ids.
-void read_stacks(const std::list<RecordFile>& files, Writer& writer);
+void read_stacks(const std::list<RecordFile>& files, StacksOfCalls& calls, Writer& writer);
 
 // Stores the recorded text of each file that an instruction names. One that is not as it was compiled gets evidence
 // in place of its text.

@@ -241,7 +241,7 @@ CREATE TABLE tally (
   PRIMARY KEY (process, name)
 ) WITHOUT ROWID;
 
--- Summaries, which summaries.sql derives from the tables above so that a report of any size opens at once.
+-- Summaries, which are derived from the tables above so that a report of any size opens at once.
 
 CREATE TABLE launch_group (
   id INTEGER PRIMARY KEY,

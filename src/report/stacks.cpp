@@ -94,9 +94,7 @@ std::vector<RangeTotals> totals_by_range(const Report& report, const std::functi
   std::map<std::optional<std::string>, LaunchTotals> sums;
   for_each_launch_in_ranges(report, [&](const Statement& row, const std::vector<std::string_view>& ranges) {
     if (!is_wanted(required_row(report.kernels(), row.integer(3)))) return;
-    const std::string timing = row.text(5);
-    const LaunchTotals launch{1,          !timing.empty(), !row.is_null(4), timing == "replayed", timing == "estimated",
-                              row.real(4)};
+    const auto launch = LaunchTotals::of_one(row.text(5), row.optional_integer(4));
     if (ranges.empty()) sums[std::nullopt] += launch;
     for (const std::string_view name : std::set(ranges.begin(), ranges.end())) sums[std::string(name)] += launch;
   });

@@ -6,7 +6,7 @@
 #include "base/inlined_calls.h"
 #include "base/text.h"
 #include "record/kernel_name.h"
-#include "report/gpu_time.h"
+#include "report/event_summaries.h"
 #include "report/inlined_calls.h"
 #include "report/internal.h"
 #include "report/zoom_levels.h"
@@ -157,8 +157,8 @@ void Writer::shift_times(int64_t nanoseconds) {
 void Writer::append(const Report& report) { copy_report(Internal::database(report), *this); }
 
 void Writer::finish() {
+  summarise_launches_and_calls(database_);
   database_.execute(summaries);
-  summarise_gpu_time(database_);
   store_zoom_levels(database_);
   // A release that reads only format 1 would take a launch with packed counts for one without any.
   const bool is_packed = database_.prepare("SELECT 1 FROM packed_counts").step();

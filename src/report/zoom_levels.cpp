@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "report/external_sort.h"
 #include "report/internal.h"
 
 namespace wg::report {
@@ -21,32 +21,53 @@ constexpr const char* zoom_tables[] = {
              marks BLOB NOT NULL, UNIQUE (track, level, position)))",
 };
 
+struct TrackEvent {
+  using Group = std::array<int64_t, 3>;  // Process, device and owner.
+
+  Group group;
+  int64_t start, end;
+  EventKey event;
+  Id name;
+
+  // Of those that start together, the longest comes first.
+  auto key() const { return std::tuple(group[0], group[1], group[2], start, ~end); }
+};
+
+// Reads the events of one kind, and writes their blocks.
+void scan_events(const Database& database, EventKind kind, ExternalSort<TrackEvent>& events) {
+  const EventTable& table = event_tables()[kind];
+  EventBlockWriter blocks(database, kind);
+  const std::string columns =
+      format("process, {}, {}, start_ns, end_ns, id, {}, {}", table.device, table.owner, table.name, table.correlation);
+  database.scan(columns, table.table, table.is_shown, [&](Values row) {
+    const TrackEvent event{{row.integer(), row.integer(), row.integer()},
+                           row.integer(),
+                           row.integer(),
+                           {kind, row.integer()},
+                           row.integer()};
+    events.add(event);
+    blocks.add(event.event.id, event.group[0], event.start, row.integer(), event.name);
+  });
+  blocks.flush();
+}
+
 class TrackWriter {
  public:
   explicit TrackWriter(const Database& database) : database_(database), blocks_(database) {}
 
-  // The first kind names the tracks.
-  void write(std::initializer_list<EventKind> kinds) {
-    const std::string query = base::joined(kinds, " UNION ALL ", [](EventKind kind) {
-      const EventTable& table = event_tables()[kind];
-      return format("SELECT process, {}, {}, start_ns, end_ns, {}, id, {} FROM {} WHERE {}", table.device, table.owner,
-                    static_cast<int>(kind), table.name, table.table, table.is_shown);
+  void write(EventKind kind, ExternalSort<TrackEvent>& events) {
+    kind_ = kind;
+    events.drain([&](const TrackEvent& event) {
+      if (event.group != group_) finish_group();
+      group_ = event.group;
+      const int64_t start = blocks_.time_of(group_[0], event.start);
+      const int64_t end = std::max(start, blocks_.time_of(group_[0], event.end));
+      add({start, end, 1, end - start, event.event, event.name});
     });
-    kind_ = *kinds.begin();
-    for (Statement row = database_.prepare(query + " ORDER BY 1, 2, 3, 4, 5 DESC"); row.step();) {
-      const Group group{row.integer(0), row.integer(1), row.integer(2)};
-      if (group != group_) finish_group();
-      group_ = group;
-      const int64_t start = blocks_.time_of(group[0], row.integer(3));
-      const int64_t end = std::max(start, blocks_.time_of(group[0], row.integer(4)));
-      add({start, end, 1, end - start, {static_cast<EventKind>(row.integer(5)), row.integer(6)}, row.integer(7)});
-    }
     finish_group();
   }
 
  private:
-  using Group = std::array<int64_t, 3>;  // Process, device and owner.
-
   struct Lane {
     Id track;
     TileCutter cutter;
@@ -86,7 +107,7 @@ class TrackWriter {
   const Database& database_;
   EventBlocks blocks_;
   EventKind kind_{};
-  Group group_{};
+  TrackEvent::Group group_{};
   std::vector<Lane> lanes_;
   Id last_track_ = 0;
 };
@@ -95,12 +116,14 @@ void write_zoom_levels(const Database& database, std::string_view schema) {
   database.prepare("SAVEPOINT zoom").run();
   for (const char* table : zoom_tables) database.prepare(format("CREATE TABLE {}.{}", schema, table)).run();
   write_clock_offsets(database);
-  write_event_blocks(database);
+  // Transfers share the tracks of launches. Times count from the first event of any kind, so all are read first.
+  std::map<EventKind, ExternalSort<TrackEvent>> events;
+  for (const EventTable& table : event_tables())
+    scan_events(database, table.kind, events[table.kind == EventKind::transfer ? EventKind::launch : table.kind]);
   TrackWriter writer(database);
-  writer.write({EventKind::nvtx_range});
-  writer.write({EventKind::api_call});
-  writer.write({EventKind::launch, EventKind::transfer});
-  writer.write({EventKind::unified_memory});
+  for (const EventKind kind :
+       {EventKind::nvtx_range, EventKind::api_call, EventKind::launch, EventKind::unified_memory})
+    writer.write(kind, events[kind]);
   database.prepare("RELEASE zoom").run();
 }
 

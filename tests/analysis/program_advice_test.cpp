@@ -1,7 +1,6 @@
 #include "analysis/program_advice.h"
 
 #include "made_up_run.h"
-#include "report/gpu_time.h"
 
 namespace wg::analysis {
 namespace {

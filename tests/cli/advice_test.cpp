@@ -1,7 +1,6 @@
 #include <map>
 
 #include "analysis/program_advice.h"
-#include "report/gpu_time.h"
 #include "shell.h"
 
 namespace wg::cli_test {

@@ -65,6 +65,41 @@ TEST_F(FromRecords, ARepeatSharesTheMetricsOfItsOriginal) {
   EXPECT_EQ(group.detailed_launch, 3);
 }
 
+TEST_F(FromRecords, ARepeatFindsItsOriginalWhereverThatEndsUp) {
+  const auto repeat = [&](uint64_t call, uint64_t original) {
+    record::Launch launch = process().launch_record(call, "k", 100, 10);
+    launch.same_metrics_as = {original};
+    process().append(launch);
+  };
+  process().launch(3, "k", 100, 10, {{"m", 3}});
+  repeat(5, 3);
+  process().launch(2, "k", 100, 10, {{"m", 2}});  // Takes the id that the other would have had.
+  repeat(6, 2);
+  repeat(7, 1);  // Which was lost.
+  process().launch(8, "k", 100, 10, {{"m", 8}});
+  const uint64_t last = 2 * LaunchOrder::window;
+  for (uint64_t call = 9; call < last; ++call) repeat(call, 3);
+  repeat(last, 8);
+  const Report report = build();
+  const auto value_of = [&](Id launch) { return report.metric_of(launch, "m").value_or(Value{-1}).number; };
+  const std::vector<Id> ids{3, 4, 5, 7, std::ssize(launches_in(report))};
+  EXPECT_THAT(base::transformed(ids, value_of), ElementsAre(3, 2, -1, 3, 8));
+}
+
+TEST_F(FromRecords, EveryRowKeepsItsOwnValuesAmongManyThatAreAlike) {
+  for (uint64_t call = 1; call <= 100; ++call) {
+    record::Launch launch = process().launch_record(call, call % 5 == 0 ? "a" : "b", 100, call % 3);
+    if (call % 7 == 0) launch.timing = record::Timing::none;
+    process().append(launch);
+  }
+  const Report report = build();
+  ASSERT_EQ(launches_in(report).size(), 100);
+  for (const Launch& launch : launches_in(report)) {
+    EXPECT_EQ(launch.kernel->name, launch.id % 5 == 0 ? "a" : "b");
+    EXPECT_EQ(launch.duration, launch.id % 7 == 0 ? Maybe() : launch.id % 3);
+  }
+}
+
 TEST_F(FromRecords, ProcessesAreMergedByTime) {
   wg::testing::RecordedProcess other(folder());
   process().launch(1, "a", 100, 10);

@@ -2,7 +2,6 @@
 #include "analysis/order_dependence.h"
 #include "analysis/simulated_counts.h"
 #include "output/diagnostics.h"
-#include "report/gpu_time.h"
 #include "server/resources/resources.h"
 
 namespace wg::server {
