@@ -32,7 +32,7 @@ SmSlot CacheModel::slot_of(uint64_t block) const {
 }
 
 uint32_t CacheModel::highest_hash(uint64_t turn, uint32_t multiprocessor) const {
-  if (config_.cache_rates) return 0;
+  if (config_.cache_rates || is_stopped_) return 0;
   if (!feeds_l1(multiprocessor)) return l2_.highest_hash(turn);
   return std::max({l1_.highest_hash(turn), long_l1_.highest_hash(turn), l2_.highest_hash(turn)});
 }

@@ -36,6 +36,9 @@ class CacheModel {
     if (may_want_less) slot.highest_hash = highest_hash(slot.turn, slot.multiprocessor);
   }
 
+  // For the blocks that start from now on.
+  void stop_sampling() { is_stopped_ = true; }
+
   // Does on the calling thread what merging would otherwise do for all.
   void settle();
   void merge(const CacheModel& other);
@@ -56,6 +59,7 @@ class CacheModel {
   LineSample l1_;
   LineSample long_l1_;
   LineSample l2_;
+  bool is_stopped_ = false;
 };
 
 }  // namespace wg::sim

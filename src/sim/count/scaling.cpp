@@ -32,7 +32,7 @@ Growth growth_of(const LaunchResult& result, uint64_t AllocationUse::*bytes, dou
 
 }  // namespace
 
-void scale_to_grid(LaunchResult& result, uint64_t blocks_counted, const LaunchConfig& config) {
+void scale_to_grid(LaunchResult& result, double blocks_counted, const LaunchConfig& config) {
   const uint64_t blocks = volume_of(config.grid), waves = (blocks - 1) / std::max(config.resident_blocks, 1U) + 1;
   const double factor = static_cast<double>(blocks) / blocks_counted;
   const Growth read = growth_of(result, &AllocationUse::bytes_read, factor, waves, config.l2_bytes),

@@ -5,6 +5,7 @@
 
 namespace wg::sim {
 
-void scale_to_grid(LaunchResult& result, uint64_t blocks_counted, const LaunchConfig& config);
+// `blocks_counted` is in average blocks of the grid.
+void scale_to_grid(LaunchResult& result, double blocks_counted, const LaunchConfig& config);
 
 }  // namespace wg::sim

@@ -1,6 +1,7 @@
 #include "sim/exec/sampling.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 
@@ -10,6 +11,9 @@ namespace {
 constexpr uint64_t fewest_blocks = 4;
 // The first blocks may be unlike the rest, so a round is only so much larger than all before it.
 constexpr uint64_t most_growth = 8;
+// So many waves stand for the grid well enough.
+constexpr uint64_t enough_waves = 16;
+constexpr uint64_t fewest_surveyed = 8, most_surveyed = 32;
 
 // Its multiples visit each of `count` places once, and any run of them is spread evenly.
 uint64_t even_stride(uint64_t count) {
@@ -38,7 +42,11 @@ Sampling::Sampling(const LaunchConfig& config, bool polls)
 }
 
 uint64_t Sampling::block_at(uint64_t position) const {
-  const uint64_t turn = position / wave_blocks_, place = position % wave_blocks_;
+  uint64_t turn = position / wave_blocks_, place = position % wave_blocks_;
+  if (position >= survey_start_) {
+    turn = waves_begun() + (position - survey_start_) % (whole_waves_ - waves_begun());
+    place = (position - survey_start_) * even_stride(wave_blocks_) % wave_blocks_;
+  }
   if (polls_ || turn == whole_waves_) return position;
   const auto wave = static_cast<uint64_t>((whole_waves_ / 2 + __uint128_t{turn} * wave_stride_) % whole_waves_);
   return wave * wave_blocks_ + (turn == 0 ? first_wave_[place] : place);
@@ -51,6 +59,23 @@ uint64_t Sampling::end_of_round(uint64_t done, uint64_t instructions) const {
       static_cast<uint64_t>(std::min(1.0 * done * budget_ / std::max<uint64_t>(instructions, 1), 1.0 * blocks_));
   const uint64_t end = std::max(done, std::min(affordable, done * most_growth));
   return end == blocks_ || end < wave_blocks_ ? end : end / wave_blocks_ * wave_blocks_;
+}
+
+uint64_t Sampling::begin_survey(uint64_t done) {
+  survey_start_ = done;
+  const uint64_t count = std::min({most_surveyed, done / 4, wave_blocks_});
+  return polls_ || waves_begun() >= std::min(enough_waves, whole_waves_) || count < fewest_surveyed ? 0 : count;
+}
+
+double Sampling::worth_of(uint64_t sampled, std::span<const uint64_t> surveyed) const {
+  const double count = surveyed.size(), usual = 1.0 * sampled / survey_start_;
+  const double sum = std::accumulate(surveyed.begin(), surveyed.end(), 0.0), mean = sum / std::max(1.0, count);
+  double squares = 0;
+  for (const uint64_t instructions : surveyed) squares += (instructions - mean) * (instructions - mean);
+  // Blocks that merely vary must not overrule the larger sample.
+  if (surveyed.empty() || std::abs(mean - usual) <= 2.5 * std::sqrt(squares) / count) return survey_start_ + count;
+  const double share_begun = 1.0 * waves_begun() * wave_blocks_ / blocks_;
+  return (sampled + sum) / (usual * share_begun + mean * (1 - share_begun));
 }
 
 }  // namespace wg::sim

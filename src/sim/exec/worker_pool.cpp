@@ -53,18 +53,38 @@ LaunchResult WorkerPool::run() {
     run_until(blocks_);
     return gather();
   }
-  const Sampling& sampling = grid_.sampling.emplace(config, grid_.program.polls);
+  Sampling& sampling = grid_.sampling.emplace(config, grid_.program.polls);
+  const uint64_t size = config.cluster.size();
   while (!grid_.faulted) {
-    uint64_t instructions = 0;
-    for (const Worker& worker : workers_) instructions += worker.sums.warp_instructions();
+    uint64_t instructions = instructions_so_far();
     if (config.share_used)
       instructions = std::max(instructions, static_cast<uint64_t>(config.share_used() * *config.instruction_budget));
-    const uint64_t size = config.cluster.size(),
-                   end = size * sampling.end_of_round(grid_.blocks_done / size, instructions);
+    const uint64_t end = size * sampling.end_of_round(grid_.blocks_done / size, instructions);
     if (end == grid_.blocks_done) break;
     run_until(end);
   }
-  return gather();
+  return gather(grid_.faulted ? std::nullopt : std::optional(size * survey(sampling)));
+}
+
+uint64_t WorkerPool::instructions_so_far() const {
+  uint64_t instructions = 0;
+  for (const Worker& worker : workers_) instructions += worker.sums.warp_instructions();
+  return instructions;
+}
+
+// Returns Sampling::worth_of() all that has then run.
+double WorkerPool::survey(Sampling& sampling) {
+  const uint64_t size = grid_.config.cluster.size(), sampled = instructions_so_far();
+  const uint64_t count = sampling.begin_survey(grid_.blocks_done / size);
+  // A block without the rest of its wave says nothing about the caches.
+  for (Worker& worker : workers_) worker.sums.caches().stop_sampling();
+  std::vector<uint64_t> surveyed;
+  while (surveyed.size() < count && !grid_.faulted) {
+    const uint64_t before = instructions_so_far();
+    run_until(grid_.blocks_done + size);
+    surveyed.push_back(instructions_so_far() - before);
+  }
+  return sampling.worth_of(sampled, surveyed);
 }
 
 void WorkerPool::run_until(uint64_t end) {
@@ -181,7 +201,7 @@ void WorkerPool::give_interim() {
 }
 
 // Folds every worker into the first. Of several faults, that of the earliest block stands.
-LaunchResult WorkerPool::gather() {
+LaunchResult WorkerPool::gather(std::optional<double> blocks_worth) {
   Worker& all = workers_.front();
   for (Worker& worker : workers_) {
     if (&worker == &all) continue;
@@ -209,7 +229,8 @@ LaunchResult WorkerPool::gather() {
   const uint64_t cycles = std::max(all.latest_clock_read, result.order_dependent ? 0 : all.latest_wake);
   result.observed_ns = static_cast<uint64_t>(cycles / grid_.config.clock_ghz);
   result.is_cancelled = grid_.faulted && !result.fault;
-  if (!grid_.faulted && result.blocks_finished < blocks_) scale_to_grid(result, result.blocks_finished, grid_.config);
+  if (!grid_.faulted && result.blocks_finished < blocks_)
+    scale_to_grid(result, blocks_worth.value_or(result.blocks_finished), grid_.config);
   return result;
 }
 

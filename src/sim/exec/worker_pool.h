@@ -43,7 +43,9 @@ class WorkerPool {
   void give_interim();
   bool is_stalled() const { return grid_.program.polls && grid_.workers_advancing == 0; }
   void start_awaited_children();
-  LaunchResult gather();
+  uint64_t instructions_so_far() const;
+  double survey(Sampling& sampling);
+  LaunchResult gather(std::optional<double> blocks_worth = {});
 
   Grid& grid_;
   const uint64_t blocks_ = volume_of(grid_.config.grid);
