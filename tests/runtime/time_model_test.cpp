@@ -98,6 +98,25 @@ TEST(TimeModel, AtomicsOnOneLineWaitForEachOther) {
   EXPECT_GT(with("%rd0"), 10 * with("%rd4"));
 }
 
+TEST(TimeModel, StoresToOneLineWaitForEachOtherUnlessEachBlockHasItsOwn) {
+  const auto with = [](int bytes_apart) {
+    return modelled(format("mad.wide.u32 %rd1, %r11, {}, %rd0;", bytes_apart) +
+                        repeated(64, "st.global.u32 [%rd1], %r9;", not_unrolled),
+                    {32, 2048})
+        .microseconds();
+  };
+  EXPECT_GT(with(0), 5 * with(128));
+}
+
+TEST(Workload, ErrorCorrectionCostsMoreForHalfLines) {
+  const auto over_plain = [](int stride) {
+    const std::string read = format("mad.wide.u32 %rd1, %r10, {}, %rd0; ld.global.f32 %f0, [%rd1];", stride);
+    return modelled(read, {256, 128, "a10"}).work.dram_bytes / modelled(read, {256, 128, "rtx3090"}).work.dram_bytes;
+  };
+  EXPECT_THAT(over_plain(4), DoubleNear(1.125, 0.03));
+  EXPECT_THAT(over_plain(128), DoubleNear(2, 0.15));
+}
+
 TEST(TimeModel, OtherBlocksHideAPhaseThatALoneBlockShows) {
   const auto stretch = [](double resident) {
     Workload work{.blocks = 8200, .warps_per_block = 8, .resident_blocks = resident, .issued = 1e9};

@@ -37,6 +37,37 @@ TEST(MachineCode, IntegerDivisionIsASequenceUnlessItIsByAConstant) {
   EXPECT_GT(issued("div.s32 %r2, %r0, 7;"), issued("add.s32 %r2, %r0, 7;"));
 }
 
+TEST(MachineCode, BitsThatAreKnownOrUnreadCostNothing) {
+  const auto issued = [](const std::string& code) { return modelled("ld.global.u64 %rd1, [%rd0];" + code).work.alu; };
+  EXPECT_EQ(issued("and.b64 %rd2, %rd1, 1023;") + 1, issued("and.b64 %rd2, %rd1, %rd0;"));
+  EXPECT_EQ(issued("shr.u64 %rd2, %rd1, 40;") + 1, issued("shr.u64 %rd2, %rd1, 8;"));
+  EXPECT_EQ(issued("sub.s64 %rd2, %rd1, %rd0; cvt.u32.u64 %r1, %rd2;") + 1, issued("sub.s64 %rd2, %rd1, %rd0;"));
+  EXPECT_EQ(issued("ld.global.u8 %r1, [%rd0]; and.b32 %r2, %r1, 255;") + 1,
+            issued("ld.global.u32 %r1, [%rd0]; and.b32 %r2, %r1, 255;"));
+}
+
+TEST(MachineCode, DataThatCannotChangeIsLoadedOnce) {
+  const auto loads = [](const char* kind, int offset) {
+    return modelled(format("ld.global{0}.f32 %f0, [%rd4]; ld.global{0}.f32 %f1, [%rd4+{1}];", kind, offset)).work.lsu;
+  };
+  EXPECT_EQ(loads(".nc", 0), 1);
+  EXPECT_EQ(loads(".nc", 4), 2);
+  EXPECT_EQ(loads("", 0), 2);
+}
+
+TEST(MachineCode, AShortIfNeedsNoBranchUnlessItLeavesOrHasAnAtomic) {
+  const auto trips = [](const char* inside, const char* after) {
+    return modelled(format(R"(ld.global.f32 %f0, [%rd4]; st.shared.f32 [s], %f0; setp.eq.u32 %p, %r0, 99; @%p bra past;
+      {} ld.global.f32 %f1, [%rd4+4096]; add.f32 %f2, %f1, %f1; past: {})",
+                           inside, after))
+        .work.path_l2_trips;
+  };
+  const char* const more = "add.u32 %r1, %r0, 1;";
+  EXPECT_EQ(trips("", more), 1);
+  EXPECT_EQ(trips("", ""), 2);
+  EXPECT_EQ(trips("red.shared.add.u32 [s+4], 1;", more), 2);
+}
+
 TEST(MachineCode, SharedLoadsOfAnUnrolledLoopMerge) {
   // Groups of lanes walk along rows of their own, which all start in one bank.
   const auto walk = [](int group_bits, int offset, const char* pragma) {
@@ -92,6 +123,38 @@ TEST(WarpPath, PassesOfAnUnrolledLoopWaitTogetherUnlessOneFindsTheNextAddress) {
   };
   EXPECT_LE(trips("128"), 16);
   EXPECT_THAT(trips("%rd2"), DoubleNear(64, 1));
+}
+
+TEST(WarpPath, LoadsPassTheStoresOfEarlierPassesOnlyIfTheyShareARegister) {
+  const auto trips = [](const char* stored) {
+    const std::string pass =
+        format("ld.global.f32 %f0, [%rd4]; st.global.f32 [{}], %f0; add.s64 %rd4, %rd4, 128; add.s64 %rd0, %rd0, 128;",
+               stored);
+    return modelled("add.s64 %rd0, %rd0, 65536;" + repeated(256, pass)).work.path_l2_trips;
+  };
+  EXPECT_THAT(trips("%rd4"), DoubleNear(64, 1));
+  EXPECT_THAT(trips("%rd0"), DoubleNear(256, 1));
+}
+
+TEST(WarpPath, ALoopOfUnknownLengthIsUnrolledIfItsSignedCounterIsCompared) {
+  // An earlier loop has the same counter, as where nvcc does the odd passes first.
+  const auto trips = [](const char* test) {
+    return modelled(format(R"(.reg .pred %q; mov.u32 %r1, %ntid.x; mov.u32 %r9, 0;
+      first: add.s32 %r9, %r9, 1; setp.lt.s32 %q, %r9, 0; @%q bra first;
+      again: ld.global.f32 %f0, [%rd4]; add.f32 %f1, %f1, %f0; add.s64 %rd4, %rd4, 4096; add.s32 %r9, %r9, 1; {}
+      @%p bra again;)",
+                           test),
+                    {65})
+        .work.path_l2_trips;
+  };
+  EXPECT_THAT(trips("setp.lt.s32 %p, %r9, %r1;"), DoubleNear(16, 1));
+  EXPECT_THAT(trips("setp.lt.u32 %p, %r9, %r1;"), DoubleNear(64, 1));
+  EXPECT_THAT(trips("sub.s32 %r2, %r9, %r1; setp.ne.s32 %p, %r2, 0;"), DoubleNear(64, 1));
+}
+
+TEST(WarpPath, ABlocksFenceWaitsForItsGlobalStores) {
+  EXPECT_EQ(modelled("st.shared.u32 [s], 1; membar.cta;").work.path_l2_trips, 0);
+  EXPECT_EQ(modelled("st.global.u32 [%rd4], 1; membar.cta; membar.cta;").work.path_l2_trips, 1);
 }
 
 TEST(WarpPath, ALoadOnEitherPathIsAwaitedWhereTheyJoin) {

@@ -1,5 +1,7 @@
 #include "sim/count/launch_sums.h"
 
+#include <cmath>
+
 #include "sim/count/reported_counts.h"
 #include "sim/timing/expansion.h"
 #include "sim/timing/machine_counts.h"
@@ -65,9 +67,14 @@ void add_sums(AccessSums::Requests& sums, const AccessSums::Requests& other) {
   sums.lines += other.lines;
 }
 
-// A request's sectors show only the least number of addresses that it can have had.
+// Requests are counted by sectors. Lanes that are spread over several are taken to pick their addresses at random.
 uint64_t constant_addresses_in(const AccessSums::Requests& sums, uint32_t bytes) {
-  return std::max(sums.sectors, sums.requests + (sums.ideal_sectors - sums.requests) * sector_bytes / bytes);
+  const uint64_t least =
+      std::max(sums.sectors, sums.requests + (sums.ideal_sectors - sums.requests) * sector_bytes / bytes);
+  if (sums.sectors < 2 * sums.requests) return least;
+  const double choices = 1.0 * sums.sectors / sums.requests * sector_bytes / bytes;
+  const double picked = sums.requests * choices * (1 - std::pow(1 - 1 / choices, gpu::warp_size));
+  return std::max(least, std::min<uint64_t>(picked, sums.ideal_sectors * sector_bytes / bytes));
 }
 
 // In a longer grid, other blocks hide a heavy one. Those of a cluster do not run one at a time.

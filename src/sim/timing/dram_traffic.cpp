@@ -9,7 +9,10 @@
 namespace wg::sim {
 namespace {
 
-constexpr double ecc_overhead = 0.125;
+// Error-correcting codes take an eighth of the data's room, and are read and written a little more often than that.
+constexpr double ecc_overhead = 0.14;
+// Neighbouring lines share the access to their codes. A read of less than a line seldom has such a neighbour.
+constexpr double code_sectors_of_lone_read = 1.6;
 
 // The share of a working set that a cache cannot hold.
 double share_beyond(double capacity, double bytes) { return std::max(0.0, 1 - capacity / std::max(1.0, bytes)); }
@@ -114,7 +117,9 @@ AllTraffic all_traffic_of(const gpu::Gpu& gpu, const GridLoad& grid, const Launc
   write_accesses += local_writes / line_sectors;
 
   const double with_codes = gpu::has_inline_ecc(gpu) ? 1 + ecc_overhead : 1;
-  totals[dram_read_sectors] = std::llround(reads * with_codes);
+  const double lone_reads =
+      gpu::has_inline_ecc(gpu) ? std::clamp((line_sectors * read_accesses - reads) / 2, 0.0, read_accesses) : 0;
+  totals[dram_read_sectors] = std::llround(reads * with_codes + lone_reads * code_sectors_of_lone_read);
   totals[dram_write_sectors] = std::llround(writes * with_codes);
   return {totals, read_accesses * with_codes, write_accesses * with_codes};
 }

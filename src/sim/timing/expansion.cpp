@@ -96,7 +96,7 @@ MachineCost expand_access(const ptx::Instruction& instruction) {
   const Form& form = instruction.form;
   const auto names = [&](std::string_view modifier) { return std::ranges::count(instruction.modifiers, modifier) > 0; };
   if (form.opcode == Opcode::membar || form.opcode == Opcode::fence)
-    return {.instructions = {.lsu = 1}, .wait = form.has(Flag::cta) || names("proxy") ? Wait::on_chip : Wait::fence};
+    return {.instructions = {.lsu = 1}, .wait = names("proxy") ? Wait::on_chip : Wait::fence};
   if (form.opcode == Opcode::cp) {
     if (names("wait_group") || names("wait_all")) return {.instructions = {.other = 1}, .wait = Wait::copies};
     if (names("commit_group")) return {.instructions = {.other = 1}};
@@ -151,9 +151,9 @@ MachineCost expansion_of(const ptx::Instruction& instruction, const SiteCost& co
   if (form.opcode == Opcode::cvt) return expand_conversion(form, cost.pipe);
   // Most copies vanish, and most parameters are operands. The rest take an instruction.
   if (form.opcode == Opcode::mov && form.type == ptx::f64 && has_literal(instruction))
-    return {.instructions = {.move = 2}};
+    return {.instructions = {.move = 0.6F}};
   if (cost.pipe == ptx::Pipe::none && (form.opcode == Opcode::mov || form.space == ptx::Space::param))
-    return {.instructions = {.move = 0.5}};
+    return {.instructions = {.move = 0.25F}};
   if (cost.pipe == ptx::Pipe::none) return {};
   if (cost.latency == ptx::Latency::divide && !instruction.operands.empty()) return expand_division(instruction);
   if (cost.latency == ptx::Latency::texture)
@@ -165,7 +165,7 @@ MachineCost expansion_of(const ptx::Instruction& instruction, const SiteCost& co
     case ptx::Pipe::fp64:
       return form.opcode == Opcode::fmin || form.opcode == Opcode::fmax
                  ? expand_integer(form, ptx::Pipe::alu)
-                 : sequence({.fp64 = 1, .move = has_literal(instruction) ? 2.0F : 0.0F}, 0, 1);
+                 : sequence({.fp64 = 1, .move = has_literal(instruction) ? 1.0F : 0.0F}, 0, 1);
     case ptx::Pipe::xu: return expand_special(form);
     case ptx::Pipe::fp16: return sequence({.fp16 = 1}, 1);
     case ptx::Pipe::tensor: return {.instructions = {.other = 1}, .wait = Wait::tensor};

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "sim/timing/expansion.h"
+#include "sim/timing/narrowing.h"
 
 namespace wg::sim {
 namespace {
@@ -21,11 +23,12 @@ class Fuser {
       before_loop(site, costs_[site].instructions);
       return remove(site);
     }
+    if (form.opcode == Opcode::ld && form.has(Flag::nc)) return load_once(site);
     if (form.opcode == Opcode::fmul) return contract(site);
     if (form.opcode == Opcode::fneg || form.opcode == Opcode::fabs) return keep_sign_change(site);
     if (form.opcode == Opcode::div || form.opcode == Opcode::rem) return share_reciprocal(site);
     if (form.info().family == ptx::Family::atomic) return combine_lanes(site);
-    if (is_full_[site] || flow_.readers_of(site).empty()) return;
+    if (is_full_[site] || costs_[site].wait == Wait::nothing || flow_.readers_of(site).empty()) return;
     if (is_wide_integer(form) || form.has(Flag::wide)) return fold_index(site);
     const uint32_t reader = flow_.readers_of(site)[0];
     if (flow_.readers_of(site).size() > 1 || !can_take(reader, site) || !is_one_instruction(site, reader)) return;
@@ -64,6 +67,9 @@ class Fuser {
       return true;
     const bool scales = (first.form.opcode == shl && flow_.constant_in(first.operands.back())) ||
                         (first.form.opcode == mul && first.form.has(Flag::lo));
+    if (first.form.opcode == shr && flow_.constant_in(first.operands.back()) &&
+        (is_any(reader, {add}) || masks_bytes(flow_, reader)))
+      return true;
     return (scales || is_any(site, {add, sub, neg})) && is_any(reader, {add, sub});
   }
 
@@ -139,6 +145,17 @@ class Fuser {
     costs_[site] = rest;
   }
 
+  // Each __ldg() is a load in the PTX, even of data that an earlier one has.
+  void load_once(uint32_t site) {
+    const ptx::Instruction& load = flow_.at(site);
+    const auto inputs = inputs_of(load);
+    if (load.guard || inputs.empty() || inputs[0].elements.empty()) return;
+    const uint32_t address = flow_.writer_of(inputs[0].elements[0]);
+    if (address != Dataflow::none &&
+        !loads_.emplace(flow_.block_of(site), address, inputs[0].offset, bytes_moved_by(load.form)).second)
+      costs_[site] = {.wait = Wait::arithmetic};
+  }
+
   // Where all lanes must have one address, they sum their integers first.
   void combine_lanes(uint32_t site) {
     const ptx::Instruction& atomic = flow_.at(site);
@@ -155,6 +172,7 @@ class Fuser {
   std::span<MachineCost> costs_;
   std::vector<bool> is_full_;  // It has taken in another, and has no operand to spare.
   std::map<uint32_t, uint32_t> divisors_;
+  std::set<std::tuple<uint32_t, uint32_t, uint64_t, uint32_t>> loads_;  // Block, address, offset and size.
 };
 
 }  // namespace

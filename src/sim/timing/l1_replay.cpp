@@ -86,6 +86,26 @@ void find_destinations(const std::vector<LineEvent>& events, const LaunchTraffic
   rates.busiest_line = busiest.value_or(0) * std::min(1.0, lines.size() / std::max(1.0, all_lines));
 }
 
+// As where every warp sets one flag.
+double share_of_busiest_stored_line(const std::vector<LineEvent>& events, const LaunchTraffic& traffic) {
+  struct Stores {
+    double requests = 0;
+    uint32_t first_multiprocessor;
+    bool is_shared = false;
+  };
+  std::unordered_map<uint64_t, Stores> lines;
+  Ratio busiest;
+  for (const LineEvent& event : events) {
+    if (traffic.accesses[event.access].kind != AccessKind::store) continue;
+    Stores& line = lines.try_emplace(event.line, Stores{0, event.cache}).first->second;
+    const double requests = 1.0 * event.requested / sectors_in(event.sectors);
+    line.requests += requests;
+    line.is_shared |= event.cache != line.first_multiprocessor;
+    busiest = {std::max(busiest.part, line.is_shared ? line.requests : 0), busiest.whole + requests};
+  }
+  return busiest.value_or(0);
+}
+
 }  // namespace
 
 void replay_l1(LineSample& first, LineSample& longer, const LaunchTraffic& traffic, const RequestOrder& order,
@@ -95,6 +115,7 @@ void replay_l1(LineSample& first, LineSample& longer, const LaunchTraffic& traff
   const L1Replay start(first, traffic, order);
   const auto rest = first.is_cut_short() ? std::make_optional<L1Replay>(longer, traffic, order) : std::nullopt;
   find_destinations(start.events, traffic, rates);
+  rates.busiest_stored_line = share_of_busiest_stored_line(start.events, traffic);
   const Ratios banks = order.in_busiest_banks(start.events);
   for_each_access(traffic, rates, [&](uint32_t access, SiteRates& site) {
     site.in_busiest_banks = banks.of(access, site.in_busiest_banks);

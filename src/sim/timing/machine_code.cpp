@@ -1,9 +1,11 @@
 #include "sim/timing/machine_code.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/timing/expansion.h"
 #include "sim/timing/fusion.h"
+#include "sim/timing/narrowing.h"
 #include "sim/timing/unrolling.h"
 
 namespace wg::sim {
@@ -11,27 +13,41 @@ namespace {
 
 // ptxas guards the instructions of an `if` this short with its predicate, and needs no branch.
 constexpr float most_predicated_instructions = 12;
+constexpr float instructions_of_nested_if = 3;
+// Lanes that may part are told where to meet again, unless an earlier branch has told them.
+constexpr float instructions_to_meet = 1.3F;
+
+// What an instruction counts for in such an `if`.
+float length_in_if(const ptx::Instruction& instruction, const MachineCost& cost) {
+  const ptx::Form& form = instruction.form;
+  if (form.opcode == Opcode::bra && !instruction.guard) return 1;
+  const bool branches = cost.instructions.other >= 1 && cost.wait != Wait::on_chip;
+  if (branches || form.info().family == ptx::Family::atomic || form.opcode == Opcode::shfl) return INFINITY;
+  return form.opcode == Opcode::bra ? instructions_of_nested_if : std::max(cost.instructions.total(), 0.25F);
+}
 
 void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> blocks, std::span<MachineCost> costs) {
-  uint32_t sites_end = 0;
-  for (uint32_t number = 0; number < blocks.size(); ++number) {
+  std::vector<uint32_t> starts{0};
+  for (const ptx::BasicBlock& block : blocks) starts.push_back(starts.back() + block.end - block.begin);
+  // Inner ones come first.
+  for (uint32_t number = blocks.size(); number-- > 0;) {
     const ptx::BasicBlock& block = blocks[number];
-    sites_end += block.end - block.begin;
-    if (block.begin == block.end || flow.at(sites_end - 1).form.opcode != Opcode::bra || block.targets.empty())
-      continue;
-    const uint32_t furthest = std::max(block.targets[0], block.next.value_or(0));
+    const uint32_t next = starts[number + 1];
+    if (block.begin == block.end || flow.at(next - 1).form.opcode != Opcode::bra || block.targets.empty()) continue;
     if (std::min(block.targets[0], block.next.value_or(UINT32_MAX)) <= number) continue;
+    const uint32_t end = starts[std::max(block.targets[0], block.next.value_or(0))];
+    const std::optional<ptx::Operand>& guard = flow.at(next - 1).guard;
+    // A branch to the end becomes one guarded exit.
+    if (guard && end < flow.size() && flow.at(end).form.opcode == Opcode::ret && !flow.at(end).guard) continue;
     float skipped = 0;
-    for (uint32_t site = sites_end; site < flow.size() && flow.block_of(site) < furthest; ++site) {
-      skipped += std::max(costs[site].instructions.total(), 0.25F);
-      if (skipped > most_predicated_instructions) break;
-    }
-    MachineCost& branch = costs[sites_end - 1];
+    for (uint32_t site = next; site < end && skipped <= most_predicated_instructions; ++site)
+      skipped += length_in_if(flow.at(site), costs[site]);
+    MachineCost& branch = costs[next - 1];
     if (skipped <= most_predicated_instructions) {
       branch.instructions.other = 0;
       branch.wait = Wait::nothing;
-    } else if (const auto& guard = flow.at(sites_end - 1).guard; guard && !flow.is_uniform(*guard)) {
-      branch.instructions.other += 1;  // Lanes that may part are told where to meet again.
+    } else if (guard && !flow.is_uniform(*guard)) {
+      branch.instructions.other += instructions_to_meet;
     }
   }
 }
@@ -119,6 +135,7 @@ void estimate_machine_code(ir::Function& kernel, const ptx::Body& body, std::spa
   std::vector<MachineCost>& costs = kernel.keep(std::vector<MachineCost>());
   costs.reserve(sites.size());
   for (uint32_t site = 0; site < sites.size(); ++site) costs.push_back(expansion_of(flow.at(site), sites[site].cost));
+  narrow_integers(flow, costs);
   fuse_instructions(flow, costs);
   predicate_short_ifs(flow, blocks, costs);
   unroll_loops(flow, kernel, segments, first_site, costs);

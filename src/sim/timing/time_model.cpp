@@ -11,32 +11,33 @@ namespace wg::sim {
 namespace {
 
 // Typical of every GPU since Turing.
-constexpr double launch_ns = 450;
-constexpr double further_launch_cycles = 530;  // Since Hopper.
-constexpr double gpu_block_interval = 1.12;    // In cycles, between any two blocks' starts,
+constexpr double launch_ns = 390;
+constexpr double further_launch_cycles = 550;  // Since Hopper.
+constexpr double gpu_block_interval = 1.06;    // In cycles, between any two blocks' starts,
 constexpr double block_interval = 66;          // between those on one multiprocessor,
 constexpr double warp_interval = 2.5;          // and between those of a block's warps.
 constexpr double store_trips = 0.25;           // To L2, that a block waits for its last stores before it ends.
+constexpr double movable_share = 0.33;  // Of the ALU's instructions, those that ptxas can give to the other pipe.
 constexpr double pipe_efficiency = 0.96;
 constexpr double narrow_fp64_efficiency = 0.88;
 constexpr double bus_efficiency = 0.81;
 constexpr double bus_latency_ns = 1100;
-constexpr double read_cycles_on_link = 0.71;
+constexpr double read_cycles_on_link = 0.76;
+constexpr double same_line_store_cycles = 2.5;
 constexpr double atomic_pass_cycles = 2.4;
 constexpr double split_atomic_share = 0.8;  // Of its time, that an atomic takes in a split L2.
-constexpr double write_stretch = 1.06;      // DRAM loses time in turning its bus around.
+constexpr double write_stretch = 1.03;      // DRAM loses time in turning its bus around.
 // Code beyond a multiprocessor's instruction cache is issued more slowly.
 constexpr double cached_instructions = 2048;
 constexpr double uncached_stretch = 0.2;
 // Hopper's slices of L2 send two sectors at once, and take a store in less time.
-constexpr double wide_read_share = 0.62;
+constexpr double wide_read_share = 0.67;
 constexpr double wide_write_share = 0.8;
 
 // Units that are nearly as busy as the busiest sometimes hold it up. Those of a multiprocessor serve the same
 // instructions, and so overlap best.
 constexpr double overlap_in_multiprocessor = 10;
-constexpr double overlap_of_units = 4.4;
-constexpr double overlap_of_fetching = 1.8;
+constexpr double overlap_of_units = 3.7;
 
 // Between the greater of two times and their sum.
 double overlapped(double one, double other, double exponent) {
@@ -65,8 +66,9 @@ UnitTime l2_time(const gpu::Gpu& gpu, const Workload& work, const FittedConstant
       overlapped(work.l2_read_sectors * (is_wide ? wide_read_share : 1), work.l2_read_requests, overlap_of_units);
   const double write_cycles = fitted.l2_write_cycles * (is_wide ? wide_write_share : 1);
   const double writes = overlapped(work.l2_write_sectors, work.l2_write_requests * write_cycles, overlap_of_units);
-  return {metrics::l2_utilization, (reads + writes) / slices, (reads * fitted.l2_read_cycles + writes) / slices, true,
-          Basis::caches};
+  const double on_one_line = work.busiest_line_stores * same_line_store_cycles;
+  return {metrics::l2_utilization, std::max((reads + writes) / slices, on_one_line),
+          std::max((reads * fitted.l2_read_cycles + writes) / slices, on_one_line), true, Basis::caches};
 }
 
 // The range is a mean of those of its bases, weighted by their parts in the time.
@@ -108,8 +110,8 @@ UnitTimes unit_times(const gpu::Gpu& gpu, const Workload& work, const FittedCons
   };
   // ptxas turns some additions and moves into multiply-adds, to even out the two pipes.
   const double fma = work.fma + work.imad;
-  const double moved =
-      std::clamp((work.alu * widths.fp32 - fma * widths.alu) / (widths.fp32 + widths.alu), 0.0, work.alu / 4);
+  const double moved = std::clamp((work.alu * widths.fp32 - fma * widths.alu) / (widths.fp32 + widths.alu), 0.0,
+                                  work.alu * movable_share);
   const double lsu_cycles = std::max(work.lsu * gpu::warp_size / widths.lsu, work.constant_cycles);
   // Turing moves 64 bytes a cycle, half as much as the others.
   const double l1_cycles = work.l1_wavefronts * (gpu.architecture() == gpu::turing ? 2 : 1);
@@ -184,8 +186,7 @@ TimeEstimate estimate_time(const gpu::Gpu& gpu, const Workload& work, const Fitt
   const double starting = std::max(work.blocks * gpu_block_interval, (blocks_on_busiest - 1) * block_interval);
   const double longest = latency * work.longest_path;
   const double fetching = work.code * fitted.fetch_ns * cycles_per_ns;
-  const double cycles = std::max(overlapped(std::max({running, starting, longest}), fetching, overlap_of_fetching),
-                                 work.least_ns * cycles_per_ns);
+  const double cycles = std::max(std::max({running, starting, longest}) + fetching, work.least_ns * cycles_per_ns);
   const double fixed = launch_ns * cycles_per_ns + fitted.launch_cycles +
                        (gpu.architecture() >= gpu::hopper ? further_launch_cycles : 0);
 

@@ -6,17 +6,19 @@
 
 #include "sim/decode/compile.h"
 #include "sim/ops/load_store.h"
+#include "sim/timing/expansion.h"
 
 namespace wg::sim {
 namespace {
 
 constexpr uint32_t widest_access = 16;
-// ptxas unrolls a loop whole up to about so many instructions, and a longer one in part.
+// ptxas unrolls a loop whole up to about so many instructions, or far fewer if it loads from beyond shared memory.
 constexpr uint64_t most_unrolled_instructions = 4096;
+constexpr uint64_t most_unrolled_with_loads = 400;
+// Otherwise it unrolls a body of up to so many in part.
+constexpr float longest_unrolled_body = 40;
 constexpr uint64_t passes_of_partial_unrolling = 4;
 constexpr uint64_t most_passes_together = 8;
-// Where the number of passes is known only when the loop begins, it unrolls a body of up to so many.
-constexpr float longest_unrolled_body = 48;
 
 // A value that grows by the same amount in each pass. Arithmetic wraps, as the GPU's does.
 struct Progression {
@@ -41,13 +43,14 @@ class CountedLoop {
   const std::map<uint32_t, Progression>& addresses() const { return addresses_; }
 
  private:
-  // A register that is set once before the loop, and once in it, to itself plus a constant.
+  // A register that is set before the loop, and once in it, to itself plus a constant.
   void find_counter(uint32_t site) {
     const ptx::Instruction& update = flow_.at(site);
     const ptx::Operand* counter = output_of(update);
     if (counter == nullptr || counter->kind != ptx::Operand::Kind::reg || update.guard) return;
     const auto writers = flow_.writers_of(counter->index);
-    if (writers.size() != 2 || writers[0] >= loop_.begin) return;
+    const auto is_inside = [&](uint32_t writer) { return writer >= loop_.begin && writer < loop_.end; };
+    if (writers[0] >= loop_.begin || std::ranges::count_if(writers, is_inside) != 1) return;
     const uint32_t sum = update.form.opcode == Opcode::mov ? flow_.writer_of(update.operands.back()) : site;
     if (sum == Dataflow::none) return;
     const ptx::Instruction &addition = flow_.at(sum), &start = flow_.at(writers[0]);
@@ -55,7 +58,9 @@ class CountedLoop {
     const auto step = flow_.constant_in(addition.operands[2]);
     if (!step || addition.operands[1].kind != ptx::Operand::Kind::reg || addition.operands[1].index != counter->index)
       return;
-    const auto first = start.form.opcode == Opcode::mov ? flow_.constant_in(start.operands.back()) : std::nullopt;
+    const auto first = writers.size() == 2 && start.form.opcode == Opcode::mov
+                           ? flow_.constant_in(start.operands.back())
+                           : std::nullopt;
     values_[counter->index] = {static_cast<uint64_t>(*step), first, !first};
     updates_.push_back(site);
   }
@@ -118,7 +123,14 @@ class CountedLoop {
   void count_passes(uint32_t site, std::optional<Progression> counter, std::optional<Progression> bound) {
     if (!counter || !bound || counter->step == 0 || bound->step != 0) return;
     counting_.push_back(site);
-    is_counted_ = flow_.at(site).form.type.bits == 32;
+    // With a bound that is not a constant, ptxas needs a counter that cannot wrap around, and not a sum of it.
+    const ptx::Instruction& comparison = flow_.at(site);
+    const auto is_compared = [&](uint32_t update) {
+      const uint32_t compared = comparison.operands[1].index;
+      return flow_.at(update).operands[0].index == compared || flow_.at(update).operands[1].index == compared;
+    };
+    is_counted_ = comparison.form.type.bits == 32 && comparison.form.type.is_signed() &&
+                  std::ranges::any_of(updates_, is_compared);
     if (!counter->first || !bound->first) return;
     const int64_t step = static_cast<int32_t>(counter->step),
                   rest = static_cast<int32_t>(*bound->first - *counter->first);
@@ -172,6 +184,23 @@ bool follows_pointers(const Dataflow& flow, const Dataflow::Loop& loop, std::spa
   return false;
 }
 
+// No load passes the store of an earlier pass, unless its data cannot change or both step along from one register.
+bool may_pass_stores(const Dataflow& flow, const Dataflow::Loop& loop, uint32_t load) {
+  const auto base_of = [&](uint32_t site) {
+    const auto inputs = inputs_of(flow.at(site));
+    return inputs.empty() || inputs[0].elements.empty() ? nullptr : inputs[0].elements.data();
+  };
+  if (flow.at(load).form.has(Flag::nc) || !reaches_global(flow.at(load).form)) return true;
+  const ptx::Operand* base = base_of(load);
+  for (uint32_t site = loop.begin; site < loop.end; ++site) {
+    if (flow.at(site).form.opcode != Opcode::st || !reaches_global(flow.at(site).form)) continue;
+    const ptx::Operand* other = base_of(site);
+    if (base == nullptr || other == nullptr || other->index != base->index || flow.is_invariant(*base, loop))
+      return false;
+  }
+  return true;
+}
+
 struct MovingLoad {
   uint64_t stride;
   uint64_t passes;
@@ -222,19 +251,22 @@ void unroll_loops(const Dataflow& flow, const ir::Function& kernel, std::span<co
     if (flow.block_of(loop.end - 1) != flow.block_of(loop.begin) || forbids_unrolling(flow, loop)) continue;
     const CountedLoop counted(flow, loop);
     float instructions = 0;
-    bool changes_shared_memory = false;
+    bool changes_shared_memory = false, loads_from_afar = false;
     for (uint32_t site = loop.begin; site < loop.end; ++site) {
       // A sequence with a branch in it counts as a long one.
       instructions += costs[site].instructions.total() * (costs[site].instructions.other > 1 ? 8.0F : 1.0F);
+      loads_from_afar |= costs[site].loaded_words > 0;
       changes_shared_memory |= may_change_shared_memory(flow.at(site).form);
     }
-    if (!counted.passes() && (!counted.is_counted() || instructions > longest_unrolled_body)) continue;
     const uint64_t passes = counted.passes().value_or(UINT32_MAX);
-    const bool is_whole = passes * (loop.end - loop.begin) <= most_unrolled_instructions;
+    const bool is_whole =
+        passes * (loop.end - loop.begin) <= (loads_from_afar ? most_unrolled_with_loads : most_unrolled_instructions);
+    if (!is_whole && (instructions > longest_unrolled_body || (!counted.passes() && !counted.is_counted()))) continue;
     const uint64_t together = std::min(passes, is_whole ? most_passes_together : passes_of_partial_unrolling);
     const bool is_serial = follows_pointers(flow, loop, costs);
     for (uint32_t site = loop.begin; site < loop.end; ++site)
-      costs[site].passes_together = is_serial && costs[site].wait == Wait::memory ? 1 : together;
+      costs[site].passes_together =
+          costs[site].wait == Wait::memory && (is_serial || !may_pass_stores(flow, loop, site)) ? 1 : together;
     for (const uint32_t site : counted.counting()) {
       costs[site].instructions = {.alu =
                                       is_whole ? 0 : costs[site].instructions.total() / static_cast<float>(together)};

@@ -10,18 +10,20 @@ namespace wg::sim {
 namespace {
 
 // In cycles. Some are over what microbenchmarks show, since real code is not scheduled so well.
-constexpr double arithmetic_latency = 4.2;
-constexpr double double_latency = 12;
+constexpr double arithmetic_latency = 3.5;
+constexpr double double_latency = 18;
 constexpr double narrow_double_latency = 78;  // Where a multiprocessor has two lanes for them.
-constexpr double on_chip_latency = 29;        // Shared memory, shuffles and the constant cache.
-constexpr double l1_latency = 70;
+constexpr double on_chip_latency = 38;        // Shared memory, shuffles and the constant cache.
+constexpr double l1_latency = 46;
 constexpr double tensor_latency = 18;  // Besides the time that it holds the pipe.
-constexpr double branch_latency = 22;
-constexpr double barrier_latency = 30;
+constexpr double branch_latency = 26;
+constexpr double barrier_latency = 28;
 constexpr double arrival_cycles = 2;    // More, for each warp of the block.
-constexpr double retry_latency = 98;    // Of a round of loading, adding and swapping in shared memory.
-constexpr double issue_interval = 3.8;  // Of one warp's independent instructions.
+constexpr double retry_latency = 106;   // Of a round of loading, adding and swapping in shared memory.
+constexpr double issue_interval = 3.6;  // Of one warp's independent instructions.
 constexpr double pass_cycles = 1.9;     // For each further wavefront or line of a request.
+
+constexpr double trips_to_hear_from_block = 2;  // To L2.
 
 constexpr uint32_t usual_registers = 40;
 constexpr uint32_t registers_besides_loads = 12;
@@ -55,9 +57,6 @@ class Walker {
     const std::span<const SiteCounts> loop = loop_from(site);
     const Repeats::Of& repeats = repeats_.enter(cost, site.counts[Counter::warp_instructions], takes_from_queue(loop));
     if (repeats.passes >= 2) await_inputs_of(loop);
-    if (!loop.empty())
-      loop_stores_ = std::ranges::any_of(
-          loop, [](const SiteCounts& part) { return part.counts[Counter::global_store_requests] > 0; });
     waiter_ = &site;
     if (cost.starts_block) start_block();
     const bool is_control = cost.wait >= Wait::branch || cost.is_retried;
@@ -91,6 +90,7 @@ class Walker {
     issued_.cycles += interval_of(site, cost);
     advance(start, repeats, operands.wait);
     advance(issued_, repeats, Wait::arithmetic);
+    has_stored_ = cost.wait != Wait::fence && (has_stored_ || site.counts[Counter::global_store_requests] > 0);
     if (!is_control) return;
     advance(ready, repeats, cost.wait);
     start_block();
@@ -200,16 +200,16 @@ class Walker {
         return {share * on_chip_latency + further};
       case Wait::memory: {
         const SiteRates rates = rates_of(site, result_);
-        // No load passes the store of an earlier pass, unless its data cannot change.
-        const double its_share = loop_stores_ && !site.site->form.has(ptx::Flag::nc) ? 1 : share;
-        const auto trips = [&](double waits) { return std::min(waits, its_share); };
-        return {its_share * l1_latency + further, trips(rates.l2_waits), trips(rates.dram_waits * (1 - rates.to_host)),
+        const auto trips = [&](double waits) { return std::min(waits, share); };
+        return {share * l1_latency + further, trips(rates.l2_waits), trips(rates.dram_waits * (1 - rates.to_host)),
                 trips(rates.l2_waits * rates.to_host)};
       }
       case Wait::tensor: return {site.site->tensor.fma > 0 ? tensor_latency + tensor_interval(site) : 0};
       case Wait::branch: return {std::min(1.0F, cost.instructions.other) * branch_latency};
       case Wait::barrier: return {barrier_latency + arrival_cycles * block_warps_};
-      case Wait::fence: return {.l2_trips = 2};
+      case Wait::fence:
+        if (!site.site->form.has(ptx::Flag::cta)) return {.l2_trips = 2};
+        return {on_chip_latency, has_stored_ ? 1.0 : 0.0};
       default: return {chain_cycles(cost)};
     }
   }
@@ -224,7 +224,7 @@ class Walker {
   std::vector<Result> results_;  // By position.
   std::deque<Delay> in_flight_;  // For each register that a load holds.
   const SiteCounts* waiter_ = nullptr;
-  bool loop_stores_ = false;  // Whether the loop that began last stores to global memory.
+  bool has_stored_ = false;  // To global memory, since the last fence.
   Delay now_;
   Delay earliest_;
   Delay issued_;
@@ -269,6 +269,10 @@ WarpPath path_of(const gpu::Gpu& gpu, const GridLoad& grid, const LaunchResult& 
   if (result.sites.empty()) return {};
   Walker walker(gpu, grid, result, result.sites.back().site->machine->position + 1);
   for (const SiteCounts& site : result.sites) walker.run(site);
+  // In a simulation, the blocks that one waits for have long ended.
+  if (result.may_wait && result.totals[Counter::barriers] > 0) {
+    for (Delay* delay : {&walker.path.of_block, &walker.path.of_grid}) delay->l2_trips += trips_to_hear_from_block;
+  }
   return std::move(walker.path);
 }
 

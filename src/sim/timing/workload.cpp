@@ -19,20 +19,20 @@ constexpr double retry_cycles = 3.1;
 constexpr double constant_address_cycles = 2;
 constexpr double barrier_cycles = 2;
 constexpr double line_cycles_on_link = 2.2;
-constexpr double sector_cycles_on_link = 0.8;
+constexpr double sector_cycles_on_link = 0.7;
 constexpr double atomic_cycles = 1.3;
 constexpr double colliding_float_cycles = 3.3;
 
 constexpr double issue_slots_to_start_warp = 4;
 constexpr double issue_slots_to_diverge = 1.75;
-constexpr double further_slots_of_double = 0.75;  // To read its operands, where the pipe is fast enough to care.
+constexpr double further_slots_of_double = 0.85;  // To read its operands, where the pipe is fast enough to care.
 
 // Stores wait in L1 for others to the same line, but only a few lines can. With so many in a request, half are merged.
 constexpr double lines_to_follow = 7.5;
 constexpr double lines_to_join = 13;
-constexpr double share_joined = 0.73;
+constexpr double share_joined = 0.65;
 // What a request of another kind costs L2, in global stores.
-constexpr double atomic_requests = 0.65;
+constexpr double atomic_requests = 0.6;
 constexpr double local_requests = 1.4;
 
 // What a request to the host costs the bus at least, and a sector that is written in part.
@@ -193,6 +193,9 @@ void add_contention(Workload& work, const LaunchResult& result) {
     const bool collides = site.site->form.type.is_float() && passes == site.counts[Counter::atomic_lanes];
     work.busiest_line_cycles +=
         result.cache_rates->busiest_line * passes * (collides ? colliding_float_cycles : atomic_cycles);
+    if (site.counts[Counter::global_store_requests] > 0)
+      work.busiest_line_stores += result.cache_rates->busiest_stored_line * site.counts[Counter::tag_lines] *
+                                  share_sent(site, rates_of(site, result));
   }
 }
 

@@ -38,6 +38,7 @@ struct Workload {
   double l2_read_requests = 0;  // Of up to a line each.
   double l2_write_sectors = 0;
   double l2_write_requests = 0;
+  double busiest_line_stores = 0;  // Those among them to a line that all multiprocessors store to.
   double dram_bytes = 0;
   double dram_write_bytes = 0;  // Among those.
   double dram_reads = 0;        // Of up to a line each.

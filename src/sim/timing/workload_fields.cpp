@@ -29,6 +29,7 @@ constexpr WorkloadField fields_of_workload[] = {
     {metrics::model_l2_read_requests, &Workload::l2_read_requests},
     {metrics::model_l2_write_sectors, &Workload::l2_write_sectors},
     {metrics::model_l2_write_requests, &Workload::l2_write_requests},
+    {metrics::model_busiest_line_stores, &Workload::busiest_line_stores},
     {metrics::model_dram_bytes, &Workload::dram_bytes},
     {metrics::model_dram_write_bytes, &Workload::dram_write_bytes},
     {metrics::model_dram_reads, &Workload::dram_reads},
