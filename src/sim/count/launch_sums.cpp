@@ -251,6 +251,10 @@ void LaunchSums::report_counts(LaunchResult& result) {
       }
     }
     count_machine_code(counts, *plan.site.machine, threads_of(segments_[plan.enabled_by]), block_warps_);
+    if (const std::optional<uint32_t> start = plan.site.machine->guarded_at) {
+      const SegmentSums& reached = segments_[program_.sites[*start].issued_by];
+      count_guarded_code(counts, *plan.site.machine, reached.executions, threads_of(reached));
+    }
     result.totals += counts;
   }
 

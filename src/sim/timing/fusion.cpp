@@ -24,6 +24,8 @@ class Fuser {
       return remove(site);
     }
     if (form.opcode == Opcode::ld && form.has(Flag::nc)) return load_once(site);
+    if (form.opcode == Opcode::cvt && form.has(Flag::sat)) return saturate_in_writer(site);
+    if (form.has(Flag::approx) && !form.has(Flag::ftz) && form.type == ptx::f32) return scale_a_copy(site);
     if (form.opcode == Opcode::fmul) return contract(site);
     if (form.opcode == Opcode::fneg || form.opcode == Opcode::fabs) return keep_sign_change(site);
     if (form.opcode == Opcode::div || form.opcode == Opcode::rem) return share_reciprocal(site);
@@ -129,6 +131,29 @@ class Fuser {
     if (is_put_off) return;
     (is_double ? cost.double_chain : cost.chain) = 1;
     cost.wait = Wait::arithmetic;
+  }
+
+  // Arithmetic can clamp its own result.
+  void saturate_in_writer(uint32_t site) {
+    const ptx::Instruction& clamp = flow_.at(site);
+    const uint32_t writer = flow_.writer_of(clamp.operands.back());
+    if (clamp.form.type == ptx::f32 && clamp.form.source_type == ptx::f32 && writer != Dataflow::none &&
+        flow_.readers_of(writer).size() == 1 && is_any(writer, {Opcode::fadd, Opcode::fsub, Opcode::fmul, Opcode::fma}))
+      costs_[site] = {.singles = Operations{}};
+  }
+
+  // A tiny operand is scaled in place. If it is needed again, all threads scale a copy and then choose.
+  void scale_a_copy(uint32_t site) {
+    if (!is_any(site, {Opcode::fdiv, Opcode::lg2, Opcode::ex2, Opcode::sqrt, Opcode::rsqrt})) return;
+    const ptx::Operand& operand = flow_.at(site).operands.back();
+    const uint32_t writer = flow_.writer_of(operand);
+    if (writer == Dataflow::none || flow_.constant_in(operand)) return;
+    const Dataflow::Loop* loop = flow_.loop_around(site);
+    const bool is_needed = flow_.readers_of(writer).back() > site || flow_.is_uniform(operand) ||
+                           (loop != nullptr && flow_.is_invariant(operand, *loop));
+    if (!is_needed || ++divisors_[operand.index] > 1) return;
+    std::optional<Operations>& operations = costs_[site].singles;
+    ++(operations ? *operations : operations.emplace())[1];
   }
 
   void share_reciprocal(uint32_t site) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "sim/timing/expansion.h"
 #include "sim/timing/fusion.h"
@@ -26,7 +27,22 @@ float length_in_if(const ptx::Instruction& instruction, const MachineCost& cost)
   return form.opcode == Opcode::bra ? instructions_of_nested_if : std::max(cost.instructions.total(), 0.25F);
 }
 
-void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> blocks, std::span<MachineCost> costs) {
+void guard_sites(const Dataflow& flow, uint32_t begin, uint32_t end, uint32_t first_site, std::span<MachineCost> costs) {
+  const bool has_else = std::ranges::any_of(std::views::iota(begin, end), [&](uint32_t site) {
+    return flow.at(site).form.opcode == Opcode::bra && !flow.at(site).guard;
+  });
+  for (uint32_t site = end; site-- > begin;) {
+    const auto readers = flow.readers_of(site);
+    costs[site].guarded_at = first_site + begin - 1;
+    costs[site].is_speculated =
+        !has_else && flow.at(site).form.info().family == ptx::Family::floats && !readers.empty() &&
+        std::ranges::all_of(readers, [&](uint32_t reader) {
+          return reader < end && (flow.at(reader).form.opcode == Opcode::setp || costs[reader].is_speculated);
+        });
+  }
+}
+
+void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> blocks, uint32_t first_site, std::span<MachineCost> costs) {
   std::vector<uint32_t> starts{0};
   for (const ptx::BasicBlock& block : blocks) starts.push_back(starts.back() + block.end - block.begin);
   // Inner ones come first.
@@ -46,6 +62,7 @@ void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> 
     if (skipped <= most_predicated_instructions) {
       branch.instructions.other = 0;
       branch.wait = Wait::nothing;
+      if (guard) guard_sites(flow, next, end, first_site, costs);
     } else if (guard && !flow.is_uniform(*guard)) {
       branch.instructions.other += instructions_to_meet;
     }
@@ -137,7 +154,7 @@ void estimate_machine_code(ir::Function& kernel, const ptx::Body& body, std::spa
   for (uint32_t site = 0; site < sites.size(); ++site) costs.push_back(expansion_of(flow.at(site), sites[site].cost));
   narrow_integers(flow, costs);
   fuse_instructions(flow, costs);
-  predicate_short_ifs(flow, blocks, costs);
+  predicate_short_ifs(flow, blocks, first_site, costs);
   unroll_loops(flow, kernel, segments, first_site, costs);
   mark_loops(flow, first_site, costs);
   costs[0].starts_block = costs[0].starts_function = true;

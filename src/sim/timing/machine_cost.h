@@ -62,6 +62,8 @@ struct MachineCost {
   uint32_t position = 0;
   std::vector<uint32_t> sources;  // The sites that produce its operands.
   std::optional<uint32_t> after;  // A store that it may not pass.
+  std::optional<uint32_t> guarded_at;  // The start of an `if` that has no branch: each warp there issues this too.
+  bool is_speculated = false;  // And each thread there executes it, since it only serves a further condition.
   uint8_t loaded_words = 0;       // The registers that a load holds while it is in flight.
   bool starts_block = false;      // ptxas moves nothing up past here.
   bool starts_function = false;

@@ -68,4 +68,15 @@ void count_machine_code(CounterValues& counts, const MachineCost& cost, uint64_t
   if (cost.is_combined) combine_atomics(counts);
 }
 
+void count_guarded_code(CounterValues& counts, const MachineCost& cost, uint64_t warps, uint64_t threads) {
+  using enum Counter;
+  const auto scale = [&](Counter counter, double factor) { counts[counter] = std::llround(counts[counter] * factor); };
+  scale(machine_instructions, std::max(1.0, 1.0 * warps / counts[warp_instructions]));
+  if (!cost.is_speculated || threads <= counts[thread_instructions]) return;
+  if (counts[fadd] + counts[fmul] + counts[ffma] > 0) counts[guessed_singles] = threads;
+  if (counts[dadd] + counts[dmul] + counts[dfma] > 0) counts[guessed_doubles] = threads;
+  for (const Counter operations : {fadd, fmul, ffma, dadd, dmul, dfma})
+    scale(operations, 1.0 * threads / counts[thread_instructions]);
+}
+
 }  // namespace wg::sim

@@ -12,4 +12,7 @@ void count_machine_code(CounterValues& counts, const MachineCost& cost, uint64_t
 // How often a warp goes through the machine code of one execution, which is more than once if it has to retry.
 double rounds_of(const CounterValues& counts, const MachineCost& cost);
 
+// After that, for a site with `guarded_at`, given the warps and threads that got there.
+void count_guarded_code(CounterValues& counts, const MachineCost& cost, uint64_t warps, uint64_t threads);
+
 }  // namespace wg::sim
