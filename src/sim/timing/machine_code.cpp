@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "sim/timing/expansion.h"
 #include "sim/timing/fusion.h"
@@ -14,6 +13,7 @@ namespace {
 
 // ptxas guards the instructions of an `if` this short with its predicate, and needs no branch.
 constexpr float most_predicated_instructions = 12;
+constexpr float most_speculated_instructions = 4;
 constexpr float instructions_of_nested_if = 3;
 // Lanes that may part are told where to meet again, unless an earlier branch has told them.
 constexpr float instructions_to_meet = 1.3F;
@@ -27,22 +27,17 @@ float length_in_if(const ptx::Instruction& instruction, const MachineCost& cost)
   return form.opcode == Opcode::bra ? instructions_of_nested_if : std::max(cost.instructions.total(), 0.25F);
 }
 
-void guard_sites(const Dataflow& flow, uint32_t begin, uint32_t end, uint32_t first_site, std::span<MachineCost> costs) {
-  const bool has_else = std::ranges::any_of(std::views::iota(begin, end), [&](uint32_t site) {
-    return flow.at(site).form.opcode == Opcode::bra && !flow.at(site).guard;
-  });
-  for (uint32_t site = end; site-- > begin;) {
-    const auto readers = flow.readers_of(site);
-    costs[site].guarded_at = first_site + begin - 1;
-    costs[site].is_speculated =
-        !has_else && flow.at(site).form.info().family == ptx::Family::floats && !readers.empty() &&
-        std::ranges::all_of(readers, [&](uint32_t reader) {
-          return reader < end && (flow.at(reader).form.opcode == Opcode::setp || costs[reader].is_speculated);
-        });
-  }
+// As in `a && b`: the sites only work out a second reason to go to the same place, and all threads may as well do so.
+bool is_further_condition(const Dataflow& flow, std::span<const MachineCost> costs, uint32_t begin, uint32_t end) {
+  if (begin == end || flow.at(end - 1).form.opcode != Opcode::bra || !flow.at(end - 1).guard) return false;
+  float length = 0;
+  for (uint32_t site = begin; site + 1 < end; ++site)
+    length += costs[site].wait <= Wait::arithmetic ? length_in_if(flow.at(site), costs[site]) : INFINITY;
+  return length <= most_speculated_instructions;
 }
 
-void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> blocks, uint32_t first_site, std::span<MachineCost> costs) {
+void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> blocks, uint32_t first_site,
+                         std::span<MachineCost> costs) {
   std::vector<uint32_t> starts{0};
   for (const ptx::BasicBlock& block : blocks) starts.push_back(starts.back() + block.end - block.begin);
   // Inner ones come first.
@@ -53,16 +48,27 @@ void predicate_short_ifs(const Dataflow& flow, std::span<const ptx::BasicBlock> 
     if (std::min(block.targets[0], block.next.value_or(UINT32_MAX)) <= number) continue;
     const uint32_t end = starts[std::max(block.targets[0], block.next.value_or(0))];
     const std::optional<ptx::Operand>& guard = flow.at(next - 1).guard;
+    MachineCost& branch = costs[next - 1];
+    const auto remove_branch_over = [&](uint32_t last, bool speculates) {
+      branch.instructions.other = 0;
+      branch.wait = Wait::nothing;
+      for (MachineCost& cost : costs.subspan(next, guard ? last - next : 0)) {
+        cost.guarded_at = first_site + next - 1;
+        cost.is_speculated = speculates;
+      }
+    };
+    if (guard && blocks[number + 1].targets == block.targets &&
+        is_further_condition(flow, costs, next, starts[number + 2])) {
+      remove_branch_over(starts[number + 2], true);
+      continue;
+    }
     // A branch to the end becomes one guarded exit.
     if (guard && end < flow.size() && flow.at(end).form.opcode == Opcode::ret && !flow.at(end).guard) continue;
     float skipped = 0;
     for (uint32_t site = next; site < end && skipped <= most_predicated_instructions; ++site)
       skipped += length_in_if(flow.at(site), costs[site]);
-    MachineCost& branch = costs[next - 1];
     if (skipped <= most_predicated_instructions) {
-      branch.instructions.other = 0;
-      branch.wait = Wait::nothing;
-      if (guard) guard_sites(flow, next, end, first_site, costs);
+      remove_branch_over(end, false);
     } else if (guard && !flow.is_uniform(*guard)) {
       branch.instructions.other += instructions_to_meet;
     }
