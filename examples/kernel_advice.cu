@@ -145,6 +145,13 @@ __global__ void narrow_loads_bad(const char* in, char* out) { out[thread_index()
 __global__ void narrow_loads_fixed(const int4* in, int4* out) { out[thread_index()] = in[thread_index()]; }
 
 // The input is in pinned host memory, or in a copy of that on the GPU.
+__global__ void contended_stores_bad(int* has_factor, int number) {
+  if (number % (thread_index() % 32 + 2) == 0) *has_factor = number;
+}
+__global__ void contended_stores_fixed(int* has_factor, int number) {
+  if (number % (thread_index() % 32 + 2) == 0 && *has_factor != number) *has_factor = number;
+}
+
 __global__ void host_memory_bad(const float* in, float* out) { out[thread_index()] = in[thread_index()]; }
 __global__ void host_memory_fixed(const float* in, float* out) { out[thread_index()] = in[thread_index()]; }
 
@@ -211,6 +218,8 @@ int main() {
   contended_atomics_bad<<<blocks, threads>>>(in, out);
   contended_atomics_of_one_warp<<<blocks, threads>>>(out);
   contended_atomics_fixed<<<blocks, threads>>>(in, out);
+  contended_stores_bad<<<8 * blocks, threads>>>(reinterpret_cast<int*>(out), 91);
+  contended_stores_fixed<<<8 * blocks, threads>>>(reinterpret_cast<int*>(out), 77);
   divergence_bad<<<blocks, threads>>>(out, 512);
   divergence_fixed<<<blocks, threads>>>(out, 512);
   double_precision_bad<<<blocks, threads>>>(out);

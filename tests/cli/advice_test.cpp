@@ -47,7 +47,7 @@ TEST_F(Examples, FollowingEachKernelRuleGainsWithinItsBound) {
   for (const std::string rule :
        {"uncoalesced-global", "misaligned-global", "bank-conflicts", "local-memory", "contended-atomics",
         "repeated-store", "unfused-kernels", "divergence", "double-precision", "block-size", "low-occupancy",
-        "too-few-blocks", "ragged-wave", "narrow-loads", "host-memory"}) {
+        "too-few-blocks", "ragged-wave", "narrow-loads", "host-memory", "contended-stores"}) {
     std::string name = rule;
     std::ranges::replace(name, '-', '_');
     expect_remedy(rule, name + "_bad", name + "_fixed",

@@ -184,7 +184,8 @@ class Forbidding(Gate):
     def test_what_the_report_cannot_tell_is_not_called_absent(self):
         trace = self.trace("a", ("k", 1, 10))
         for advice in ("uncoalesced-global", "misaligned-global", "bank-conflicts", "local-memory", "divergence",
-                       "contended-atomics", "double-precision", "idle-tensor-cores", "main-stall", "host-memory"):
+                       "contended-atomics", "double-precision", "idle-tensor-cores", "main-stall", "host-memory",
+                       "contended-stores"):
             self.assertIn("too few counters", self.warpglass("check", trace, "--forbid", advice, status=1))
 
     def test_a_shape_needs_no_counters(self):

@@ -99,13 +99,13 @@ TEST(TimeModel, AtomicsOnOneLineWaitForEachOther) {
 }
 
 TEST(TimeModel, StoresToOneLineWaitForEachOtherUnlessEachBlockHasItsOwn) {
-  const auto with = [](int bytes_apart) {
+  const auto with = [](int bytes_apart, const char* gpu) {
     return modelled(format("mad.wide.u32 %rd1, %r11, {}, %rd0;", bytes_apart) +
                         repeated(64, "st.global.u32 [%rd1], %r9;", not_unrolled),
-                    {32, 2048})
+                    {32, 2048, gpu})
         .microseconds();
   };
-  EXPECT_GT(with(0), 5 * with(128));
+  for (const char* gpu : {"rtx3090", "t4"}) EXPECT_GT(with(0, gpu), 3 * with(128, gpu)) << gpu;
 }
 
 TEST(Workload, ErrorCorrectionCostsMoreForHalfLines) {

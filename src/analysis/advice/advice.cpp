@@ -26,6 +26,7 @@ std::span<const AdviceRule> advice_rules() {
       {"bank-conflicts", bank_conflicts, can_rule_out_bank_conflicts},
       {"local-memory", local_memory, can_rule_out_local_memory},
       {"contended-atomics", contended_atomics, can_rule_out_contended_atomics},
+      {"contended-stores", contended_stores, can_rule_out_contended_stores},
       {"host-memory", host_memory, can_rule_out_host_memory},
       {"repeated-store", repeated_store, can_rule_out_repeated_store},
       {"unfused-kernels", unfused_kernels, can_rule_out_unfused_kernels},

@@ -70,6 +70,8 @@ FindAdvice bank_conflicts;
 CanRuleOut can_rule_out_bank_conflicts;
 FindAdvice local_memory, contended_atomics;
 CanRuleOut can_rule_out_local_memory, can_rule_out_contended_atomics;
+FindAdvice contended_stores;
+CanRuleOut can_rule_out_contended_stores;
 FindAdvice host_memory;
 CanRuleOut can_rule_out_host_memory;
 FindAdvice repeated_store, unfused_kernels;

@@ -86,22 +86,31 @@ void find_destinations(const std::vector<LineEvent>& events, const LaunchTraffic
   rates.busiest_line = busiest.value_or(0) * std::min(1.0, lines.size() / std::max(1.0, all_lines));
 }
 
-// As where every warp sets one flag.
+// As where every warp sets one flag. A small GPU has one multiprocessor in the sample, which then stands for all if it
+// stores to as much of an allocation as they do together.
 double share_of_busiest_stored_line(const std::vector<LineEvent>& events, const LaunchTraffic& traffic) {
   struct Stores {
+    const LineEvent* first;
     double requests = 0;
-    uint32_t first_multiprocessor;
     bool is_shared = false;
   };
   std::unordered_map<uint64_t, Stores> lines;
+  std::map<uint64_t, int64_t> unseen_bytes;  // By allocation.
+  for (const AllocationUse& use : traffic.result.memory) unseen_bytes[use.allocation.address] = use.bytes_written;
   Ratio busiest;
   for (const LineEvent& event : events) {
     if (traffic.accesses[event.access].kind != AccessKind::store) continue;
-    Stores& line = lines.try_emplace(event.line, Stores{0, event.cache}).first->second;
+    const auto [entry, is_new] = lines.try_emplace(event.line, Stores{&event});
     const double requests = 1.0 * event.requested / sectors_in(event.sectors);
-    line.requests += requests;
-    line.is_shared |= event.cache != line.first_multiprocessor;
-    busiest = {std::max(busiest.part, line.is_shared ? line.requests : 0), busiest.whole + requests};
+    entry->second.requests += requests;
+    entry->second.is_shared |= event.cache != entry->second.first->cache;
+    busiest.whole += requests;
+    if (is_new) unseen_bytes[event.allocation] -= line_bytes;
+  }
+  const bool has_one = std::ranges::all_of(events, [](const LineEvent& event) { return event.cache == 0; });
+  for (const auto& [number, line] : lines) {
+    if (has_one ? unseen_bytes[line.first->allocation] <= 0 : line.is_shared)
+      busiest.part = std::max(busiest.part, line.requests);
   }
   return busiest.value_or(0);
 }
