@@ -28,7 +28,7 @@ struct CacheRates {
   double read_run = 4;                  // The sectors of a line that one read of DRAM brings.
   double write_run = 4;                 // And that one write takes there.
   double busiest_line = 0;         // Of the sectors of atomics, those in the busiest run of lines that share a slice.
-  double busiest_stored_line = 0;  // Of the lines of stores, those that are one to which all multiprocessors store.
+  double busiest_stored_line = 0;  // Of stores' requests, those for the busiest line that multiprocessors share.
 
   friend bool operator==(const CacheRates&, const CacheRates&) = default;
 };

@@ -73,7 +73,8 @@ double Sampling::worth_of(uint64_t sampled, std::span<const uint64_t> surveyed) 
   double squares = 0;
   for (const uint64_t instructions : surveyed) squares += (instructions - mean) * (instructions - mean);
   // Blocks that merely vary must not overrule the larger sample.
-  if (surveyed.empty() || std::abs(mean - usual) <= 2.5 * std::sqrt(squares) / count) return survey_start_ + count;
+  if (surveyed.size() < fewest_surveyed || std::abs(mean - usual) <= 2.5 * std::sqrt(squares) / count)
+    return survey_start_ + count;
   const double share_begun = 1.0 * waves_begun() * wave_blocks_ / blocks_;
   return (sampled + sum) / (usual * share_begun + mean * (1 - share_begun));
 }

@@ -77,9 +77,11 @@ double WorkerPool::survey(Sampling& sampling) {
   const uint64_t size = grid_.config.cluster.size(), sampled = instructions_so_far();
   const uint64_t count = sampling.begin_survey(grid_.blocks_done / size);
   // A block without the rest of its wave says nothing about the caches.
-  for (Worker& worker : workers_) worker.sums.caches().stop_sampling();
+  threads_ = 1;
+  workers_.front().sums.caches().stop_sampling();
+  const std::function<double()>& share_used = grid_.config.share_used;
   std::vector<uint64_t> surveyed;
-  while (surveyed.size() < count && !grid_.faulted) {
+  while (surveyed.size() < count && !grid_.faulted && !(share_used && share_used() >= 1)) {
     const uint64_t before = instructions_so_far();
     run_until(grid_.blocks_done + size);
     surveyed.push_back(instructions_so_far() - before);

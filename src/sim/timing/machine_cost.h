@@ -62,8 +62,6 @@ struct MachineCost {
   uint32_t position = 0;
   std::vector<uint32_t> sources;  // The sites that produce its operands.
   std::optional<uint32_t> after;  // A store that it may not pass.
-  std::optional<uint32_t> guarded_at;  // The start of an `if` that has no branch: each warp there issues this too.
-  bool is_speculated = false;  // And each thread there executes it, since it only serves a further condition.
   uint8_t loaded_words = 0;       // The registers that a load holds while it is in flight.
   bool starts_block = false;      // ptxas moves nothing up past here.
   bool starts_function = false;
@@ -71,6 +69,10 @@ struct MachineCost {
   uint32_t loops = 0;                  // How many it is in.
   std::vector<LoopStart> loops_begun;  // The outermost first.
   uint8_t passes_together = 1;         // Of a loop that ptxas unrolls, whose loads are then in flight at once.
+
+  // In an `if` that has no branch, the site at its start. Each warp that gets there issues this one too.
+  std::optional<uint32_t> guarded_at;
+  bool is_speculated = false;  // Each thread there executes it too, since it only serves a further condition.
 
   uint8_t merged_passes = 1;  // A shared load that becomes one wider load for so many passes of such a loop.
   uint8_t merged_bytes = 0;

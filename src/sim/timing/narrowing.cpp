@@ -59,7 +59,7 @@ void drop_a_half(const Dataflow& flow, uint32_t site, MachineCost& cost) {
 
 bool masks_bytes(const Dataflow& flow, uint32_t site) {
   if (flow.at(site).form.opcode != Opcode::bit_and || flow.at(site).operands.size() != 3) return false;
-  const std::optional<int64_t> mask = flow.constant_in(flow.at(site).operands.back());
+  const int64_t mask = flow.constant_in(flow.at(site).operands.back()).value_or(0);
   return mask == 0xff || mask == 0xffff;
 }
 
