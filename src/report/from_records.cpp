@@ -57,12 +57,12 @@ void build_from_records(const std::string& folder, const std::string& report_pat
     const Id process = database.number("SELECT max(id) FROM process").value_or(0) + 1;
     RecordFile& file = files.emplace_back(path, process);
     read_events(file, run, launches, stacks, writer);
-    if (!file.has_metrics && file.sources.empty() && file.stacks.empty()) files.pop_back();
+    if (file.frames_with_metrics == 0 && file.sources.empty() && file.stacks.empty()) files.pop_back();
   }
   launches.finish();
   if (database.number("SELECT 1 FROM setting WHERE name = ?", no_source_setting)) writer.leave_out_code();
   for (const RecordFile& file : files) {
-    if (file.has_metrics) read_metrics(file, writer, resolve_site);
+    if (file.frames_with_metrics > 0) read_metrics(file, writer, resolve_site);
   }
   read_samples(files, writer);
   read_sources(files, writer);

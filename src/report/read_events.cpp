@@ -24,6 +24,7 @@ class EventReader {
  private:
   void add(const record::Frame& frame) {
     using record::Kind;
+    ++frames_;
     if (frame.kind == Kind::evidence) return add(frame.as<record::Evidence>(), frame.facts());
     if (frame.kind == Kind::stack) return file_.stacks.push_back(frame);
     if (!file_.process) return;
@@ -42,7 +43,9 @@ class EventReader {
       case Kind::source_file: return file_.sources.push_back(frame);
       case Kind::sample: file_.samples.push_back(frame); [[fallthrough]];
       case Kind::launch_metrics:
-      case Kind::site_metrics: file_.has_metrics = true; return;
+      case Kind::assumed_metrics:
+      case Kind::site_base:
+      case Kind::site_metrics: file_.frames_with_metrics = frames_; return;
       default: return;  // Written by a later release.
     }
   }
@@ -219,6 +222,7 @@ class EventReader {
   TextRows kernels_;
   std::map<uint32_t, Id> devices_;
   std::map<uint32_t, Id> placeholders_;
+  uint64_t frames_ = 0;
   uint64_t last_time_ = 0;
 };
 

@@ -17,13 +17,13 @@ class MetricReader {
 
   void read() {
     count_site_records();
-    while (const auto frame = reader_.next()) {
-      if (frame->kind == record::Kind::launch_metrics) add(frame->as<record::LaunchMetrics>(), frame->metrics());
-      if (frame->kind == record::Kind::site_metrics) add(frame->as<record::SiteMetrics>(), frame->metrics());
-      if (frame->kind == record::Kind::assumed_metrics) add(frame->as<record::AssumedMetrics>());
-      if (frame->kind == record::Kind::site_base) add(frame->as<record::SiteBase>());
-      if (const auto key = key_of_sites(*frame); key && --records_left_[*key] == 0) finish_sites(*key);
-    }
+    for_each_frame(reader_, [&](const record::Frame& frame) {
+      if (frame.kind == record::Kind::launch_metrics) add(frame.as<record::LaunchMetrics>(), frame.metrics());
+      if (frame.kind == record::Kind::site_metrics) add(frame.as<record::SiteMetrics>(), frame.metrics());
+      if (frame.kind == record::Kind::assumed_metrics) add(frame.as<record::AssumedMetrics>());
+      if (frame.kind == record::Kind::site_base) add(frame.as<record::SiteBase>());
+      if (const auto key = key_of_sites(frame); key && --records_left_[*key] == 0) finish_sites(*key);
+    });
   }
 
  private:
@@ -33,6 +33,12 @@ class MetricReader {
     std::vector<Id> instructions;  // That have records, and so take nothing from the base.
     metrics::Numbers sass_sums;
   };
+
+  void for_each_frame(record::Reader& reader, const std::function<void(const record::Frame&)>& visit) const {
+    for (uint64_t left = file_.frames_with_metrics; left > 0; --left) {
+      if (const auto frame = reader.next()) visit(*frame);
+    }
+  }
 
   // The launch whose counts for each instruction this record adds to, if any.
   static std::optional<record::LaunchKey> key_of_sites(const record::Frame& frame) {
@@ -44,9 +50,10 @@ class MetricReader {
 
   // A launch's counts are stored in one piece, and other records may come between them.
   void count_site_records() {
-    for (record::Reader reader(file_.path); const auto frame = reader.next();) {
-      if (const auto key = key_of_sites(*frame)) ++records_left_[*key];
-    }
+    record::Reader reader(file_.path);
+    for_each_frame(reader, [&](const record::Frame& frame) {
+      if (const auto key = key_of_sites(frame)) ++records_left_[*key];
+    });
   }
 
   void finish_sites(record::LaunchKey key) {

@@ -25,7 +25,7 @@ struct RecordFile {
   std::vector<record::Frame> sources;
   std::vector<record::Frame> samples;
   std::vector<record::Frame> stacks;
-  bool has_metrics = false;
+  uint64_t frames_with_metrics = 0;  // From its start to the last that has any. A long run may have them only early on.
 };
 
 // Remembers the row for each of a file's texts.
